@@ -1,0 +1,63 @@
+//! The blocks that carry a call's arguments, whatever its schedule.
+
+crate::shared! {
+    header "ks/abi/call.cuh";
+
+    /// The most dimensions that an array may have.
+    const MAX_RANK: usize = 12;
+    /// The most parameters that a kernel may have.
+    const MAX_PARAMS: usize = 64;
+    /// The largest element, and the largest accumulator, in bytes.
+    const MAX_ELEMENT_BYTES: usize = 256;
+
+    /// [`FaultRecord::detail`]: a subscript of a raw array was out of range.
+    const FAULT_SUBSCRIPT: u64 = 1;
+    /// [`FaultRecord::detail`]: segment offsets fall, or run past the data.
+    const FAULT_OFFSETS: u64 = 2;
+
+    structs {
+        /// A raw array, as a body sees it.
+        RawSlot {
+            /// The address of the element whose coordinates are all zero.
+            data: u64,
+            /// The number of elements.
+            size: i64,
+            /// The number of dimensions.
+            rank: i32,
+            /// Non-zero where element `k` in C order is `data[k]`.
+            contiguous: i32,
+            /// The extents.
+            shape: [i64; MAX_RANK],
+            /// The strides, in bytes.
+            strides: [i64; MAX_RANK],
+        }
+
+        /// The loop shape as the caller gave it, for bodies that ask for coordinates.
+        LoopShape {
+            /// The number of dimensions.
+            rank: i64,
+            /// The extents.
+            shape: [i64; MAX_RANK],
+        }
+
+        /// Where a kernel reports a fault, in memory that the host can read.
+        FaultRecord {
+            /// [`FaultOrigin::tag`] of the call at fault.
+            tag: u64,
+            /// [`FaultOrigin::kernel`] of the call at fault.
+            kernel: u64,
+            /// One word, so that racing threads cannot mix their reports: the kind in bits 0 to 7,
+            /// the parameter's position in 8 to 15, and the signed, saturated value in 16 to 63.
+            detail: u64,
+        }
+
+        /// Identifies a call that can fault. The addresses of its records follow it in the
+        /// argument block: the stream's, then one for each output.
+        FaultOrigin {
+            /// Non-zero, and never the same for two calls.
+            tag: u64,
+            /// Lets the runtime find the kernel's name and parameters.
+            kernel: u64,
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Declares items in Rust and spells their C++ twins.
+
+/// A generated C++ header.
+#[derive(Clone, Copy, Debug)]
+pub struct Header {
+    /// The path that kernels include.
+    pub path: &'static str,
+    /// Writes the declarations.
+    pub declarations: fn() -> String,
+}
+
+impl Header {
+    /// The whole text of the header.
+    pub fn text(&self) -> String {
+        let declarations = (self.declarations)();
+        format!("#pragma once\n#include \"ks/base.cuh\"\nnamespace ks::abi {{\n{declarations}}}\n")
+    }
+}
+
+/// A type that may be a field of a shared struct.
+pub trait Field: Copy {
+    /// The value with every bit clear.
+    const ZERO: Self;
+    /// The C++ declaration of `name` with this type.
+    fn declare(name: &str) -> String;
+}
+
+macro_rules! integer_fields {
+    ($($rust:ty => $cpp:literal),*) => {$(
+        impl Field for $rust {
+            const ZERO: Self = 0;
+            fn declare(name: &str) -> String {
+                format!("{} {name}", $cpp)
+            }
+        }
+    )*};
+}
+integer_fields!(u8 => "u8", i32 => "i32", u32 => "u32", i64 => "i64", u64 => "u64", usize => "int");
+
+impl<T: Field, const N: usize> Field for [T; N] {
+    const ZERO: Self = [T::ZERO; N];
+    fn declare(name: &str) -> String {
+        T::declare(&format!("{name}[{N}]"))
+    }
+}
+
+/// Spells a constant.
+pub fn define_constant<T: Field + std::fmt::Display>(name: &str, value: T) -> String {
+    format!("constexpr {} = {value};\n", T::declare(name))
+}
+
+/// Spells a struct, with a check that the C++ compiler gives it the size that rustc did.
+pub fn define_struct(name: &str, bytes: usize, fields: &[String]) -> String {
+    let fields = fields.join("; ");
+    format!("struct {name} {{ {fields}; }};\nstatic_assert(sizeof({name}) == {bytes});\n")
+}
+
+/// Declares constants, then `#[repr(C)]` structs without padding, and a `HEADER` with their twins.
+///
+/// A `usize` constant is an `int` in C++; fields must have sized types.
+#[macro_export]
+macro_rules! shared {
+    (
+        header $path:literal;
+        $($(#[doc = $constant_doc:literal])* const $constant:ident: $constant_type:ty = $value:expr;)*
+        structs {$(
+            $(#[doc = $doc:literal])*
+            $name:ident { $($(#[doc = $field_doc:literal])* $field:ident: $field_type:ty,)* }
+        )*}
+    ) => {
+        $($(#[doc = $constant_doc])* pub const $constant: $constant_type = $value;)*
+
+        $(
+            $(#[doc = $doc])*
+            #[repr(C)]
+            #[derive(Clone, Copy, Debug, PartialEq)]
+            pub struct $name { $($(#[doc = $field_doc])* pub $field: $field_type,)* }
+
+            const _: () = assert!(size_of::<$name>() == 0 $(+ size_of::<$field_type>())*, "padding");
+
+            impl $crate::Field for $name {
+                const ZERO: Self = Self { $($field: $crate::Field::ZERO,)* };
+                fn declare(name: &str) -> String {
+                    format!("{} {name}", stringify!($name))
+                }
+            }
+
+            impl Default for $name {
+                fn default() -> Self {
+                    $crate::Field::ZERO
+                }
+            }
+        )*
+
+        /// The C++ twin of this module.
+        pub const HEADER: $crate::Header = $crate::Header {
+            path: $path,
+            declarations: || {
+                [
+                    $($crate::define_constant(stringify!($constant), $constant),)*
+                    $($crate::define_struct(
+                        stringify!($name),
+                        size_of::<$name>(),
+                        &[$(<$field_type as $crate::Field>::declare(stringify!($field))),*],
+                    ),)*
+                ]
+                .concat()
+            },
+        };
+    };
+}

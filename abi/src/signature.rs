@@ -1,0 +1,58 @@
+//! What the runtime knows of a declaration.
+
+/// How a kernel uses a parameter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Role {
+    /// An array that broadcasts, or a value.
+    Input,
+    /// A value.
+    Scalar,
+    /// An array that the body subscripts and reads.
+    RawInput,
+    /// An array with one element for each result.
+    Output,
+    /// An array that the body subscripts and writes.
+    RawOutput,
+}
+
+impl Role {
+    /// Whether the parameter stands after the arrow.
+    pub const fn is_output(self) -> bool {
+        matches!(self, Self::Output | Self::RawOutput)
+    }
+
+    /// Whether the body subscripts the parameter.
+    pub const fn is_raw(self) -> bool {
+        matches!(self, Self::RawInput | Self::RawOutput)
+    }
+}
+
+/// What a kernel's code needs from its caller, as a set of flags.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Traits(pub u32);
+
+impl Traits {
+    /// The code can report a fault.
+    pub const FAULTS: Self = Self(1);
+    /// The code reads an element's position in C order, or its operator is not commutative.
+    pub const KEEPS_ORDER: Self = Self(1 << 1);
+    /// The code asks for the loop shape.
+    pub const COORDINATES: Self = Self(1 << 2);
+    /// The operator has an identity.
+    pub const IDENTITY: Self = Self(1 << 3);
+    /// The code reads `_index`.
+    pub const INDEX: Self = Self(1 << 4);
+    /// The code reads the position of its result.
+    pub const RESULT_INDEX: Self = Self(1 << 5);
+
+    /// Whether `flag` is set.
+    pub const fn has(self, flag: Self) -> bool {
+        self.0 & flag.0 != 0
+    }
+
+    /// Adds `flag` where `condition` holds.
+    #[must_use]
+    pub const fn with(self, flag: Self, condition: bool) -> Self {
+        if condition { Self(self.0 | flag.0) } else { self }
+    }
+}

@@ -1,0 +1,1 @@
+//! Benchmarks of kernsmith beside its peers.

@@ -1,0 +1,1 @@
+//! Compiles kernsmith kernels to fatbins and host objects from a build script.

@@ -1,0 +1,1 @@
+//! Ready-made kernsmith kernels with NumPy's names and rules.

@@ -1,0 +1,1 @@
+//! Turns a kernsmith kernel spec into CUDA and host C++ source.

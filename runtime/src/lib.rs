@@ -1,0 +1,1 @@
+//! CuPy's ElementwiseKernel and ReductionKernel for Rust, compiled ahead of time.

@@ -1,0 +1,100 @@
+//! A checked declaration, free of spans: all that decides the generated C++.
+
+use kernsmith_abi::Role;
+
+use crate::Type;
+
+/// A checked kernel declaration.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Spec {
+    /// The Rust function's name, without `r#`.
+    pub name: String,
+    /// The inputs, then the outputs, in the signature's order.
+    pub params: Vec<Param>,
+    /// The placeholders, in order of first appearance.
+    pub placeholders: Vec<String>,
+    /// One type for each placeholder, for each variant to compile. Never empty.
+    pub combinations: Vec<Vec<Type>>,
+    /// Whether subscripts of raw arrays are checked; false for an `unsafe fn`.
+    pub checked: bool,
+    /// C++ that precedes the kernel.
+    pub preamble: String,
+    /// Flags for nvcc.
+    pub options: Vec<String>,
+    /// What the kernel computes.
+    pub algorithm: Algorithm,
+}
+
+/// A parameter of a signature.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Param {
+    /// The name that the C++ code uses.
+    pub name: String,
+    /// The element type.
+    pub ty: ParamType,
+    /// How the kernel uses it.
+    pub role: Role,
+}
+
+/// The element type of a parameter.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum ParamType {
+    /// An index into [`Spec::placeholders`].
+    Placeholder(usize),
+    /// The same type in every variant.
+    Concrete(Type),
+}
+
+impl ParamType {
+    /// The type in the variant whose placeholders are `combination`.
+    pub fn resolve<'a>(&'a self, combination: &'a [Type]) -> &'a Type {
+        match self {
+            Self::Placeholder(index) => &combination[*index],
+            Self::Concrete(ty) => ty,
+        }
+    }
+}
+
+/// What a kernel computes.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Algorithm {
+    /// `#[elementwise]`.
+    Elementwise {
+        /// The statements that run for each element.
+        body: String,
+        /// The statements that run before a thread's first element.
+        loop_prep: String,
+    },
+    /// `reduction!`, `scan!` or `segmented_reduction!`.
+    Fold(Fold),
+}
+
+/// A map, an associative operator and a final step, with defaults filled in.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Fold {
+    /// Which results are kept.
+    pub kind: FoldKind,
+    /// The expression that makes an accumulator of the inputs' elements.
+    pub map: String,
+    /// The expression that combines the accumulators `a` and `b`.
+    pub reduce: String,
+    /// The statements that make outputs of the accumulator `a`.
+    pub post: String,
+    /// The operator's identity, if it has one.
+    pub identity: Option<String>,
+    /// The accumulator's C++ type; by default it follows from the first output's type.
+    pub reduce_type: Option<String>,
+    /// Whether operands must be combined in order. Always true of scans and segmented reductions.
+    pub ordered: bool,
+}
+
+/// Which results of a fold are kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FoldKind {
+    /// One for each position on the axes that are not reduced.
+    Reduction,
+    /// Every prefix along an axis.
+    Scan,
+    /// One for each segment.
+    Segmented,
+}

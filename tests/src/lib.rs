@@ -1,0 +1,1 @@
+//! Tests that use kernsmith as an outside crate does.
