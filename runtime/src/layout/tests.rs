@@ -1,0 +1,1 @@
+//! Checks each transform against the offsets of the elements, listed one by one.
