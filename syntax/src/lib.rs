@@ -1,9 +1,35 @@
 //! Parses and checks kernsmith's kernel declarations.
 //!
+//! The build script and the macros both go through [`parse_elementwise`] and [`parse_block`], so
+//! they arrive at the same [`Unit`] for the same tokens.
+//!
 //! This crate is an implementation detail of `kernsmith` and has no stable interface.
 
+mod combinations;
+pub mod cpp;
+mod declaration;
+mod elementwise;
+mod errors;
+mod fold;
+mod item;
+mod keys;
+mod parser;
+mod raw;
+mod raw_spec;
+mod roles;
+mod signature;
 mod spec;
+mod statement;
+mod text;
+mod tokens;
+mod type_name;
 mod types;
 
+pub use combinations::MAX_COMBINATIONS;
+pub use declaration::{BlockMacro, Declaration, Origins, Unit, parse_block, parse_elementwise};
+pub use item::Item;
+pub use raw_spec::{Passing, RawKernel, RawParam, RawSource, RawSpec};
 pub use spec::{Algorithm, Fold, FoldKind, Param, ParamType, Spec};
+pub use statement::Statement;
+pub use text::Text;
 pub use types::{Builtin, Type};

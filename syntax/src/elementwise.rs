@@ -1,0 +1,71 @@
+//! `#[elementwise(signature, body, …)] fn name();`
+
+use proc_macro2::{Span, TokenStream};
+
+use crate::keys::is_keyed;
+use crate::parser::Parser;
+use crate::signature::Signature;
+use crate::tokens::{self, is_punct};
+use crate::{Algorithm, Item, Spec, Statement, Unit, roles};
+
+const KEYS: &[&str] = &["types", "preamble", "loop_prep", "options"];
+const RESERVED: &[&str] = &["i", "_ind"];
+
+impl Parser<'_> {
+    pub(crate) fn elementwise(
+        &mut self,
+        args: TokenStream,
+        item: TokenStream,
+    ) -> Option<(Unit, Vec<Item>)> {
+        let item = self.empty_function(item);
+        let arguments = tokens::split_commas(&tokens::flatten(args));
+        let (signature, body, keys) = match &arguments[..] {
+            [signature, body, keys @ ..] if !is_keyed(signature) && !is_keyed(body) => {
+                (signature, body, keys)
+            }
+            _ => {
+                let message = "expected a signature and a body: write \
+                               `#[elementwise(\"T x, T y -> T z\", \"z = x + y\")]`";
+                return self.fail(Span::call_site(), message);
+            }
+        };
+
+        let keys = self.keys(keys, KEYS);
+        let body = self.fragment("body", body);
+        let preamble = self.code(&keys, "preamble").unwrap_or_default();
+        let loop_prep = self.code(&keys, "loop_prep").unwrap_or_default();
+        let options = self.options(&keys);
+        let signature = self.text(signature)?;
+        let Signature { mut params, placeholders, .. } = self.signature(&signature, RESERVED)?;
+        let combinations = self.combinations(keys.get("types"), &placeholders)?;
+        let (item, body) = (item?, body?);
+
+        roles::take_named_as_scalars(&mut params, &loop_prep, &[]);
+        roles::take_raw_values_as_scalars(&mut params, &[&loop_prep, &body], &preamble);
+        let spec = Spec {
+            name: item.kernel_name(),
+            params,
+            placeholders,
+            combinations,
+            checked: !item.is_unsafe,
+            preamble,
+            options,
+            algorithm: Algorithm::Elementwise { body, loop_prep },
+        };
+        Some((Unit::Generated(spec), vec![item]))
+    }
+
+    fn empty_function(&mut self, item: TokenStream) -> Option<Item> {
+        let mut tokens = tokens::flatten(item);
+        tokens.pop_if(|last| is_punct(last, ';'));
+        let function = self.function(&Statement::new(&tokens), "fn name();")?;
+        self.refuse_generics(&function);
+        if !function.arguments().is_empty() {
+            let message = "the parameters come from the signature string: leave these \
+                           parentheses empty";
+            self.error(function.parentheses.span(), message);
+        }
+        self.refuse_tail(&function);
+        Some(function.item)
+    }
+}
