@@ -1,1 +1,5 @@
 //! Turns a kernsmith kernel spec into CUDA and host C++ source.
+
+mod conditionals;
+pub mod preamble;
+pub mod prelude;
