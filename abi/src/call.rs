@@ -16,6 +16,19 @@ crate::shared! {
     const FAULT_OFFSETS: u64 = 2;
 
     structs {
+        /// The start of every argument block. After it come the addresses of the plain inputs and
+        /// outputs (at least one word; zero for an input passed by value), then in the signature's
+        /// order a value for each plain or scalar input and a [`RawSlot`] for each raw array, then
+        /// the [`LoopShape`] and the [`FaultOrigin`] of kernels that need them.
+        CallHead {
+            /// The number of elements in the loop shape.
+            size: i64,
+            /// The number of results of a fold.
+            results: i64,
+            /// Non-zero where the outputs were just allocated, and count as zero.
+            fresh: u64,
+        }
+
         /// A raw array, as a body sees it.
         RawSlot {
             /// The address of the element whose coordinates are all zero.

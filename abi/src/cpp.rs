@@ -5,6 +5,8 @@
 pub struct Header {
     /// The path that kernels include.
     pub path: &'static str,
+    /// The headers that it needs, beside `ks/base.cuh`.
+    pub uses: &'static [&'static str],
     /// Writes the declarations.
     pub declarations: fn() -> String,
 }
@@ -13,7 +15,9 @@ impl Header {
     /// The whole text of the header.
     pub fn text(&self) -> String {
         let declarations = (self.declarations)();
-        format!("#pragma once\n#include \"ks/base.cuh\"\nnamespace ks::abi {{\n{declarations}}}\n")
+        let paths = ["ks/base.cuh"].iter().chain(self.uses);
+        let includes: String = paths.map(|path| format!("#include \"{path}\"\n")).collect();
+        format!("#pragma once\n{includes}namespace ks::abi {{\n{declarations}}}\n")
     }
 }
 
@@ -61,7 +65,7 @@ pub fn define_struct(name: &str, bytes: usize, fields: &[String]) -> String {
 #[macro_export]
 macro_rules! shared {
     (
-        header $path:literal;
+        header $path:literal $(uses $($used:literal),+)?;
         $($(#[doc = $constant_doc:literal])* const $constant:ident: $constant_type:ty = $value:expr;)*
         structs {$(
             $(#[doc = $doc:literal])*
@@ -95,6 +99,7 @@ macro_rules! shared {
         /// The C++ twin of this module.
         pub const HEADER: $crate::Header = $crate::Header {
             path: $path,
+            uses: &[$($($used),+)?],
             declarations: || {
                 [
                     $($crate::define_constant(stringify!($constant), $constant),)*

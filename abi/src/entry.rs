@@ -12,7 +12,7 @@ pub type HostEntry = unsafe extern "C" fn(
 );
 
 macro_rules! entries {
-    ($($(#[doc = $doc:literal])* $variant:ident = $name:literal,)*) => {
+    ($($(#[doc = $doc:literal])* $variant:ident = $name:literal, $schedule:literal in $header:literal;)*) => {
         /// A GPU entry point. Its symbol is the variant's symbol, an underscore and its name.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Entry { $($(#[doc = $doc])* $variant,)* }
@@ -21,17 +21,44 @@ macro_rules! entries {
             /// Every entry point, in the order of their discriminants.
             pub const ALL: &[Self] = &[$(Self::$variant),*];
 
-            /// The end of the symbol, and the name of the C++ function that implements it.
+            /// The end of the symbol.
             pub const fn name(self) -> &'static str {
                 match self { $(Self::$variant => $name,)* }
+            }
+
+            /// The C++ class template that implements it, and that template's header.
+            ///
+            /// The class has `threads`, `resident_blocks`, a `Plan`, and `run(args, plan)`.
+            pub const fn schedule(self) -> (&'static str, &'static str) {
+                match self { $(Self::$variant => ($schedule, $header),)* }
             }
         }
     };
 }
 
 entries! {
-    /// Elementwise over contiguous operands.
-    Flat = "flat",
+    /// Elementwise over contiguous operands, in wide accesses.
+    Flat = "flat", "elementwise::Flat" in "ks/elementwise/wide.cuh";
+    /// Elementwise over aligned rows, in wide accesses.
+    Wide = "wide", "elementwise::Wide" in "ks/elementwise/wide.cuh";
+    /// Elementwise over any layout, through tiles in shared memory.
+    Tiled = "tiled", "elementwise::Tiled" in "ks/elementwise/tiled.cuh";
+    /// Elementwise over any layout, an element at a time.
+    Strided = "strided", "elementwise::Strided" in "ks/elementwise/strided.cuh";
+    /// A reduction along contiguous runs, in wide accesses.
+    ReduceRows = "rows", "reduce::Rows" in "ks/reduce/rows.cuh";
+    /// A reduction across aligned rows, in wide accesses.
+    ReduceColumns = "columns", "reduce::Columns" in "ks/reduce/columns.cuh";
+    /// A reduction over any layout, through tiles in shared memory.
+    ReduceTiled = "tiled", "reduce::Tiled" in "ks/reduce/tiled.cuh";
+    /// A reduction over any layout, an element at a time.
+    ReduceStrided = "strided", "reduce::Strided" in "ks/reduce/strided.cuh";
+    /// A contraction in small register tiles, of any of the inputs.
+    ContractSmall = "contract_small", "reduce::ContractSmall" in "ks/reduce/contract.cuh";
+    /// A contraction in large register tiles, of the first two inputs.
+    ContractLarge = "contract_large", "reduce::ContractLarge" in "ks/reduce/contract.cuh";
+    /// A contraction in large register tiles, of the last two inputs.
+    ContractLast = "contract_last", "reduce::ContractLast" in "ks/reduce/contract.cuh";
 }
 
 /// A set of entry points.

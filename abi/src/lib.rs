@@ -7,14 +7,28 @@
 
 pub mod call;
 mod cpp;
+pub mod elementwise;
 mod entry;
+pub mod reduce;
 mod signature;
+pub mod space;
+pub mod tile;
+pub mod tuning;
 
-pub use cpp::Header;
+pub use cpp::{Field, Header};
 #[doc(hidden)]
-pub use cpp::{Field, define_constant, define_struct};
+pub use cpp::{define_constant, define_struct};
 pub use entry::{Entry, EntrySet, HostEntry};
 pub use signature::{Role, Traits};
 
 /// The C++ twin of every module.
-pub const HEADERS: &[Header] = &[call::HEADER];
+pub const HEADERS: &[Header] = &[
+    call::HEADER,
+    space::HEADER,
+    tile::HEADER,
+    elementwise::HEADER,
+    reduce::HEADER,
+    tuning::elementwise::HEADER,
+    tuning::reduce::HEADER,
+    tuning::contract::HEADER,
+];

@@ -44,6 +44,10 @@ impl Traits {
     pub const INDEX: Self = Self(1 << 4);
     /// The code reads the position of its result.
     pub const RESULT_INDEX: Self = Self(1 << 5);
+    /// The code is a few operators, so that many copies of it cost little to compile.
+    pub const CHEAP: Self = Self(1 << 6);
+    /// The code loops, is long or has many operands, so that it is compiled without unrolling.
+    pub const HEAVY: Self = Self(1 << 7);
 
     /// Whether `flag` is set.
     pub const fn has(self, flag: Self) -> bool {

@@ -1,5 +1,18 @@
 //! Turns a kernsmith kernel spec into CUDA and host C++ source.
+//!
+//! The algorithms are C++ headers under `include/ks/`. The tera templates under `templates/` only
+//! wrap the user's code in functions and stamp out entry points.
+//!
+//! This crate is an implementation detail of `kernsmith` and has no stable interface.
 
 mod conditionals;
+mod context;
+mod entries;
+mod headers;
 pub mod preamble;
 pub mod prelude;
+mod render;
+mod traits;
+
+pub use headers::{Header, headers_for};
+pub use render::{RenderError, Sources, Symbols, render};

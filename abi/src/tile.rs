@@ -1,0 +1,79 @@
+//! Tiles that pass through shared memory.
+
+crate::shared! {
+    header "ks/abi/tile.cuh";
+
+    /// The most dimensions along which a tile extends.
+    const TILE_SLOTS: usize = 6;
+    /// The most elements in a tile, which keeps [`SmallDivisor`] exact.
+    const MAX_TILE_ELEMENTS: usize = 1 << 15;
+    /// The most operands that are tiled, which keeps the plan under 4 KiB.
+    const MAX_TILED_OPERANDS: usize = 8;
+
+    structs {
+        /// Divides numbers up to 2^15: `mulhi(2 * n, magic)`.
+        SmallDivisor {
+            /// The divisor itself.
+            extent: u32,
+            /// The multiplier.
+            magic: u32,
+        }
+
+        /// One dimension of a tile.
+        TileSlot {
+            /// The extent of a whole tile; one where the slot is unused.
+            extent: i32,
+            /// The extent of the last tile along this dimension.
+            last: i32,
+            /// Selects the dimension of the space of tiles, as a mask.
+            dim_bit: u32,
+            /// How many threads, or pieces of work, lie along this dimension.
+            lanes: SmallDivisor,
+            /// Unused.
+            reserved: u32,
+        }
+
+        /// A dimension along which an operand's tile falls into separate runs of memory.
+        StageRow {
+            /// The step in global memory, in bytes.
+            global: i64,
+            /// The step in shared memory, in bytes.
+            shared: i32,
+            /// The tile's slot.
+            slot: i32,
+            /// The tile's extent.
+            extent: SmallDivisor,
+        }
+
+        /// Where an operand's tile lies in shared memory.
+        ///
+        /// Each shared step equals the global one modulo 16. So aligned 16-byte chunks map to
+        /// aligned chunks whatever the operand's alignment, and the copy is still a strided array.
+        Stage {
+            /// The offset of the tile's first element, before its address modulo 16 is added.
+            origin: i32,
+            /// The number of chunks that cover a whole tile.
+            total: i32,
+            /// The number of chunks that cover a run.
+            chunks: SmallDivisor,
+            /// The slots that lie within a run, as a mask.
+            run_slots: u32,
+            /// The number of [`Self::rows`] in use.
+            row_count: i32,
+            /// The step along each slot in shared memory, in bytes.
+            shared: [i32; TILE_SLOTS],
+            /// The step along each slot in global memory, in bytes.
+            global: [i64; TILE_SLOTS],
+            /// The slots that lie across runs.
+            rows: [StageRow; TILE_SLOTS],
+        }
+    }
+}
+
+impl SmallDivisor {
+    /// `extent` is from 1 to 2^15.
+    pub fn new(extent: usize) -> Self {
+        let extent = extent as u32;
+        Self { extent, magic: (1u32 << 31).div_ceil(extent) }
+    }
+}

@@ -1,0 +1,27 @@
+//! Tuned constants of reduction schedules.
+
+crate::shared! {
+    header "ks/abi/tuning/reduce.cuh";
+
+    /// The threads in a block.
+    const REDUCE_THREADS: usize = 256;
+    /// The loads of each input that a thread has in flight, where `map` and `reduce` are cheap.
+    const REDUCE_LOADS: usize = 4;
+    /// The same, where they call math functions.
+    const REDUCE_LOADS_COSTLY: usize = 2;
+    /// The partials of other blocks that one thread combines at each level of the tree.
+    const PARTIALS_PER_THREAD: usize = 16;
+
+    structs {}
+}
+
+/// Results are split until each multiprocessor has this many blocks.
+pub const BLOCKS_PER_MULTIPROCESSOR: usize = 32;
+/// The shared memory that one of the two buffers of a tile may take.
+pub const TILE_BYTES: usize = 20 << 10;
+/// Smaller calls are not worth planning tiles for.
+pub const MIN_TILED_ELEMENTS: usize = 1 << 19;
+/// Shorter runs go through tiles rather than the rows schedule.
+pub const MIN_ROW_BYTES: usize = 128;
+/// The elements in one task on the host. It also bounds the length of a serial sum.
+pub const HOST_TASK_ELEMENTS: usize = 1 << 16;

@@ -1,0 +1,88 @@
+// What the threads of a block, and the blocks of a grid, pass to each other.
+#pragma once
+#include "ks/meta.cuh"
+
+namespace ks {
+
+constexpr int warp_threads = 32;
+
+extern __shared__ __attribute__((aligned(16))) char dynamic_shared[];
+
+// Any value as 32-bit words.
+template <class T>
+struct Words {
+  static constexpr int count = (sizeof(T) + 3) / 4;
+
+  u32 word[count];
+
+  static KS_FN Words of(const T& value) {
+    Words words = {};
+    __builtin_memcpy(words.word, &value, sizeof(T));
+    return words;
+  }
+
+  KS_FN T get() const { return from_bytes<T>(word); }
+};
+
+// Passes each word of `value` through `exchange`, such as a shuffle.
+template <class T, class Exchange>
+KS_FN T map_words(const T& value, Exchange exchange) {
+  Words<T> words = Words<T>::of(value);
+  KS_UNROLL for (int w = 0; w < words.count; ++w) words.word[w] = exchange(words.word[w]);
+  return words.get();
+}
+
+template <class T>
+KS_FN T shuffle_down(const T& value, int distance) {
+  return map_words(value, [&](u32 word) KS_INLINE { return __shfl_down_sync(~0u, word, distance); });
+}
+
+// Writes a value for another block, a word every `pitch` words.
+template <class T>
+KS_FN void publish(u32* to, int pitch, const T& value) {
+  const Words<T> words = Words<T>::of(value);
+  KS_UNROLL for (int w = 0; w < words.count; ++w) to[w * pitch] = words.word[w];
+}
+
+// Reads what another block published, past this multiprocessor's cache.
+template <class T>
+KS_FN T collect(const u32* from, int pitch) {
+  Words<T> words;
+  KS_UNROLL for (int w = 0; w < words.count; ++w) words.word[w] = __ldcg(from + w * pitch);
+  return words.get();
+}
+
+// Counts this block in. The last of `expected` blocks gets true, sees all that the others wrote,
+// and leaves the counter at zero.
+KS_FN bool arrive_last(u32* counter, u32 expected) {
+  __syncthreads();
+  bool last = false;
+  if (threadIdx.x == 0) {
+    __threadfence();
+    last = atomicInc(counter, expected - 1) == expected - 1;
+    __threadfence();
+  }
+  return __syncthreads_or(last);
+}
+
+// Starts a copy of 16 aligned bytes from global to shared memory.
+KS_FN void copy_async(char* shared, const char* global) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;"
+               :
+               : "r"(u32(__cvta_generic_to_shared(shared))), "l"(__cvta_generic_to_global(global))
+               : "memory");
+#else
+  *reinterpret_cast<uint4*>(shared) = *reinterpret_cast<const uint4*>(global);
+#endif
+}
+
+// Waits for the whole block's copies.
+KS_FN void await_copies() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+  __syncthreads();
+}
+
+}  // namespace ks

@@ -1,0 +1,112 @@
+// Aligned operands: each thread moves whole packs between global memory and registers.
+#pragma once
+#include "ks/abi/elementwise.cuh"
+#include "ks/abi/tuning/elementwise.cuh"
+#include "ks/access.cuh"
+#include "ks/elementwise/element.cuh"
+#include "ks/space.cuh"
+
+namespace ks::elementwise {
+
+template <class K>
+struct Packed {
+  using Inputs = typename K::Inputs;
+  using Outputs = typename K::Outputs;
+  using Offsets = typename Nest<operand_count<K>>::Offsets;
+
+  static constexpr int threads = abi::ELEMENTWISE_THREADS;
+  static constexpr int resident_blocks = 0;
+  static constexpr bool possible = packable<Inputs> && packable<Outputs>;
+  static constexpr int V = lanes(least(Inputs::smallest_bytes(), Outputs::smallest_bytes()),
+                                 greatest(Inputs::largest_bytes(), Outputs::largest_bytes()));
+  static constexpr int U = K::cheap ? abi::PACKS_PER_THREAD : 1;
+
+  // `locate(packs, offsets)` finds this thread's `U` packs.
+  template <class Body, class Locate>
+  static KS_FN void move_packs(const typename K::Args& args, const abi::PackPlan& plan, Body& body,
+                               Locate locate) {
+    const i64 first = i64(blockIdx.x) * (threads * U) + threadIdx.x;
+    if (first >= plan.packs) return;
+
+    // Past the end, a thread loads its first pack again, so that loads need no branch.
+    i64 pack[U];
+    KS_UNROLL for (int u = 0; u < U; ++u) {
+      pack[u] = first + u * threads < plan.packs ? first + u * threads : first;
+    }
+    Offsets offsets[U] = {};
+    locate(pack, offsets);
+
+    Packs<Outputs, V> before[U];
+    Packs<Inputs, V> inputs[U];
+    KS_UNROLL for (int u = 0; u < U; ++u) load_outputs<K, V>(args, offsets[u], before[u]);
+    load_inputs<K, V>(args, plan.repeated, offsets, inputs);
+
+    KS_UNROLL for (int u = 0; u < U; ++u) {
+      if (first + u * threads >= plan.packs) break;
+      Packs<Outputs, V> after;
+      KS_UNROLL for (int k = 0; k < V; ++k) {
+        auto outputs = unpack<Outputs, V>(before[u], k);
+        body(plan.head + pack[u] * V + k, unpack<Inputs, V>(inputs[u], k), outputs);
+        Outputs::for_each([&](auto output) KS_INLINE { after[output].put(k, outputs[output]); });
+      }
+      Outputs::for_each(
+          [&](auto output) KS_INLINE { after[output].store(output.at(args, offsets[u][output])); });
+    }
+  }
+};
+
+// One contiguous dimension, which may start and end inside a pack.
+template <class K>
+struct Flat : Packed<K> {
+  using Base = Packed<K>;
+  using Plan = abi::PackPlan;
+
+  static KS_FN typename Base::Offsets offsets_of(const Plan& plan, i64 i) {
+    typename Base::Offsets offsets;
+    K::Inputs::for_each(
+        [&](auto input) KS_INLINE { offsets[input] = plan.repeated >> input & 1 ? 0 : i * input.bytes; });
+    K::Outputs::for_each([&](auto output) KS_INLINE { offsets[output] = i * output.bytes; });
+    return offsets;
+  }
+
+  static KS_FN void run(const typename K::Args& args, const Plan& plan) {
+    if constexpr (Base::possible) {
+      K::run(args, [&](auto body) KS_INLINE {
+        Base::move_packs(args, plan, body, [&](const auto& pack, auto& offsets) KS_INLINE {
+          KS_UNROLL for (int u = 0; u < Base::U; ++u) {
+            offsets[u] = offsets_of(plan, plan.head + pack[u] * Base::V);
+          }
+        });
+
+        if (blockIdx.x != 0) return;
+        const i64 i = threadIdx.x + (threadIdx.x < plan.head ? 0 : plan.packs * Base::V);
+        if (i >= args.head.size) return;
+        Element<K> edge;
+        edge.load(args, offsets_of(plan, i));
+        body(i, edge.inputs, edge.outputs);
+        edge.store(args, offsets_of(plan, i));
+      });
+    }
+  }
+};
+
+// Any number of dimensions, the innermost counted in packs.
+template <class K>
+struct Wide : Packed<K> {
+  struct Plan {
+    abi::PackPlan packs;
+    Nest<operand_count<K>> nest;
+  };
+
+  static KS_FN void run(const typename K::Args& args, const Plan& plan) {
+    if constexpr (Packed<K>::possible) {
+      K::run(args, [&](auto body) KS_INLINE {
+        Packed<K>::move_packs(args, plan.packs, body, [&](const auto& pack, auto& offsets) KS_INLINE {
+          plan.nest.locate(0, plan.nest.space.rank, pack, offsets);
+        });
+      });
+    }
+  }
+};
+
+}  // namespace ks::elementwise

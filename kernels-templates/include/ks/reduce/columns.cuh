@@ -1,0 +1,77 @@
+// Reduces across aligned rows: a thread keeps an accumulator for each element of a pack. The first
+// kept dimension counts packs.
+#pragma once
+#include "ks/access.cuh"
+#include "ks/reduce/combine.cuh"
+
+namespace ks::reduce {
+
+template <class K>
+struct Columns : Direct<K> {
+  using Base = Direct<K>;
+  using Inputs = typename K::Inputs;
+  using Outputs = typename K::Outputs;
+  using Acc = typename Fold<K>::Acc;
+
+  // Large accumulators narrow the pack, to stay in registers. `plan::reduce` has the twin.
+  static constexpr int weight = sizeof(Acc) > 32 ? 16 : sizeof(Acc) > 16 ? 8 : sizeof(Acc) > 8 ? 4 : sizeof(Acc) > 4 ? 2 : 1;
+  static constexpr int V = lanes(Inputs::smallest_bytes(), greatest(Inputs::largest_bytes(), weight));
+  static constexpr int U = loads_in_flight<K>;
+
+  static KS_FN void write(const Fold<K>& fold, const typename Base::Plan& plan, const Base& self,
+                          const Acc (&acc)[V], i64 result_step) {
+    const auto place = [&](int k) KS_INLINE { return Place{0, self.result + k * result_step, plan.share.count}; };
+    if constexpr (packable<Outputs> && V * Outputs::smallest_bytes() >= 4) {
+      if (plan.share.packed_outputs) {
+        Packs<Outputs, V> before, after;
+        load_outputs<K, V>(fold.args, self.origin, before);
+        KS_UNROLL for (int k = 0; k < V; ++k) {
+          auto outputs = unpack<Outputs, V>(before, k);
+          fold.post(acc[k], place(k), outputs);
+          Outputs::for_each([&](auto output) KS_INLINE { after[output].put(k, outputs[output]); });
+        }
+        Outputs::for_each(
+            [&](auto output) KS_INLINE { after[output].store(output.at(fold.args, self.origin[output])); });
+        return;
+      }
+    }
+    typename Base::Offsets offsets = self.origin;
+    KS_UNROLL for (int k = 0; k < V; ++k) {
+      fold.write(acc[k], place(k), offsets);
+      Outputs::for_each([&](auto output) KS_INLINE {
+        offsets[output] += plan.nest.strides[output].step[plan.share.reduced_rank] / V;
+      });
+    }
+  }
+
+  static KS_FN void run(const typename K::Args& args, const typename Base::Plan& plan) {
+    if constexpr (packable<Inputs> && sizeof(Acc) <= abi::MAX_COLUMNS_ACCUMULATOR_BYTES) {
+      const Fold<K> fold{args};
+      const Base self(plan);
+      const abi::Share& share = plan.share;
+      const Steps steps = Steps::of(share);
+      const int pace = self.team.size;
+      const i64 result_step = plan.nest.strides[Base::counter].step[share.reduced_rank] / V;
+
+      Acc acc[V];
+      KS_UNROLL for (int k = 0; k < V; ++k) acc[k] = fold.identity();
+      KS_ROLLED for (i64 step = steps.begin + self.team.member; self.active && step < steps.end;
+                     step += U * pace) {
+        typename Base::Offsets offsets[U];
+        self.locate(plan, step, pace, steps.end, offsets);
+        Packs<Inputs, V> packs[U];
+        load_inputs<K, V>(args, share.repeated, offsets, packs);
+        KS_UNROLL for (int u = 0; u < U; ++u) {
+          if (step + u * pace >= steps.end) break;
+          KS_UNROLL for (int k = 0; k < V; ++k) {
+            const Place place{offsets[u][Base::counter], self.result + k * result_step, share.count};
+            acc[k] = fold.reduce(acc[k], fold.map(unpack<Inputs, V>(packs[u], k), place));
+          }
+        }
+      }
+      if (combine(fold, share, self.team, acc) && self.active) write(fold, plan, self, acc, result_step);
+    }
+  }
+};
+
+}  // namespace ks::reduce

@@ -1,0 +1,179 @@
+// Combines the accumulators of a team's threads, then of the blocks that split a result, in one
+// launch. The tree is fixed and keeps operands in order, so every run gives the same bits.
+#pragma once
+#include "ks/abi/reduce.cuh"
+#include "ks/abi/tuning/reduce.cuh"
+#include "ks/block.cuh"
+#include "ks/fold.cuh"
+#include "ks/space.cuh"
+
+namespace ks::reduce {
+
+// A reduction's nest has one more operand, which counts positions; `abi::reduce` explains it.
+template <class K>
+using ReductionNest = Nest<operand_count<K> + 1>;
+
+template <class K>
+constexpr int loads_in_flight = K::heavy ? 1 : K::cheap ? abi::REDUCE_LOADS : abi::REDUCE_LOADS_COSTLY;
+
+// The threads that share a result.
+struct Team {
+  int size;    // the number of members
+  int pitch;   // the distance between them
+  int member;  // this thread's place in its team
+  int teams;   // the number of teams in the block
+  int number;  // this team's place in the block
+
+  static KS_FN Team of(const abi::Share& share) {
+    const int size = 1 << share.slices_log2, pitch = 1 << share.pitch_log2;
+    const int thread = threadIdx.x, upper = thread >> share.pitch_log2;
+    return {size, pitch, upper & (size - 1), abi::REDUCE_THREADS >> share.slices_log2,
+            (upper >> share.slices_log2) * pitch + (thread & (pitch - 1))};
+  }
+
+  KS_FN bool leads() const { return member == 0; }
+};
+
+// The steps that this block takes.
+struct Steps {
+  i64 begin, end;
+
+  static KS_FN Steps of(const abi::Share& share) {
+    const i64 begin = blockIdx.y * share.steps_per_split;
+    return {begin, least(begin + share.steps_per_split, share.steps)};
+  }
+};
+
+// Leaves each team's totals with its leader. `exchange` has room for an accumulator per thread.
+template <class K, int V>
+KS_FN void combine_team(const Fold<K>& fold, const Team& team, typename Fold<K>::Acc (&acc)[V],
+                        char* exchange) {
+  using Acc = typename Fold<K>::Acc;
+  const int span = team.size * team.pitch;
+  KS_ROLLED for (int distance = team.pitch; distance < least(span, warp_threads); distance *= 2) {
+    KS_UNROLL for (int v = 0; v < V; ++v) acc[v] = fold.reduce(acc[v], shuffle_down(acc[v], distance));
+  }
+  const int distance = greatest(team.pitch, warp_threads);
+  if (span <= distance) return;
+
+  Words<Acc>* const mine = reinterpret_cast<Words<Acc>*>(exchange) + threadIdx.x;
+  KS_UNROLL for (int v = 0; v < V; ++v) {
+    *mine = Words<Acc>::of(acc[v]);
+    __syncthreads();
+    if (team.leads()) {
+      KS_ROLLED for (int other = distance; other < span; other += distance) {
+        acc[v] = fold.reduce(acc[v], mine[other].get());
+      }
+    }
+    __syncthreads();
+  }
+}
+
+// Climbs the tree of a tile's splits: each block publishes its totals, and the last of each group
+// to arrive goes on with the group's. `within_block()` combines a team's accumulators. Returns
+// true in the one block that reaches the root, whose leaders then hold the results.
+// `plan::reduce::Tree` sizes the memory.
+template <class K, int V, class WithinBlock>
+KS_FN bool combine_splits(const Fold<K>& fold, const abi::Share& share, const Team& team,
+                          typename Fold<K>::Acc (&acc)[V], WithinBlock within_block) {
+  using Acc = typename Fold<K>::Acc;
+  const int value_words = Words<Acc>::count * team.teams;
+  const i64 block_words = V * value_words;
+  const u32 fan_in = abi::PARTIALS_PER_THREAD * team.size;
+  u32* level = reinterpret_cast<u32*>(share.partials);
+  u32* counters = reinterpret_cast<u32*>(share.counters);
+
+  KS_ROLLED for (u32 node = blockIdx.y, nodes = gridDim.y;;) {
+    within_block();
+    if (nodes == 1) return true;
+
+    u32* const partials = level + i64(blockIdx.x) * nodes * block_words + team.number;
+    if (team.leads()) {
+      KS_UNROLL for (int v = 0; v < V; ++v) {
+        publish(partials + node * block_words + v * value_words, team.teams, acc[v]);
+      }
+    }
+    const u32 group = node / fan_in, groups = divide_up(nodes, fan_in);
+    const u32 members = least(fan_in, nodes - group * fan_in);
+    if (!arrive_last(counters + i64(blockIdx.x) * groups + group, members)) return false;
+
+    const u32 each = divide_up(members, u32(team.size));
+    const u32 end = least(members, (team.member + 1) * each);
+    KS_UNROLL for (int v = 0; v < V; ++v) acc[v] = fold.identity();
+    constexpr int batch = K::cheap && V <= 4 ? 4 : 1;
+    KS_ROLLED for (u32 other = team.member * each; other < end; other += batch) {
+      Acc theirs[batch][V];
+      KS_UNROLL for (int b = 0; b < batch; ++b) {
+        const u32* from = partials + (group * fan_in + least(other + b, end - 1)) * block_words;
+        KS_UNROLL for (int v = 0; v < V; ++v) theirs[b][v] = collect<Acc>(from + v * value_words, team.teams);
+      }
+      KS_UNROLL for (int b = 0; b < batch; ++b) {
+        if (other + b >= end) break;
+        KS_UNROLL for (int v = 0; v < V; ++v) acc[v] = fold.reduce(acc[v], theirs[b][v]);
+      }
+    }
+    level += i64(gridDim.x) * nodes * block_words;
+    counters += i64(gridDim.x) * groups;
+    node = group, nodes = groups;
+  }
+}
+
+// Both combinations. Returns true in the threads that hold finished results.
+template <class K, int V>
+KS_FN bool combine(const Fold<K>& fold, const abi::Share& share, const Team& team,
+                   typename Fold<K>::Acc (&acc)[V], char* exchange = dynamic_shared) {
+  const auto within_block = [&]() KS_INLINE { combine_team(fold, team, acc, exchange); };
+  return combine_splits(fold, share, team, acc, within_block) && team.leads();
+}
+
+// What the rows, columns and strided schedules have in common: a team reads straight from global
+// memory for one position in the kept dimensions.
+template <class K>
+struct Direct {
+  static constexpr int threads = abi::REDUCE_THREADS;
+  static constexpr int resident_blocks = 0;
+  static constexpr int counter = operand_count<K>;
+
+  using Offsets = typename ReductionNest<K>::Offsets;
+
+  struct Plan {
+    abi::Share share;
+    ReductionNest<K> nest;
+  };
+
+  Team team;
+  bool active;     // false past the last result
+  Offsets origin;  // of the result's first element; its counter is `_index`
+  i64 result;      // the result's position in C order
+
+  KS_FN explicit Direct(const Plan& plan) : team(Team::of(plan.share)) {
+    const i64 position = i64(blockIdx.x) * team.teams + team.number;
+    active = position < plan.share.results;
+    origin = plan.nest.locate(plan.share.reduced_rank, plan.nest.space.rank, active ? position : 0);
+    result = plan.share.first_result + origin[counter];
+    origin[counter] = plan.share.first_index;
+  }
+
+  // Finds steps `step`, `step + pace` and so on. Those from `end` on repeat the first, so that
+  // loads need no branch.
+  template <int U, class Visit>
+  KS_FN void locate(const Plan& plan, i64 step, int pace, i64 end, Offsets (&offsets)[U], Visit visit) const {
+    i64 position[U];
+    KS_UNROLL for (int u = 0; u < U; ++u) {
+      position[u] = step + u * pace < end ? step + u * pace : step;
+      offsets[u] = origin;
+    }
+    decompose(plan.nest.space, 0, plan.share.reduced_rank, position,
+              [&](int u, int d, auto coordinate) KS_INLINE {
+                plan.nest.advance(offsets[u], d, coordinate);
+                visit(u, d, coordinate);
+              });
+  }
+
+  template <int U>
+  KS_FN void locate(const Plan& plan, i64 step, int pace, i64 end, Offsets (&offsets)[U]) const {
+    locate(plan, step, pace, end, offsets, [](int, int, auto) KS_INLINE {});
+  }
+};
+
+}  // namespace ks::reduce

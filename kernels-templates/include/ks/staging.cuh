@@ -1,0 +1,122 @@
+// Moves tiles of any layout between global and shared memory in aligned 16-byte chunks.
+// `abi::Stage` explains the layout.
+#pragma once
+#include "ks/abi/tile.cuh"
+#include "ks/args.cuh"
+#include "ks/block.cuh"
+#include "ks/space.cuh"
+
+namespace ks {
+
+// Takes the next coordinate off `rest`.
+KS_FN int take(u32& rest, const abi::SmallDivisor& by) {
+  const u32 outer = __umulhi(2 * rest, by.magic);
+  const int coordinate = rest - outer * by.extent;
+  rest = outer;
+  return coordinate;
+}
+
+// One tile of a nest whose space counts tiles.
+template <int N>
+struct Tile {
+  typename Nest<N>::Offsets offsets;
+  u32 last_along;  // the dimensions along which this tile is the last
+
+  KS_FN Tile moved(const Nest<N>& nest, int from, int to, i64 position) const {
+    Tile tile = *this;
+    const i64 positions[] = {position};
+    decompose(nest.space, from, to, positions, [&](int, int d, auto coordinate) KS_INLINE {
+      nest.advance(tile.offsets, d, coordinate);
+      tile.last_along |= u32(coordinate + 1 == decltype(coordinate)(nest.space.dims[d].extent)) << d;
+    });
+    return tile;
+  }
+
+  KS_FN int extent(const abi::TileSlot& slot) const {
+    return last_along & slot.dim_bit ? slot.last : slot.extent;
+  }
+
+  // The offset in a buffer of an operand's first element.
+  template <class Args>
+  KS_FN int origin(const Args& args, const abi::Stage& stage, int operand) const {
+    return stage.origin + int((u64(args.data[operand]) + offsets[operand]) & 15);
+  }
+
+  // Calls `move(shared offset, global address, begin, end)` for each chunk that holds part of an
+  // operand's tile. Bytes `begin..end` of the chunk, clipped to `0..16`, belong to the tile.
+  template <int Threads, class Args, class Tag, class Move>
+  KS_FN void for_each_chunk(const Args& args, const abi::TileSlot* slots, const abi::Stage& stage,
+                            Tag operand, Move move) const {
+    int low = 0, run_bytes = operand.bytes;
+    KS_UNROLL for (int s = 0; s < abi::TILE_SLOTS; ++s) {
+      if (!(stage.run_slots >> s & 1)) continue;
+      const int reach = (extent(slots[s]) - 1) * stage.shared[s];
+      low += least(reach, 0);
+      run_bytes += greatest(reach, -reach);
+    }
+    int row_extent[abi::TILE_SLOTS];
+    KS_UNROLL for (int r = 0; r < abi::TILE_SLOTS; ++r) {
+      if (r == stage.row_count) break;
+      row_extent[r] = extent(slots[stage.rows[r].slot]);
+    }
+    char* const first_global = args.data[operand] + offsets[operand] + low;
+    const int first_shared = origin(args, stage, operand) + low;
+
+    KS_ROLLED for (int item = threadIdx.x; item < stage.total; item += Threads) {
+      u32 rest = item;
+      const int chunk = take(rest, stage.chunks);
+      char* global = first_global;
+      int shared = first_shared;
+      bool inside = true;
+      KS_UNROLL for (int r = 0; r < abi::TILE_SLOTS; ++r) {
+        if (r == stage.row_count) break;
+        const int coordinate = take(rest, stage.rows[r].extent);
+        inside &= coordinate < row_extent[r];
+        global += u32(coordinate) * stage.rows[r].global;
+        shared += coordinate * stage.rows[r].shared;
+      }
+      const int at = 16 * chunk - (shared & 15);
+      if (inside && at < run_bytes) move(shared + at, global + at, -at, run_bytes - at);
+    }
+  }
+
+  // Starts copying every input's tile into `buffer`; `await_copies` ends it. Whole chunks are read:
+  // each holds a byte of the array, so none can cross into an unmapped page.
+  template <class K, int Threads>
+  KS_FN void fetch(const typename K::Args& args, const abi::TileSlot* slots,
+                   const abi::Stage* stages, char* buffer) const {
+    K::Inputs::for_each([&](auto input) KS_INLINE {
+      using T = TypeOf<decltype(input)>;
+      if (args.data[input] == nullptr) {
+        if (threadIdx.x == 0) *reinterpret_cast<T*>(buffer + stages[input].origin) = K::value(args, input);
+        return;
+      }
+      for_each_chunk<Threads>(args, slots, stages[input], input,
+                              [&](int shared, const char* global, int, int)
+                                  KS_INLINE { copy_async(buffer + shared, global); });
+    });
+  }
+};
+
+template <class Piece>
+KS_FN void store_piece(char* global, const char* shared, int& at, bool wanted) {
+  if (!wanted) return;
+  *reinterpret_cast<Piece*>(global + at) = *reinterpret_cast<const Piece*>(shared + at);
+  at += sizeof(Piece);
+}
+
+// Writes bytes `begin..end` of a chunk, clipped to `0..16`, in the fewest aligned pieces.
+KS_FN void store_chunk(char* global, const char* shared, int begin, int end) {
+  int at = greatest(begin, 0);
+  end = least(end, 16);
+  if (end - at == 16) return store_piece<uint4>(global, shared, at, true);
+  store_piece<u8>(global, shared, at, at & 1);
+  store_piece<u16>(global, shared, at, at & 2 && at + 2 <= end);
+  store_piece<u32>(global, shared, at, at & 4 && at + 4 <= end);
+  store_piece<u64>(global, shared, at, at + 8 <= end);
+  store_piece<u32>(global, shared, at, at + 4 <= end);
+  store_piece<u16>(global, shared, at, at + 2 <= end);
+  store_piece<u8>(global, shared, at, at < end);
+}
+
+}  // namespace ks

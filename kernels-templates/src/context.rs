@@ -1,0 +1,158 @@
+//! The data that the templates see. The user's code is only ever a value here, never a template.
+
+use kernsmith_abi::{Role, Traits};
+use kernsmith_syntax::{Algorithm, Builtin, Fold, Spec, Type};
+use serde::Serialize;
+
+use crate::{Symbols, preamble, prelude};
+
+/// One combination of types.
+#[derive(Serialize)]
+pub(crate) struct Variant {
+    number: usize,
+    symbols: Symbols,
+    typedefs: Vec<Typedef>,
+    params: Vec<Param>,
+    inputs: Vec<Param>,
+    outputs: Vec<Param>,
+    /// The number of outputs, raw ones too.
+    written: usize,
+    hoisted: String,
+    undefs: String,
+    code: Code,
+}
+
+#[derive(Serialize)]
+struct Typedef {
+    name: String,
+    cpp: String,
+}
+
+#[derive(Clone, Serialize)]
+struct Param {
+    name: String,
+    cpp: String,
+    role: &'static str,
+    /// Its place in the signature.
+    position: usize,
+    /// Its place among the plain inputs and outputs.
+    operand: usize,
+}
+
+/// The user's fragments, each between `#line` directives; empty where there is none.
+#[derive(Default, Serialize)]
+struct Code {
+    preamble: String,
+    body: String,
+    loop_prep: String,
+    map: String,
+    reduce: String,
+    post: String,
+    identity: String,
+    reduce_type: String,
+}
+
+/// [`Traits`], by name.
+#[derive(Serialize)]
+pub(crate) struct Flags {
+    checked: bool,
+    has_raw: bool,
+    faults: bool,
+    coordinates: bool,
+    ordered: bool,
+    has_identity: bool,
+    indexed: bool,
+    cheap: bool,
+    heavy: bool,
+}
+
+impl Flags {
+    pub(crate) fn new(spec: &Spec, traits: Traits) -> Self {
+        Self {
+            checked: spec.checked,
+            has_raw: spec.params.iter().any(|param| param.role.is_raw()),
+            faults: traits.has(Traits::FAULTS),
+            coordinates: traits.has(Traits::COORDINATES),
+            ordered: traits.has(Traits::KEEPS_ORDER),
+            has_identity: traits.has(Traits::IDENTITY),
+            indexed: traits.has(Traits::INDEX),
+            cheap: traits.has(Traits::CHEAP),
+            heavy: traits.has(Traits::HEAVY),
+        }
+    }
+}
+
+impl Variant {
+    pub(crate) fn new(spec: &Spec, number: usize, symbols: Symbols) -> Self {
+        let types = &spec.combinations[number];
+        let located = |key: &str, code: &str| {
+            // The blank line ends a fragment whose last character is a backslash.
+            format!(
+                "#line 1 \"ks-user/{number}/{key}\"\n{code}\n\n#line 1 \"ks-user/{number}/generated\""
+            )
+        };
+        let fragment = |key: &str, code: &str| located(key, &prelude::adapt(spec, types, code));
+
+        let preamble = preamble::split(&prelude::adapt(spec, types, &spec.preamble));
+        let code = match &spec.algorithm {
+            Algorithm::Elementwise { body, loop_prep } => Code {
+                body: fragment("body", body),
+                loop_prep: fragment("loop_prep", loop_prep),
+                ..Code::default()
+            },
+            Algorithm::Fold(fold) => Code {
+                map: fragment("map", &fold.map),
+                reduce: fragment("reduce", &fold.reduce),
+                post: fragment("post", &fold.post),
+                identity: fold.identity.iter().map(|code| fragment("identity", code)).collect(),
+                reduce_type: located("reduce_type", accumulator(spec, fold, types)),
+                ..Code::default()
+            },
+        };
+
+        let params = params(spec, types);
+        let with_role = |role| params.iter().filter(|p| p.role == role).cloned().collect();
+        let typedefs = spec.placeholders.iter().zip(types);
+        Self {
+            number,
+            symbols,
+            typedefs: typedefs
+                .map(|(name, ty)| Typedef { name: name.clone(), cpp: ty.cpp_name().into() })
+                .collect(),
+            inputs: with_role("input"),
+            outputs: with_role("output"),
+            written: spec.params.iter().filter(|param| param.role.is_output()).count(),
+            params,
+            hoisted: located("preamble", &preamble.hoisted),
+            undefs: preamble.undefs,
+            code: Code { preamble: located("preamble", &preamble.scoped), ..code },
+        }
+    }
+}
+
+fn params(spec: &Spec, types: &[Type]) -> Vec<Param> {
+    let mut operands = 0;
+    let describe = |(position, param): (usize, &kernsmith_syntax::Param)| {
+        let operand = operands;
+        operands += usize::from(matches!(param.role, Role::Input | Role::Output));
+        let role = match param.role {
+            Role::Input => "input",
+            Role::Scalar => "scalar",
+            Role::RawInput => "raw_input",
+            Role::Output => "output",
+            Role::RawOutput => "raw_output",
+        };
+        let cpp = param.ty.resolve(types).cpp_name().into();
+        Param { name: param.name.clone(), cpp, role, position, operand }
+    };
+    spec.params.iter().enumerate().map(describe).collect()
+}
+
+/// `reduce_type`, or else the first output's type, widened if it is a half.
+fn accumulator<'a>(spec: &'a Spec, fold: &'a Fold, types: &'a [Type]) -> &'a str {
+    let first_output = spec.params.iter().find(|param| param.role.is_output());
+    fold.reduce_type.as_deref().unwrap_or(match first_output.map(|param| param.ty.resolve(types)) {
+        None | Some(Type::Builtin(Builtin::F16 | Builtin::Bf16)) => "float",
+        Some(ty) => ty.cpp_name(),
+    })
+}

@@ -1,0 +1,118 @@
+//! Spec to source.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use kernsmith_abi::{EntrySet, Traits};
+use kernsmith_syntax::{Algorithm, Spec};
+use serde::Serialize;
+use tera::{Context, Tera};
+
+use crate::context::{Flags, Variant};
+use crate::{Header, entries, headers_for, prelude, traits};
+
+const TEMPLATES: [(&str, &str); 4] = [
+    ("unit", include_str!("../templates/unit.tera")),
+    ("parameters", include_str!("../templates/parameters.tera")),
+    ("elementwise", include_str!("../templates/elementwise.tera")),
+    ("fold", include_str!("../templates/fold.tera")),
+];
+
+/// A kernel's C++, with every variant in each translation unit.
+#[derive(Clone, Debug)]
+pub struct Sources {
+    /// The translation unit for nvcc.
+    pub cuda: String,
+    /// The translation unit for the host compiler, which must define `KS_HOST_SYMBOL(name)`.
+    pub host: String,
+    /// The headers that they include.
+    pub headers: Vec<Header>,
+    /// What each of the spec's combinations defines.
+    pub variants: Vec<Symbols>,
+    /// The GPU entry points that each variant has.
+    pub entries: EntrySet,
+    /// What the runtime must know of the code.
+    pub traits: Traits,
+    /// Whether the code for sm_80 differs from that for sm_75.
+    pub arch_specific: bool,
+}
+
+/// The names that a variant defines.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Symbols {
+    /// The start of its GPU entry points' names, which profilers show.
+    pub gpu: String,
+    /// The argument of `KS_HOST_SYMBOL` that names its host entry point.
+    pub host: String,
+    /// With `KS_FACTS` defined, an array of as many bytes as the accumulator has.
+    pub accumulator_fact: Option<String>,
+}
+
+/// A fault in a template. No declaration can cause one.
+#[derive(Debug)]
+pub struct RenderError(tera::Error);
+
+impl fmt::Display for RenderError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "kernsmith could not render a template: {}", self.0)
+    }
+}
+
+impl std::error::Error for RenderError {}
+
+#[derive(Serialize)]
+struct EntryPoint {
+    name: &'static str,
+    schedule: &'static str,
+}
+
+/// Writes the C++ for `spec`.
+pub fn render(spec: &Spec) -> Result<Sources, RenderError> {
+    let traits = traits::of(spec);
+    let entries = entries::gpu(spec, traits);
+    let symbols: Vec<_> = (0..spec.combinations.len()).map(|k| symbols(spec, k)).collect();
+    let variants: Vec<_> =
+        symbols.iter().enumerate().map(|(k, names)| Variant::new(spec, k, names.clone())).collect();
+
+    let mut tera = Tera::new();
+    tera.add_raw_templates(TEMPLATES).map_err(RenderError)?;
+    let unit = |target: &str, entry_points: &[EntryPoint], schedule_headers: BTreeSet<&str>| {
+        let mut context = Context::new();
+        context.insert("target", target);
+        context.insert("fold", &matches!(spec.algorithm, Algorithm::Fold(_)));
+        context.insert("flags", &Flags::new(spec, traits));
+        context.insert("variants", &variants);
+        context.insert("entry_points", entry_points);
+        let headers: Vec<_> = prelude::includes(spec).into_iter().chain(schedule_headers).collect();
+        context.insert("headers", &headers);
+        tera.render("unit", &context).map_err(RenderError)
+    };
+
+    let entry_points: Vec<_> = entries
+        .iter()
+        .map(|entry| EntryPoint { name: entry.name(), schedule: entry.schedule().0 })
+        .collect();
+    let cuda =
+        unit("gpu", &entry_points, entries.iter().map(|entry| entry.schedule().1).collect())?;
+    let (schedule, header) = entries::host(spec);
+    let host = unit("host", &[EntryPoint { name: "host", schedule }], [header].into())?;
+
+    let headers = headers_for(&format!("{cuda}\n{host}"));
+    let arch_specific = prelude::arch_specific(spec)
+        || headers.iter().any(|header| header.text.contains("__CUDA_ARCH__ >= 800"));
+    Ok(Sources { cuda, host, headers, variants: symbols, entries, traits, arch_specific })
+}
+
+fn symbols(spec: &Spec, number: usize) -> Symbols {
+    let types = spec.combinations[number].iter().map(|ty| ty.rust_name());
+    let words: Vec<_> = [&*spec.name].into_iter().chain(types).collect();
+    let ascii = |c: char| if c.is_ascii_alphanumeric() { c } else { '_' };
+    let readable: String = words.join("_").chars().filter(|&c| c != '>').map(ascii).collect();
+    Symbols {
+        // Type names may hold underscores, so only the number is sure to tell variants apart.
+        gpu: format!("{readable}_v{number}"),
+        host: format!("v{number}"),
+        accumulator_fact: matches!(spec.algorithm, Algorithm::Fold(_))
+            .then(|| format!("ks_fact_accumulator_{number}")),
+    }
+}

@@ -1,0 +1,105 @@
+//! Reads the user's code for what it needs from a schedule, and for what it costs to compile.
+//!
+//! A wrong guess at the cost changes speed and build time, never a result.
+
+use kernsmith_abi::{Role, Traits};
+use kernsmith_syntax::{Algorithm, Builtin, FoldKind, Spec, cpp};
+
+/// Calls that compile to an instruction or two.
+const CHEAP_CALLS: &str = "abs fabs fabsf min max fmin fmax fminf fmaxf fma fmaf isnan isinf \
+    isfinite signbit copysign real imag conj _type_reduce __popc __popcll __float_as_int \
+    __int_as_float __float_as_uint __uint_as_float";
+/// Longer code is not unrolled 512 times.
+const MAX_CHEAP_TOKENS: usize = 250;
+/// Longer code is not unrolled at all.
+const MAX_LIGHT_TOKENS: usize = 700;
+/// More operands than this fill the registers without unrolling.
+const MAX_LIGHT_OPERANDS: usize = 12;
+/// Twice as many would not fit the registers.
+const MAX_CHEAP_OPERANDS: usize = 6;
+
+pub(crate) fn of(spec: &Spec) -> Traits {
+    let preamble = cpp::tokens(&spec.preamble);
+    let has_raw = spec.params.iter().any(|param| param.role.is_raw());
+    let traits = Traits::default().with(Traits::FAULTS, has_raw && spec.checked);
+
+    let (traits, repeated) = match &spec.algorithm {
+        Algorithm::Elementwise { body, loop_prep } => {
+            let (body, loop_prep) = (cpp::tokens(body), cpp::tokens(loop_prep));
+            let all = [&body[..], &loop_prep, &macro_tokens(&spec.preamble)].concat();
+            let uses_shape = |(k, token): (usize, &&str)| {
+                *token == "_ind" && all.get(k + 1..k + 3) != Some(&[".", "size"])
+            };
+            let coordinates = all.iter().enumerate().any(uses_shape);
+            let traits = traits
+                .with(Traits::COORDINATES, coordinates)
+                .with(Traits::KEEPS_ORDER, coordinates || all.contains(&"i"));
+            (traits, body)
+        }
+        Algorithm::Fold(fold) => {
+            let repeated = [cpp::tokens(&fold.map), cpp::tokens(&fold.reduce)].concat();
+            let all = [&repeated[..], &cpp::tokens(&fold.post), &preamble].concat();
+            let names = |names: &[&str]| names.iter().any(|name| all.contains(name));
+            let traits = traits
+                .with(Traits::FAULTS, fold.kind == FoldKind::Segmented)
+                .with(Traits::KEEPS_ORDER, fold.ordered)
+                .with(Traits::IDENTITY, fold.identity.is_some())
+                .with(Traits::INDEX, names(&["_index", "_J", "_j"]))
+                .with(Traits::RESULT_INDEX, names(&["_i", "_j"]));
+            (traits, repeated)
+        }
+    };
+
+    let code = [repeated, preamble].concat();
+    let operands = plain_operands(spec);
+    let heavy = code.len() > MAX_LIGHT_TOKENS
+        || operands > MAX_LIGHT_OPERANDS
+        || code.iter().any(|token| matches!(*token, "for" | "while" | "goto" | "printf"))
+        || crate::preamble::includes_foreign_code(&spec.preamble);
+    let cheap = !heavy
+        && !has_raw
+        && code.len() <= MAX_CHEAP_TOKENS
+        && operands <= MAX_CHEAP_OPERANDS
+        && only_cheap_operations(spec, &code);
+    traits.with(Traits::HEAVY, heavy).with(Traits::CHEAP, cheap)
+}
+
+/// The number of parameters that the loop steps through.
+pub(crate) fn plain_operands(spec: &Spec) -> usize {
+    spec.params.iter().filter(|param| matches!(param.role, Role::Input | Role::Output)).count()
+}
+
+/// A preamble reaches a body's names only through its macros.
+fn macro_tokens(preamble: &str) -> Vec<&str> {
+    let tokens = cpp::tokens(preamble);
+    let has_macros = tokens.contains(&"define") || crate::preamble::includes_foreign_code(preamble);
+    if has_macros { tokens } else { Vec::new() }
+}
+
+fn only_cheap_operations(spec: &Spec, code: &[&str]) -> bool {
+    let is_type = |name: &str| {
+        spec.placeholders.iter().any(|placeholder| placeholder == name)
+            || Builtin::ALL.iter().any(|builtin| builtin.cpp_name() == name)
+    };
+    // What the preamble declares is judged by its own tokens, which are part of `code`.
+    let preamble = cpp::tokens(&spec.preamble);
+    let is_declared = |name: &str| {
+        preamble.windows(2).any(|pair| {
+            let follows_type =
+                cpp::is_identifier(pair[0]) || matches!(pair[0], "struct" | ":" | ",");
+            pair[1] == name && (follows_type || (cpp::is_keyword(pair[0]) && pair[0] != "return"))
+        })
+    };
+    let is_cheap_call = |name: &str| {
+        cpp::is_keyword(name)
+            || !cpp::is_identifier(name)
+            || CHEAP_CALLS.split_whitespace().any(|call| call == name)
+            || is_type(name)
+            || is_declared(name)
+    };
+    code.windows(2).all(|pair| match pair {
+        ["/" | "%", _] => false,
+        [name, "("] => is_cheap_call(name),
+        _ => true,
+    })
+}
