@@ -1,5 +1,6 @@
 //! The one error type.
 
+use crate::Device;
 use crate::layout::MAX_RANK;
 
 /// The result of every fallible call in this crate.
@@ -60,7 +61,91 @@ pub enum Error {
         reason: &'static str,
     },
 
+    /// Another library's pointer is null, or not aligned for its elements.
+    #[error("{operation}: address {address:#x} is null or not a multiple of {alignment}")]
+    InvalidPointer { operation: &'static str, address: u64, alignment: usize },
+
     /// `item` was asked of an array that does not hold exactly one element.
     #[error("item: shape {shape:?} does not hold exactly one element")]
     NotOneElement { shape: Vec<usize> },
+
+    /// A kernel used a raw array out of range. The read gave zero, or the write went nowhere.
+    #[error("{operation}: subscript {subscript} is out of range for the raw array `{parameter}`")]
+    SubscriptOutOfRange { operation: &'static str, parameter: &'static str, subscript: i64 },
+
+    /// Segment offsets fall, or run past the data.
+    #[error("{operation}: segment offsets must ascend and stay within the data (fault at {value})")]
+    InvalidOffsets { operation: &'static str, value: i64 },
+
+    /// A device has no room for an array, even with every cache released.
+    #[error(
+        "{operation}: out of memory on {device}: cannot allocate {bytes} bytes \
+         with {in_use_bytes} in use"
+    )]
+    OutOfMemory { operation: &'static str, device: Device, bytes: usize, in_use_bytes: usize },
+
+    /// The host has no room for a download or a pinned buffer.
+    #[error("{operation}: out of host memory: cannot allocate {bytes} bytes")]
+    OutOfHostMemory { operation: &'static str, bytes: usize },
+
+    /// An array, graph or event is not on the stream's device.
+    #[error(
+        "{operation}: an argument is on {found}, but the stream is on {current}; \
+         enter a stream of {found}, or move arrays with `to_device`"
+    )]
+    DeviceMismatch { operation: &'static str, found: Device, current: Device },
+
+    /// The operation has no meaning on the host device.
+    #[error("{operation}: this needs a GPU, and the device is the host")]
+    NeedsGpu { operation: &'static str },
+
+    /// The operation has no meaning on a GPU.
+    #[error("{operation}: this needs the host device")]
+    NeedsHost { operation: &'static str },
+
+    /// A GPU was demanded, and there is no driver, or it reports none.
+    #[error("no GPU is available: {reason}")]
+    NoGpu { reason: String },
+
+    /// There are fewer GPUs than that.
+    #[error("there is no cuda:{ordinal}: the last GPU is cuda:{}", count - 1)]
+    NoSuchGpu { ordinal: usize, count: usize },
+
+    /// `KERNSMITH_DEVICE` names no device.
+    #[error("KERNSMITH_DEVICE is {value:?}, but must be `host`, `cuda` or `cuda:N`")]
+    InvalidDeviceName { value: String },
+
+    /// The driver predates functions that this library calls.
+    #[error(
+        "the driver supports CUDA {}.{} and lacks {symbol}; update it to one for CUDA {}.{} or later",
+        found.0, found.1, needed.0, needed.1
+    )]
+    DriverLacksSymbol { symbol: &'static str, found: (u32, u32), needed: (u32, u32) },
+
+    /// A driver call failed. `code` is its `CUresult`.
+    #[error("{operation}: {call} failed with {message}")]
+    Driver { operation: &'static str, call: &'static str, code: u32, message: String },
+
+    /// A host stream could not start its thread.
+    #[error("{operation}: cannot start a thread for the stream: {reason}")]
+    Thread { operation: &'static str, reason: String },
+
+    /// The operation cannot be recorded in a graph.
+    #[error("{operation}: {action} is not allowed while a graph is being captured")]
+    InCapture { operation: &'static str, action: &'static str },
+
+    /// The operation was called from a host function.
+    #[error("{operation}: devices cannot be used from inside a `host_fn`")]
+    InHostFn { operation: &'static str },
+
+    /// A host function on this stream panicked.
+    #[error("a `host_fn` on this stream panicked: {message}")]
+    HostFnPanicked { message: String },
+
+    /// This process is a fork of one that had already used a device.
+    #[error(
+        "{operation}: this process was forked after its parent first used a device; \
+         fork earlier, or start a new program"
+    )]
+    Forked { operation: &'static str },
 }

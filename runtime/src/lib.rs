@@ -2,13 +2,26 @@
 
 extern crate self as kernsmith;
 
+mod array;
+mod device;
+mod driver;
 mod element;
 mod error;
+mod fault;
+mod host;
+pub mod interop;
 mod layout;
+mod memory;
+mod process;
+mod stream;
 
 pub use half::{bf16, f16};
 pub use num_complex::Complex;
 
+pub use array::{Array, PinnedBuffer, View, ViewMut};
+pub use device::Device;
 pub use element::Element;
 pub use error::{Error, Result};
 pub use layout::{NewAxis, Slice, SliceElem};
+pub use memory::MemoryUsage;
+pub use stream::{Event, Graph, Stream, StreamGuard};

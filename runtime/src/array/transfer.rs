@@ -1,0 +1,134 @@
+//! Moves elements between arrays and the host's slices.
+
+use super::{Array, RawView, View, ViewMut};
+use crate::layout::Layout;
+use crate::stream::{Submission, current, submit};
+use crate::{Device, Element, Error, Result};
+
+impl<T: Element> Array<T> {
+    pub(crate) fn upload(operation: &'static str, data: &[T], shape: &[usize]) -> Result<Self> {
+        let layout = Layout::contiguous(operation, shape)?;
+        check_length(operation, &layout, data.len())?;
+        submit(operation, |submission| {
+            submission.forbid_capture("uploading")?;
+            let storage = submission.allocate(size_of_val(data))?;
+            // SAFETY: these bytes were just allocated, to the size of the data and the layout.
+            unsafe {
+                submission.upload(storage.address(), bytes_of(data))?;
+                Ok(Self::from_storage(storage, layout))
+            }
+        })
+    }
+}
+
+pub(super) fn overwrite<T: Element>(to: ViewMut<'_, T>, data: &[T]) -> Result<()> {
+    const OPERATION: &str = "copy_from_slice";
+    check_length(OPERATION, to.layout(), data.len())?;
+    // SAFETY: the address has room for as many elements as the view, and so the data, has.
+    to.raw().write_packed(OPERATION, |submission, address| unsafe {
+        submission.upload(address, bytes_of(data))
+    })
+}
+
+pub(crate) fn download<T: Element>(operation: &'static str, from: View<'_, T>) -> Result<Vec<T>> {
+    let (mut elements, bytes) = (Vec::<T>::new(), from.raw().bytes(operation)?);
+    elements
+        .try_reserve_exact(from.len())
+        .map_err(|_| Error::OutOfHostMemory { operation, bytes })?;
+    // SAFETY: the vector has room for `bytes` bytes. The download fills them all, and they are
+    // normalised before they count as elements.
+    unsafe {
+        from.raw().download(operation, elements.as_mut_ptr() as u64)?;
+        T::normalize(std::slice::from_raw_parts_mut(elements.as_mut_ptr().cast(), bytes));
+        elements.set_len(from.len());
+    }
+    Ok(elements)
+}
+
+pub(super) fn to_device<T: Element>(from: View<'_, T>, device: Device) -> Result<Array<T>> {
+    const OPERATION: &str = "to_device";
+    let _guard = current::stream_on(OPERATION, device)?.enter();
+    Array::upload(OPERATION, &download(OPERATION, from)?, from.shape())
+}
+
+impl RawView<'_> {
+    /// Waits for the elements, and stores them in C order at `to`.
+    ///
+    /// # Safety
+    ///
+    /// `to` is host memory with room for them.
+    unsafe fn download(self, operation: &'static str, to: u64) -> Result<()> {
+        current::forbid_capture(operation, "waiting")?;
+        let (device, bytes) = (self.storage.device(), self.bytes(operation)?);
+        let stream = current::stream_on(operation, device)?;
+        if device.is_cuda() {
+            // A copy to pageable memory waits inside the driver. Waiting here holds up no one.
+            stream.submit(operation, |submission| submission.read(self.storage))?;
+            stream.queue().drain(operation)?;
+        }
+        let mut watch = None;
+        self.read_packed(operation, |submission, from| {
+            watch = self.storage.fault_watch();
+            // SAFETY: the caller's promise, and the wait just below.
+            unsafe { submission.download(to, from, bytes) }
+        })?;
+        stream.queue().drain(operation)?;
+        device.sweep();
+        watch.and_then(|(record, tag)| record.fault_of(tag)).map_or(Ok(()), Err)
+    }
+
+    /// Has `read` queue a read of the elements laid end to end, on a stream of their device.
+    pub(super) fn read_packed(
+        self,
+        operation: &'static str,
+        read: impl FnOnce(&mut Submission<'_>, u64) -> Result<()>,
+    ) -> Result<()> {
+        current::forbid_capture(operation, "downloading")?;
+        let _guard = current::stream_on(operation, self.storage.device())?.enter();
+        self.require_contiguous(operation)?;
+        submit(operation, |submission| {
+            submission.read(self.storage)?;
+            read(submission, self.address)
+        })
+    }
+
+    /// Has `write` queue a write of the elements laid end to end, on a stream of their device.
+    pub(super) fn write_packed(
+        self,
+        operation: &'static str,
+        write: impl FnOnce(&mut Submission<'_>, u64) -> Result<()>,
+    ) -> Result<()> {
+        current::forbid_capture(operation, "uploading")?;
+        let _guard = current::stream_on(operation, self.storage.device())?.enter();
+        self.require_contiguous(operation)?;
+        submit(operation, |submission| {
+            submission.write(self.storage)?;
+            write(submission, self.address)
+        })
+    }
+
+    pub(crate) fn require_contiguous(&self, operation: &'static str) -> Result<()> {
+        if self.layout.is_contiguous() {
+            return Ok(());
+        }
+        let (shape, strides) = (self.layout.shape().to_vec(), self.layout.strides().to_vec());
+        Err(Error::InvalidStrides { operation, shape, strides, reason: "is not C-contiguous" })
+    }
+}
+
+pub(crate) fn check_length(operation: &'static str, layout: &Layout, found: usize) -> Result<()> {
+    if found == layout.len() {
+        return Ok(());
+    }
+    Err(Error::DataLength {
+        operation,
+        shape: layout.shape().to_vec(),
+        expected: layout.len(),
+        found,
+    })
+}
+
+fn bytes_of<T: Element>(data: &[T]) -> &[u8] {
+    // SAFETY: elements have no padding.
+    unsafe { std::slice::from_raw_parts(data.as_ptr().cast(), size_of_val(data)) }
+}

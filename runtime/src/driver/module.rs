@@ -1,0 +1,81 @@
+//! Loaded images and their kernels. The GPU's context must be current, as it is in a submission.
+
+use std::ffi::CStr;
+use std::ptr;
+
+use cudarc::driver::sys::CUfunction_attribute::*;
+use cudarc::driver::sys::{CUfunction, CUfunction_attribute, CUmodule};
+
+use super::Result;
+
+/// An image loaded on one GPU. It is never unloaded.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Module(CUmodule);
+
+// SAFETY: the driver's module calls are thread-safe.
+unsafe impl Send for Module {}
+// SAFETY: as above.
+unsafe impl Sync for Module {}
+
+impl Module {
+    /// # Safety
+    ///
+    /// `image` is a whole fatbin or cubin: the driver trusts the lengths in its header.
+    pub unsafe fn load(image: &'static [u8]) -> Result<Self> {
+        let mut raw = ptr::null_mut();
+        // SAFETY: the caller's promise. Lazy loading may read the image later, and it is static.
+        unsafe { call!(cuModuleLoadData(&mut raw, image.as_ptr().cast())) }.map(|()| Self(raw))
+    }
+
+    /// Finds a kernel. Under lazy loading this also loads it, so that no launch has to.
+    pub fn function(&self, name: &CStr) -> Result<Function> {
+        let mut raw = ptr::null_mut();
+        // SAFETY: the module is alive, and the name ends in NUL.
+        unsafe { call!(cuModuleGetFunction(&mut raw, self.0, name.as_ptr())) }?;
+        Ok(Function(raw))
+    }
+}
+
+/// A kernel loaded on one GPU.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Function(pub(super) CUfunction);
+
+// SAFETY: a kernel may be launched and queried from any thread.
+unsafe impl Send for Function {}
+// SAFETY: as above.
+unsafe impl Sync for Function {}
+
+impl Function {
+    /// Opts in to more dynamic shared memory than the default 48 KiB.
+    pub fn allow_shared_bytes(self, bytes: u32) -> Result<()> {
+        let which = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+        // SAFETY: the function's module is never unloaded.
+        unsafe { call!(cuFuncSetAttribute(self.0, which, bytes as i32)) }
+    }
+
+    /// Registers for each thread.
+    pub fn registers(self) -> Result<u32> {
+        self.attribute(CU_FUNC_ATTRIBUTE_NUM_REGS)
+    }
+
+    /// How many blocks of this size one multiprocessor runs at once.
+    pub fn blocks_per_multiprocessor(self, threads: u32, shared_bytes: u32) -> Result<u32> {
+        let mut blocks = 0;
+        // SAFETY: the function's module is never unloaded, and the pointer is to a local.
+        unsafe {
+            call!(cuOccupancyMaxActiveBlocksPerMultiprocessor(
+                &mut blocks,
+                self.0,
+                threads as i32,
+                shared_bytes as usize,
+            ))
+        }?;
+        Ok(blocks as u32)
+    }
+
+    fn attribute(self, which: CUfunction_attribute) -> Result<u32> {
+        let mut value = 0;
+        // SAFETY: the function's module is never unloaded, and the pointer is to a local.
+        unsafe { call!(cuFuncGetAttribute(&mut value, which, self.0)) }.map(|()| value as u32)
+    }
+}

@@ -1,0 +1,175 @@
+//! How a kernel's bad subscript reaches the host: through small records in memory that both see.
+//!
+//! A kernel that can fault is given its stream's record and one for each output. It writes them
+//! only on a fault, so the host pays nothing but a look when it next waits anyway.
+
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::{Acquire, Relaxed};
+use std::sync::{Arc, Mutex};
+
+use kernsmith_abi::call::{FAULT_OFFSETS, FaultOrigin, FaultRecord};
+
+use crate::memory::HostBlock;
+use crate::process::lock;
+use crate::{Device, Error, Result};
+
+/// The names with which a kernel's faults are reported.
+#[derive(Debug)]
+pub(crate) struct FaultSource {
+    pub kernel: &'static str,
+    pub parameters: &'static [&'static str],
+}
+
+impl FaultSource {
+    pub fn origin(&'static self, tag: u64) -> FaultOrigin {
+        FaultOrigin { tag, kernel: std::ptr::from_ref(self) as u64 }
+    }
+}
+
+/// A stream's supply of tags, which no two calls share.
+#[derive(Default)]
+pub(crate) struct Tags(u64);
+
+impl Tags {
+    pub fn advance(&mut self) -> u64 {
+        const BATCH: u64 = 1 << 20;
+        static UNCLAIMED: AtomicU64 = AtomicU64::new(0);
+        if self.0.is_multiple_of(BATCH) {
+            self.0 = UNCLAIMED.fetch_add(BATCH, Relaxed);
+        }
+        self.0 += 1;
+        self.0
+    }
+
+    pub fn latest(&self) -> u64 {
+        self.0
+    }
+}
+
+/// One [`FaultRecord`]. Its holder keeps it until the kernels that know its address have finished.
+pub(crate) struct Record {
+    device: Device,
+    address: u64,
+}
+
+impl Record {
+    pub const BYTES: usize = size_of::<FaultRecord>();
+
+    pub fn new(operation: &'static str, device: Device) -> Result<Arc<Self>> {
+        loop {
+            if let Some(address) = lock(&device.0.records.0).pop() {
+                // SAFETY: no one else has this slot, and slabs are never freed.
+                unsafe { (address as *mut u8).write_bytes(0, Self::BYTES) };
+                return Ok(Arc::new(Self { device, address }));
+            }
+            device.0.records.reserve(operation, device)?;
+        }
+    }
+
+    #[inline]
+    pub fn address(&self) -> u64 {
+        self.address
+    }
+
+    /// The fault of the call with this tag, if it had one.
+    pub fn fault_of(&self, tag: u64) -> Option<Error> {
+        (self.word(std::mem::offset_of!(FaultRecord, tag)).load(Acquire) == tag)
+            .then(|| self.describe())?
+    }
+
+    /// The latest fault of any call, which is then forgotten.
+    fn take(&self) -> Option<Error> {
+        let tag = self.word(std::mem::offset_of!(FaultRecord, tag));
+        let error = (tag.load(Acquire) != 0).then(|| self.describe())??;
+        tag.store(0, Relaxed);
+        Some(error)
+    }
+
+    fn describe(&self) -> Option<Error> {
+        let kernel = self.word(std::mem::offset_of!(FaultRecord, kernel)).load(Relaxed);
+        let detail = self.word(std::mem::offset_of!(FaultRecord, detail)).load(Relaxed);
+        // SAFETY: the word is zero, or a kernel's copy of what `FaultSource::origin` gave it.
+        let source = unsafe { (kernel as *const FaultSource).as_ref() }?;
+        let (operation, value) = (source.kernel, detail as i64 >> 16);
+        if detail & 0xff == FAULT_OFFSETS {
+            return Some(Error::InvalidOffsets { operation, value });
+        }
+        let parameter = source.parameters.get(usize::from((detail >> 8) as u8)).unwrap_or(&"?");
+        Some(Error::SubscriptOutOfRange { operation, parameter, subscript: value })
+    }
+
+    /// Atomic, since a later kernel may be writing while we read.
+    fn word(&self, offset: usize) -> &AtomicU64 {
+        // SAFETY: the slot is aligned and never freed, and `offset` is that of one of its words.
+        unsafe { AtomicU64::from_ptr((self.address as usize + offset) as *mut u64) }
+    }
+}
+
+impl Drop for Record {
+    fn drop(&mut self) {
+        if !crate::process::is_forked() {
+            lock(&self.device.0.records.0).push(self.address);
+        }
+    }
+}
+
+/// A device's unused records.
+#[derive(Default)]
+pub(crate) struct Records(Mutex<Vec<u64>>);
+
+impl Records {
+    pub fn reserve(&self, operation: &'static str, device: Device) -> Result<()> {
+        const SLAB_RECORDS: usize = 4096;
+        let slab = HostBlock::new(operation, device, SLAB_RECORDS * Record::BYTES)?.leak();
+        lock(&self.0).extend((slab..).step_by(Record::BYTES).take(SLAB_RECORDS));
+        Ok(())
+    }
+}
+
+/// What a stream's `synchronize` has to report.
+#[derive(Default)]
+pub(crate) struct Reports(Mutex<Pending>);
+
+#[derive(Default)]
+struct Pending {
+    /// The first error since the last report.
+    error: Option<Error>,
+    /// The stream's own record, and those of the graphs launched on it.
+    records: Vec<Arc<Record>>,
+}
+
+impl Reports {
+    pub fn post(&self, error: Error) {
+        lock(&self.0).error.get_or_insert(error);
+    }
+
+    pub fn watch(&self, record: &Arc<Record>) {
+        let mut pending = lock(&self.0);
+        if !pending.records.iter().any(|watched| Arc::ptr_eq(watched, record)) {
+            pending.collect();
+            pending.records.push(Arc::clone(record));
+        }
+    }
+
+    pub fn take(&self) -> Option<Error> {
+        let mut pending = lock(&self.0);
+        pending.collect();
+        pending.error.take()
+    }
+
+    pub fn clear(&self) {
+        *lock(&self.0) = Pending::default();
+    }
+}
+
+impl Pending {
+    fn collect(&mut self) {
+        self.records.retain(|record| {
+            let may_be_written_again = Arc::strong_count(record) > 1;
+            if let Some(fault) = record.take() {
+                self.error.get_or_insert(fault);
+            }
+            may_be_written_again
+        });
+    }
+}

@@ -1,0 +1,131 @@
+//! The memory behind an array, with the history that orders its uses and its release.
+
+use std::mem;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::block::{Block, GRANULE};
+use super::cache::Spare;
+use crate::fault::Record;
+use crate::process::{self, lock};
+use crate::stream::{History, Queue};
+use crate::{Device, Result};
+
+/// A shared handle. The last may be dropped on any thread, with any work pending.
+#[derive(Clone)]
+pub struct Storage(Arc<Inner>);
+
+struct Inner {
+    device: Device,
+    address: u64,
+    tracked: Mutex<Tracked>,
+}
+
+/// The part of a storage that changes with each use.
+#[derive(Default)]
+pub(crate) struct Tracked {
+    pub history: History,
+    /// Where kernels that write this memory report faults.
+    pub record: Option<Arc<Record>>,
+    /// The tag of the last writer, if it can fault; else 0.
+    pub fault_tag: u64,
+    owner: Owner,
+}
+
+#[derive(Default)]
+enum Owner {
+    #[default]
+    Nobody,
+    Pool(Block),
+    Foreign(Box<dyn Send>),
+}
+
+impl Storage {
+    /// Uninitialised memory, written by submission `sequence` of `queue`, which is in progress.
+    #[inline]
+    pub(crate) fn allocate(
+        operation: &'static str,
+        queue: &Arc<Queue>,
+        sequence: u64,
+        bytes: usize,
+    ) -> Result<Self> {
+        let device = queue.device;
+        if bytes == 0 {
+            return Ok(Self::new(device, GRANULE as u64, Tracked::default()));
+        }
+        let bytes = bytes
+            .checked_next_multiple_of(GRANULE)
+            .ok_or_else(|| device.out_of_memory(operation, bytes))?;
+        let (block, record) = match queue.cache.take(bytes) {
+            Some(spare) => (spare.block, spare.record),
+            None => (device.0.pool.allocate(operation, queue, bytes)?, None),
+        };
+        let (address, history) = (block.address, History::written_by(Arc::clone(queue), sequence));
+        let tracked = Tracked { history, record, fault_tag: 0, owner: Owner::Pool(block) };
+        Ok(Self::new(device, address, tracked))
+    }
+
+    /// Someone else's memory. `owner` is dropped once the storage has gone and its uses are over.
+    pub(crate) fn foreign(device: Device, address: u64, owner: Box<dyn Send>) -> Self {
+        Self::new(device, address, Tracked { owner: Owner::Foreign(owner), ..Tracked::default() })
+    }
+
+    #[inline]
+    fn new(device: Device, address: u64, tracked: Tracked) -> Self {
+        Self(Arc::new(Inner { device, address, tracked: Mutex::new(tracked) }))
+    }
+
+    #[inline]
+    pub(crate) fn device(&self) -> Device {
+        self.0.device
+    }
+
+    /// The pool's blocks are aligned to 256 bytes; foreign memory, only for its elements.
+    #[inline]
+    pub(crate) fn address(&self) -> u64 {
+        self.0.address
+    }
+
+    /// Equal for two handles to one storage.
+    pub(crate) fn identity(&self) -> usize {
+        Arc::as_ptr(&self.0) as usize
+    }
+
+    #[inline]
+    pub(crate) fn lock(&self) -> MutexGuard<'_, Tracked> {
+        lock(&self.0.tracked)
+    }
+
+    /// What to consult, once the last write has finished, to learn whether it faulted.
+    pub(crate) fn fault_watch(&self) -> Option<(Arc<Record>, u64)> {
+        let tracked = self.lock();
+        Some((tracked.record.clone().filter(|_| tracked.fault_tag != 0)?, tracked.fault_tag))
+    }
+}
+
+impl Drop for Inner {
+    fn drop(&mut self) {
+        let tracked = mem::take(self.tracked.get_mut().unwrap_or_else(PoisonError::into_inner));
+        if process::is_forked() {
+            return mem::forget(tracked);
+        }
+        let Tracked { history, record, owner, .. } = tracked;
+        let (mut uses, resources) = (history.into_latest(), self.device.0);
+        if uses.len() > 1 {
+            uses.retain(|last| !last.queue.known_finished(last.sequence));
+        }
+        match (owner, &uses[..]) {
+            (Owner::Pool(block), [last]) if !process::in_callback() => {
+                last.queue.cache.put(&last.queue, Spare { block, record, sequence: last.sequence });
+            }
+            (Owner::Pool(block), _) => resources.pool.free_after(uses, Some(block), record),
+            (Owner::Nobody, _) if record.is_none() => {}
+            (Owner::Nobody, _) => resources.pool.free_after(uses, None, record),
+            (Owner::Foreign(owner), _) => {
+                resources.retired.admit(uses, Box::new((owner, record)));
+                if !process::in_callback() {
+                    resources.retired.sweep();
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! What a stream notes while it is being captured, in place of ordering anything.
+
+use std::collections::BTreeMap;
+
+use super::Stream;
+use crate::Result;
+use crate::memory::Storage;
+
+pub(super) type Job = Box<dyn Fn() + Send + Sync>;
+
+pub(super) struct Capture {
+    /// The stream that was current before. Allocations really happen, and they happen there.
+    parent: Stream,
+    /// By identity, which is also the order in which a launch locks them.
+    pub accesses: BTreeMap<usize, Access>,
+    /// A host stream's work. The driver records a GPU's.
+    pub jobs: Vec<Job>,
+}
+
+/// What a graph does to one piece of memory.
+pub(super) struct Access {
+    pub storage: Storage,
+    pub writes: bool,
+    /// The tag of the last call that writes it, if that call can fault; else 0.
+    pub fault_tag: u64,
+    erases_record: bool,
+}
+
+impl Capture {
+    pub fn new(parent: Stream) -> Self {
+        Self { parent, accesses: BTreeMap::new(), jobs: Vec::new() }
+    }
+
+    #[cold]
+    pub fn touch(&mut self, storage: &Storage) -> &mut Access {
+        self.accesses.entry(storage.identity()).or_insert_with(|| Access {
+            storage: storage.clone(),
+            writes: false,
+            fault_tag: 0,
+            erases_record: false,
+        })
+    }
+
+    /// Memory that reads as zero until the graph first runs.
+    #[cold]
+    pub fn allocate(&mut self, operation: &'static str, bytes: usize) -> Result<Storage> {
+        let storage = self.parent.submit(operation, |submission| {
+            let storage = submission.allocate(bytes)?;
+            // SAFETY: these bytes were just allocated by this submission.
+            unsafe { submission.memset(storage.address(), 0, bytes) }.map(|()| storage)
+        })?;
+        self.touch(&storage).write();
+        Ok(storage)
+    }
+}
+
+impl Access {
+    pub fn write(&mut self) {
+        self.writes = true;
+        self.fault_tag = 0;
+    }
+
+    /// Returns whether the graph has yet to erase the fault record.
+    pub fn expect_fault(&mut self, tag: u64) -> bool {
+        self.fault_tag = tag;
+        !std::mem::replace(&mut self.erases_record, true)
+    }
+}

@@ -1,0 +1,226 @@
+//! Streams, and the ordering between them.
+//!
+//! A call enters at [`submit`], which finds the current stream and opens a [`Submission`]. That
+//! consults each array's [`History`], which asks the [`Queue`]s for any waits, which are made of
+//! a backend's signals. Locks nest in that order: stream, array, marks.
+
+mod backend;
+mod callback;
+mod capture;
+pub(crate) mod current;
+mod event;
+mod graph;
+mod history;
+mod queue;
+mod submission;
+mod transfer;
+mod workspace;
+
+use std::ffi::c_void;
+use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::sync::Arc;
+use std::{fmt, mem};
+
+pub(crate) use backend::Backend;
+pub use current::StreamGuard;
+pub(crate) use current::submit;
+pub use event::Event;
+pub use graph::Graph;
+pub(crate) use history::{History, Use, Uses};
+pub(crate) use queue::{Queue, Registry};
+pub(crate) use submission::Submission;
+
+use crate::process::{self, lock};
+use crate::{Device, Error, Result, driver};
+
+/// A queue of work on one device. Work on a stream runs in order, and streams overlap.
+///
+/// Each thread has a current stream, which every kernel, copy and allocation uses: its own, until
+/// it enters another. Arrays may move freely between streams, which wait for each other where they
+/// must. A clone is another handle to the same stream, and dropping the last loses no work.
+///
+/// ```
+/// use kernsmith::{Array, Stream};
+///
+/// let stream = Stream::new()?;
+/// let a = stream.scope(|| Array::from_slice(&[1, 2, 3], [3]))?;
+/// assert_eq!(a.to_vec()?, [1, 2, 3]); // ordered after `stream` by itself
+/// # Ok::<(), kernsmith::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Stream(Arc<Handle>);
+
+/// Closes the queue when the last `Stream` goes.
+struct Handle {
+    queue: Arc<Queue>,
+    /// Keeps a borrowed driver stream alive.
+    lender: Option<Box<dyn Send + Sync>>,
+}
+
+impl Stream {
+    /// A new stream on the current device.
+    pub fn new() -> Result<Self> {
+        Self::create("Stream::new", current::stream("Stream::new")?.device())
+    }
+
+    /// A new stream on `device`.
+    pub fn on(device: &Device) -> Result<Self> {
+        Self::create("Stream::on", *device)
+    }
+
+    /// This thread's current stream.
+    pub fn current() -> Result<Self> {
+        current::stream("Stream::current")
+    }
+
+    /// The device that runs this stream's work.
+    pub fn device(&self) -> Device {
+        self.queue().device
+    }
+
+    /// Makes this the current stream while `f` runs. Scopes nest, and end on a panic too.
+    pub fn scope<R>(&self, f: impl FnOnce() -> Result<R>) -> Result<R> {
+        if !self.queue().is_capturing() {
+            current::forbid_capture("Stream::scope", "switching streams")?;
+        }
+        let _guard = self.enter();
+        f()
+    }
+
+    /// Makes this the current stream until the guard is dropped.
+    pub fn enter(&self) -> StreamGuard {
+        StreamGuard::new(self.clone())
+    }
+
+    /// Blocks until all work queued so far has finished.
+    ///
+    /// A bad subscript in a kernel, or a panic in a [`host_fn`](Self::host_fn), is reported here
+    /// once, and the stream stays usable.
+    pub fn synchronize(&self) -> Result<()> {
+        const OPERATION: &str = "Stream::synchronize";
+        self.forbid_capture(OPERATION, "waiting")?;
+        self.queue().drain(OPERATION)?;
+        self.device().sweep();
+        self.queue().reports.take().map_or(Ok(()), Err)
+    }
+
+    /// Whether all work queued so far has finished. Never waits.
+    pub fn is_idle(&self) -> Result<bool> {
+        const OPERATION: &str = "Stream::is_idle";
+        self.forbid_capture(OPERATION, "waiting")?;
+        self.queue().is_idle(OPERATION)
+    }
+
+    /// The driver's `CUstream`, valid while this handle lives, or `None` on the host.
+    ///
+    /// Work queued on it directly reaches arrays through [`View::device_ptr`](crate::View::device_ptr).
+    pub fn as_raw(&self) -> Option<*mut c_void> {
+        match &self.queue().backend {
+            Backend::Gpu(stream) => Some(stream.as_raw()),
+            Backend::Host(_) => None,
+        }
+    }
+
+    /// Wraps another library's `CUstream` or `cudaStream_t`, which is never destroyed here.
+    /// `owner` is dropped once the last handle has gone and the work queued until then is done.
+    ///
+    /// # Safety
+    ///
+    /// `raw` is null (the legacy default stream) or a stream in `device`'s primary context, but not
+    /// the per-thread default stream. It is not being captured. It stays valid for as long as
+    /// `owner` lives or, if `owner` is nothing, until the last handle is dropped outside a `host_fn`.
+    pub unsafe fn from_raw(
+        device: &Device,
+        raw: *mut c_void,
+        owner: impl Send + Sync + 'static,
+    ) -> Result<Self> {
+        const OPERATION: &str = "Stream::from_raw";
+        process::check(OPERATION)?;
+        let gpu = device.gpu().ok_or(Error::NeedsGpu { operation: OPERATION })?;
+        // SAFETY: the caller's promise.
+        let backend = Backend::Gpu(unsafe { driver::Stream::borrow(gpu.context, raw) });
+        Ok(Self::open(*device, backend, Some(Box::new(owner))))
+    }
+
+    pub(crate) fn create(operation: &'static str, device: Device) -> Result<Self> {
+        process::check(operation)?;
+        process::watch_for_fork();
+        Ok(Self::open(device, Backend::new(operation, device)?, None))
+    }
+
+    fn open(device: Device, backend: Backend, lender: Option<Box<dyn Send + Sync>>) -> Self {
+        device.sweep();
+        let queue = Queue::new(device, backend);
+        device.0.queues.insert(&queue);
+        Self(Arc::new(Handle { queue, lender }))
+    }
+
+    #[inline]
+    pub(crate) fn queue(&self) -> &Arc<Queue> {
+        &self.0.queue
+    }
+
+    fn forbid_capture(&self, operation: &'static str, action: &'static str) -> Result<()> {
+        current::forbid_capture(operation, action)?;
+        if self.queue().is_capturing() {
+            Err(Error::InCapture { operation, action })
+        } else {
+            Ok(())
+        }
+    }
+}
+
+impl Drop for Handle {
+    fn drop(&mut self) {
+        let (queue, lender) = (Arc::clone(&self.queue), self.lender.take());
+        let device = queue.device;
+        if process::is_forked() {
+            mem::forget((queue, lender));
+        } else if process::in_callback() {
+            device.0.retired.admit(Uses::new(), Box::new(Self { queue, lender }));
+        } else {
+            device.0.queues.remove(&queue);
+            let state = mem::take(&mut *lock(&queue.state));
+            drop(state);
+            queue.cache.close(&queue);
+            // CUDA's destroy returns at once and HIP's waits. Ours comes after the work, so that
+            // neither matters.
+            let last = Use { sequence: queue.close(), queue: Arc::clone(&queue) };
+            device
+                .0
+                .retired
+                .admit(Uses::from_buf([last]), Box::new(Closed { queue, _lender: lender }));
+            device.sweep();
+        }
+    }
+}
+
+/// A closed queue, waiting for its work to finish.
+struct Closed {
+    queue: Arc<Queue>,
+    _lender: Option<Box<dyn Send + Sync>>,
+}
+
+impl Drop for Closed {
+    fn drop(&mut self) {
+        self.queue.reports.clear();
+        // SAFETY: this is dropped only by a sweep, once the queue's last number has finished.
+        unsafe { self.queue.destroy() };
+    }
+}
+
+impl PartialEq for Stream {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Stream {}
+impl UnwindSafe for Stream {}
+impl RefUnwindSafe for Stream {}
+
+impl fmt::Debug for Stream {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Stream({} on {})", self.queue().id, self.device())
+    }
+}

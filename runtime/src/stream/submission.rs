@@ -1,0 +1,218 @@
+//! One call's turn on a stream: it declares what it reads and writes, then queues its work.
+
+use std::ffi::c_void;
+use std::sync::Arc;
+
+use kernsmith_abi::call::FaultOrigin;
+
+use super::capture::Capture;
+use super::workspace::Workspace;
+use super::{Backend, Queue, Stream};
+use crate::driver::{self, During, Gpu};
+use crate::fault::{FaultSource, Record, Tags};
+use crate::memory::Storage;
+use crate::process::lock;
+use crate::{Device, Error, Result, host};
+
+/// What only the submission in progress may touch.
+#[derive(Default)]
+pub(crate) struct State {
+    pub workspace: Workspace,
+    pub(super) capture: Option<Box<Capture>>,
+    /// Where this stream's kernels report faults.
+    pub(super) record: Option<Arc<Record>>,
+    tags: Tags,
+}
+
+/// Holds the stream's lock, so that the launches of one call are never interleaved with another's.
+pub(crate) struct Submission<'a> {
+    pub(super) operation: &'static str,
+    pub(super) queue: &'a Arc<Queue>,
+    pub(super) state: &'a mut State,
+    pub(super) sequence: u64,
+}
+
+impl Stream {
+    /// As [`submit`](super::submit), for a caller that has already checked the thread.
+    #[inline]
+    pub(crate) fn submit<R>(
+        &self,
+        operation: &'static str,
+        f: impl FnOnce(&mut Submission<'_>) -> Result<R>,
+    ) -> Result<R> {
+        let queue = self.queue();
+        let _entered = match queue.device.gpu() {
+            Some(gpu) => Some(gpu.context.enter().during(operation)?),
+            None => None,
+        };
+        let state = &mut *lock(&queue.state);
+        let mut submission = Submission { operation, queue, state, sequence: queue.issued() + 1 };
+        let result = f(&mut submission);
+        if result.is_err() {
+            submission.state.workspace.distrust_counters();
+        }
+        result
+    }
+}
+
+impl Drop for Submission<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        if self.state.capture.is_none() {
+            self.queue.publish(self.sequence);
+        }
+        self.state.workspace.finish();
+    }
+}
+
+impl Submission<'_> {
+    /// The kernel or method that errors name.
+    #[inline]
+    pub fn operation(&self) -> &'static str {
+        self.operation
+    }
+
+    #[inline]
+    pub fn device(&self) -> Device {
+        self.queue.device
+    }
+
+    /// `None` on the host. The GPU's context is current.
+    #[inline]
+    pub fn gpu(&self) -> Option<&'static Gpu> {
+        self.queue.device.gpu()
+    }
+
+    /// Orders this submission after the last write of `storage`, and keeps it alive.
+    #[inline]
+    pub fn read(&mut self, storage: &Storage) -> Result<()> {
+        self.check_device(storage)?;
+        if let Some(capture) = &mut self.state.capture {
+            capture.touch(storage);
+            return Ok(());
+        }
+        storage.lock().history.read(self.operation, self.queue, self.sequence)
+    }
+
+    /// Orders this submission after every use of `storage`, keeps it alive, and clears its fault.
+    #[inline]
+    pub fn write(&mut self, storage: &Storage) -> Result<()> {
+        self.check_device(storage)?;
+        if let Some(capture) = &mut self.state.capture {
+            capture.touch(storage).write();
+            return Ok(());
+        }
+        let mut tracked = storage.lock();
+        tracked.history.write(self.operation, self.queue, self.sequence)?;
+        tracked.fault_tag = 0;
+        Ok(())
+    }
+
+    /// Uninitialised memory, already counted as written by this submission.
+    #[inline]
+    pub fn allocate(&mut self, bytes: usize) -> Result<Storage> {
+        match &mut self.state.capture {
+            Some(capture) => capture.allocate(self.operation, bytes),
+            None => Storage::allocate(self.operation, self.queue, self.sequence, bytes),
+        }
+    }
+
+    /// Gives this call an identity, and returns it with the address of the stream's fault record.
+    pub fn watch_faults(&mut self, source: &'static FaultSource) -> Result<(FaultOrigin, u64)> {
+        let record = match &mut self.state.record {
+            Some(record) => record,
+            absent => {
+                let record = absent.insert(Record::new(self.operation, self.queue.device)?);
+                self.queue.reports.watch(record);
+                record
+            }
+        };
+        Ok((source.origin(self.state.tags.advance()), record.address()))
+    }
+
+    /// The address of an output's fault record. Follows `watch_faults`, and the output's `write`.
+    pub fn fault_record(&mut self, output: &Storage) -> Result<u64> {
+        let tag = self.state.tags.latest();
+        let mut tracked = output.lock();
+        let address = match &mut tracked.record {
+            Some(record) => record.address(),
+            absent => absent.insert(Record::new(self.operation, self.queue.device)?).address(),
+        };
+        match &mut self.state.capture {
+            None => tracked.fault_tag = tag,
+            Some(capture) => {
+                // Every replay has the same tag, so each must erase what the last one reported.
+                if capture.touch(output).expect_fault(tag) {
+                    // SAFETY: the record goes with the output, which the graph writes.
+                    unsafe { self.memset(address, 0, Record::BYTES) }?;
+                }
+            }
+        }
+        Ok(address)
+    }
+
+    /// # Safety
+    ///
+    /// The bytes lie in memory that this submission has declared that it writes.
+    pub unsafe fn memset(&mut self, address: u64, byte: u8, bytes: usize) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            match &self.queue.backend {
+                _ if bytes == 0 => Ok(()),
+                Backend::Gpu(stream) => stream.memset(address, byte, bytes).during(self.operation),
+                Backend::Host(_) => self.run_on_host(move || host::fill(address, byte, bytes)),
+            }
+        }
+    }
+
+    /// # Safety
+    ///
+    /// `params` are what `function` takes, and it touches only what this submission has declared.
+    #[inline]
+    pub unsafe fn launch(
+        &mut self,
+        function: driver::Function,
+        grid: [u32; 3],
+        block: [u32; 3],
+        shared_bytes: u32,
+        params: &mut [*mut c_void],
+    ) -> Result<()> {
+        let Backend::Gpu(stream) = &self.queue.backend else {
+            return Err(Error::NeedsGpu { operation: self.operation });
+        };
+        // SAFETY: the caller's promise; declared memory outlives the submission's work.
+        unsafe { stream.launch(function, grid, block, shared_bytes, params) }.during(self.operation)
+    }
+
+    /// Queues a job on a host stream. It is `Fn` because a graph replays it, and must not panic.
+    ///
+    /// # Safety
+    ///
+    /// The job touches only what this submission has declared.
+    #[inline]
+    pub unsafe fn run_on_host(&mut self, job: impl Fn() + Send + Sync + 'static) -> Result<()> {
+        match &mut self.state.capture {
+            Some(capture) => capture.jobs.push(Box::new(job)),
+            None => self.queue.backend.run_on_host(self.operation, job)?,
+        }
+        Ok(())
+    }
+
+    /// Fails if this submission is being recorded and not run.
+    pub fn forbid_capture(&self, action: &'static str) -> Result<()> {
+        match self.state.capture {
+            Some(_) => Err(Error::InCapture { operation: self.operation, action }),
+            None => Ok(()),
+        }
+    }
+
+    #[inline]
+    pub(super) fn check_device(&self, storage: &Storage) -> Result<()> {
+        let (found, current) = (storage.device(), self.device());
+        if found == current {
+            Ok(())
+        } else {
+            Err(Error::DeviceMismatch { operation: self.operation, found, current })
+        }
+    }
+}
