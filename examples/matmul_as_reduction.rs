@@ -8,7 +8,7 @@ use std::error::Error;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use kernsmith::{Array, Device, Stream, reduction};
+use kernsmith::{Array, Stream, reduction};
 
 reduction! {
     fn mul_sum("S x, T y -> U out",
@@ -32,7 +32,7 @@ fn main() -> ExitCode {
 
 fn run() -> Result<(), Box<dyn Error>> {
     let stream = Stream::current()?;
-    let [m, k, n] = sizes(stream.device() != Device::host())?;
+    let [m, k, n] = sizes(stream.device().is_cuda())?;
 
     // The device arrays come first: sizes that are too large then get an error that says so.
     let mut a = Array::<f32>::zeros([m, k])?;
@@ -49,7 +49,7 @@ fn run() -> Result<(), Box<dyn Error>> {
 
     let error = relative_error(&a_values, &b_values, &c.to_vec()?, [m, k, n]);
     let gflops = 2.0 * m as f64 * k as f64 * n as f64 / seconds / 1e9;
-    println!("device   {}", stream.device());
+    println!("device   {}", stream.device().name());
     println!("product  ({m}, {k}) x ({k}, {n}), f32");
     println!("time     {:.3} ms", seconds * 1e3);
     println!("speed    {gflops:.1} GFLOP/s");

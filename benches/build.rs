@@ -1,0 +1,5 @@
+//! Compiles the benchmarks' kernels.
+
+fn main() {
+    kernsmith_build::build();
+}

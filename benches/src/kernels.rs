@@ -1,0 +1,29 @@
+//! The kernels under test, declared as any user would declare them.
+
+use kernsmith::{elementwise, reduction};
+
+#[elementwise("T x, T y -> T z", "z = x + y", types(T = [u8, f16, f32, f64]))]
+pub fn add();
+
+reduction! {
+    pub fn sum("T x -> U total", reduce = "a + b", identity = "0",
+        types((T, U) = [(u8, i64), (f16, f16), (f32, f32), (f64, f64)]));
+
+    pub fn argmax("float32 x -> int64 at",
+        preamble = "
+            struct Best { float value; long long index; };
+            __device__ Best better(Best a, Best b) {
+                return b.value > a.value || (b.value == a.value && b.index < a.index) ? b : a;
+            }",
+        reduce_type = "Best", map = "Best{x, _index}", reduce = "better(a, b)",
+        post = "at = a.index");
+
+    pub fn mul_sum("float32 x, float32 y -> float32 out",
+        map = "x * y", reduce = "a + b", identity = "0");
+
+    pub fn min_plus("float32 x, float32 y -> float32 out",
+        map = "x + y", reduce = "min(a, b)", identity = "CUDART_INF_F");
+
+    pub fn l1_distance("float32 x, float32 y -> float32 out",
+        map = "abs(x - y)", reduce = "a + b", identity = "0");
+}

@@ -1,1 +1,0 @@
-//! Benchmarks of kernsmith beside its peers.

@@ -1,0 +1,44 @@
+//! Turns a run into tables and a chart.
+
+mod chart;
+mod table;
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use crate::options::Options;
+use crate::record::Run;
+
+const BEGIN: &str = "<!-- begin: written by scripts/bench --docs -->\n";
+const END: &str = "<!-- end: written by scripts/bench --docs -->";
+
+pub fn publish(run: &Run, options: &Options) -> Result<()> {
+    print!("{}", table::terminal(run));
+    let (tables, chart) = (table::markdown(run), chart::svg(run));
+    run.save(&options.out)?;
+    write(&options.out.join("bench.md"), &tables)?;
+    write(&options.out.join("bench.svg"), &chart)?;
+    println!("Tables, data and chart: {}/bench.{{md,json,svg}}", options.out.display());
+
+    if let Some(docs) = &options.docs {
+        let page = docs.join("performance.md");
+        let rewrite = || {
+            let text = fs::read_to_string(&page)?;
+            let (before, rest) = text.split_once(BEGIN).with_context(|| format!("no {BEGIN}"))?;
+            let (_, after) = rest.split_once(END).with_context(|| format!("no {END}"))?;
+            write(&page, &format!("{before}{BEGIN}{tables}{END}{after}"))
+        };
+        rewrite().with_context(|| format!("rewriting {}", page.display()))?;
+        write(&docs.join("performance.svg"), &chart)?;
+    }
+    Ok(())
+}
+
+pub fn write(path: &Path, text: &str) -> Result<()> {
+    let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
+    folder
+        .and_then(|()| fs::write(path, text))
+        .with_context(|| format!("writing {}", path.display()))
+}

@@ -1,0 +1,109 @@
+//! The rows, one file to a table.
+
+mod call;
+mod contraction;
+mod elementwise;
+mod host;
+mod reduction;
+mod sweep;
+
+use anyhow::Result;
+
+use crate::bench::Bench;
+use crate::record::{PythonMethod, Record};
+use crate::target::Target;
+use crate::timing::Method;
+use crate::workload::{self, Workload};
+
+/// The tables, in the order in which they run. First calls must come before any other.
+pub const GROUPS: &[Group] = &[
+    Group::new("call", "Cost of a call", call::rows),
+    Group::new("elementwise", "Elementwise, z = x + y", elementwise::rows).charted(),
+    Group::new("reduction", "Reductions", reduction::rows).charted(),
+    Group::new("contraction", "Contractions", contraction::rows),
+    Group::new("matmul", "Other matrix products", contraction::other_products),
+    Group::new("host", "Host device", host::rows),
+    Group::new("split", "2^24 elements as (2^k, 2^(24-k))", reduction::splits),
+    Group::new("sweep", "Random shapes and layouts", sweep::rows).summed_up(sweep::summary),
+];
+
+pub struct Group {
+    /// The rows' names are this, a slash, and a name of their own.
+    pub name: &'static str,
+    pub title: &'static str,
+    rows: fn() -> Vec<Row>,
+    /// Whether the rows are in the chart of bandwidths.
+    pub charted: bool,
+    pub summary: Option<fn(&[&Record]) -> Summary>,
+}
+
+/// What is to be said of a group as a whole.
+pub struct Summary {
+    /// Goes above the table.
+    pub text: String,
+    /// The positions of the records that the table shows.
+    pub shown: Vec<usize>,
+}
+
+impl Group {
+    const fn new(name: &'static str, title: &'static str, rows: fn() -> Vec<Row>) -> Self {
+        Self { name, title, rows, charted: false, summary: None }
+    }
+
+    const fn charted(self) -> Self {
+        Self { charted: true, ..self }
+    }
+
+    const fn summed_up(self, summary: fn(&[&Record]) -> Summary) -> Self {
+        Self { summary: Some(summary), ..self }
+    }
+
+    pub fn records<'a>(&self, all: &'a [Record]) -> Vec<&'a Record> {
+        all.iter().filter(|record| record.name.split('/').next() == Some(self.name)).collect()
+    }
+}
+
+type Run = Box<dyn Fn(&mut Bench) -> Result<()>>;
+
+pub struct Row {
+    pub name: String,
+    pub title: String,
+    pub targets: Vec<Target>,
+    pub run: Run,
+}
+
+impl Row {
+    pub fn new(name: &str, title: &str, run: impl Fn(&mut Bench) -> Result<()> + 'static) -> Self {
+        Self { name: name.into(), title: title.into(), targets: Vec::new(), run: Box::new(run) }
+    }
+
+    /// The throughput of `workload`, beside the native peers.
+    pub fn native(name: &str, title: &str, workload: Workload) -> Self {
+        Self::new(name, title, move |bench| {
+            workload::race(bench, &bench.sized(&workload), Method::Throughput)
+        })
+    }
+
+    /// The throughput of `workload`, beside every peer.
+    pub fn of(name: &str, title: &str, workload: Workload) -> Self {
+        Self::new(name, title, move |bench| {
+            let workload = bench.sized(&workload);
+            bench.python(&workload, PythonMethod::Throughput);
+            workload::race(bench, &workload, Method::Throughput)
+        })
+    }
+
+    pub fn target(mut self, target: Target) -> Self {
+        self.targets.push(target);
+        self
+    }
+}
+
+pub fn all() -> Vec<Row> {
+    let of_group = |group: &'static Group| {
+        (group.rows)()
+            .into_iter()
+            .map(|row| Row { name: format!("{}/{}", group.name, row.name), ..row })
+    };
+    GROUPS.iter().flat_map(of_group).collect()
+}
