@@ -11,8 +11,10 @@ mod entries;
 mod headers;
 pub mod preamble;
 pub mod prelude;
+mod raw;
 mod render;
 mod traits;
 
 pub use headers::{Header, headers_for};
+pub use raw::{raw_symbols, render_raw};
 pub use render::{RenderError, Sources, Symbols, render};

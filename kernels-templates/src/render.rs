@@ -50,7 +50,7 @@ pub struct Symbols {
 
 /// A fault in a template. No declaration can cause one.
 #[derive(Debug)]
-pub struct RenderError(tera::Error);
+pub struct RenderError(pub(crate) tera::Error);
 
 impl fmt::Display for RenderError {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

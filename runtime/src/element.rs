@@ -3,6 +3,8 @@
 use half::{bf16, f16};
 use num_complex::Complex;
 
+use crate::struct_layout::Field;
+
 /// A type that arrays hold and kernels compute on.
 ///
 /// It is implemented for `bool`, the eight integers, [`f16`](struct@f16), [`bf16`], `f32`, `f64`,
@@ -17,6 +19,14 @@ use num_complex::Complex;
             and structs with `#[derive(Element)]`"
 )]
 pub unsafe trait Element: Copy + Send + Sync + 'static {
+    /// The fields of a struct.
+    #[doc(hidden)]
+    const FIELDS: &'static [Field] = &[];
+
+    /// Whether every bit pattern is a value without the help of `normalize`.
+    #[doc(hidden)]
+    const ANY_BITS: bool = true;
+
     /// Turns the bytes that a kernel left into values. Only `bool` has anything to do.
     #[doc(hidden)]
     fn normalize(_bytes: &mut [u8]) {}
@@ -24,6 +34,8 @@ pub unsafe trait Element: Copy + Send + Sync + 'static {
 
 // SAFETY: every download passes through `normalize`, which leaves only 0 and 1.
 unsafe impl Element for bool {
+    const ANY_BITS: bool = false;
+
     fn normalize(bytes: &mut [u8]) {
         bytes.iter_mut().for_each(|byte| *byte = u8::from(*byte != 0));
     }

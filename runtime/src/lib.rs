@@ -11,9 +11,11 @@ mod fault;
 mod host;
 pub mod interop;
 mod layout;
+mod macros;
 mod memory;
 mod process;
 mod stream;
+mod struct_layout;
 
 pub use half::{bf16, f16};
 pub use num_complex::Complex;
@@ -23,5 +25,6 @@ pub use device::Device;
 pub use element::Element;
 pub use error::{Error, Result};
 pub use layout::{NewAxis, Slice, SliceElem};
+pub use macros::*;
 pub use memory::MemoryUsage;
 pub use stream::{Event, Graph, Stream, StreamGuard};

@@ -1,0 +1,106 @@
+//! What the compilers made of a unit, as the build script leaves it for the macro.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::cache::{to_json, write_atomically};
+use crate::error::Result;
+use crate::probe::StructLayout;
+
+/// A compiled unit. Its folder also holds its sources, its fatbin and ptxas's report.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Artifact {
+    /// Where its files are.
+    pub folder: PathBuf,
+    /// The names of its kernels.
+    pub kernels: Vec<String>,
+    /// The user's files that went into it.
+    pub includes: Vec<PathBuf>,
+    /// The bits of its [`kernsmith_abi::Traits`].
+    pub traits: u32,
+    /// The bits of its [`kernsmith_abi::EntrySet`].
+    pub entries: u32,
+    /// One for each combination of types.
+    pub variants: Vec<Variant>,
+    /// The layouts of its structs.
+    pub structs: Vec<StructLayout>,
+    /// Its GPU code.
+    pub gpu: Gpu,
+    /// Its host code.
+    pub host: Host,
+}
+
+/// A unit's code for one combination of types.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Variant {
+    /// The symbol in the fatbin, or the start of its entry points' symbols.
+    pub gpu_symbol: String,
+    /// The symbol in the host library.
+    pub host_symbol: String,
+    /// The size of the accumulator, or zero.
+    pub accumulator_bytes: usize,
+}
+
+/// The state of a unit's GPU code.
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Gpu {
+    /// It is in [`Artifact::FATBIN`].
+    Image(Image),
+    /// nvcc refused the code, with this output.
+    Rejected(String),
+    /// There is no nvcc.
+    Absent,
+    /// There is no nvcc, and the package's prebuilt image cannot be used.
+    Stale {
+        /// Why not.
+        reason: String,
+        /// Whether `KERNSMITH_REQUIRE_CUDA` is set.
+        required: bool,
+    },
+}
+
+/// The contents of a fatbin.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Image {
+    /// The architectures that have a cubin.
+    pub archs: Vec<u32>,
+    /// The architecture that has PTX.
+    pub ptx: Option<u32>,
+    /// The release of the toolkit that made it.
+    pub toolkit: (u32, u32),
+}
+
+/// The state of a unit's host code.
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Host {
+    /// It is in the static library of this name.
+    Library(String),
+    /// The compiler refused the code, with this output.
+    Rejected(String),
+    /// Raw kernels have none.
+    Absent,
+}
+
+impl Artifact {
+    /// The name of the GPU code's file.
+    pub const FATBIN: &str = "kernel.fatbin";
+    /// The name of the file that nvcc compiled.
+    pub const CUDA_SOURCE: &str = "kernel.cu";
+    /// The name of the file that the host compiler compiled.
+    pub const HOST_SOURCE: &str = "kernel.cpp";
+    /// The name of the file with ptxas's report.
+    pub const RESOURCES: &str = "resources.txt";
+    /// The name of the file that describes the artifact. It is written last.
+    pub const RECORD: &str = "artifact.json";
+
+    /// The artifact in `folder`, if it holds a whole one.
+    pub fn load(folder: &Path) -> Option<Self> {
+        serde_json::from_slice(&fs::read(folder.join(Self::RECORD)).ok()?).ok()
+    }
+
+    pub(crate) fn save(&self) -> Result<()> {
+        write_atomically(&self.folder.join(Self::RECORD), &to_json(self)?)
+    }
+}

@@ -1,0 +1,203 @@
+//! From units to artifacts: the one path that the build script and the macros share.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+use kernsmith_syntax::Unit;
+
+use crate::artifact::{Artifact, Gpu, Host, Variant};
+use crate::cache::{Entry, digest, write_atomically};
+use crate::config::{Config, Cuda};
+use crate::error::Result;
+use crate::host::{self, HostCode};
+use crate::includes::{self, Include};
+use crate::nvcc::GpuCode;
+use crate::probe::Facts;
+use crate::source::Source;
+use crate::{jobs, prebuilt};
+
+/// A unit that has no artifact yet.
+struct Job<'a> {
+    unit: &'a Unit,
+    folder: PathBuf,
+    includes: Vec<Include>,
+    source: Source,
+    gpu: OnceLock<GpuCode>,
+    host: OnceLock<HostCode>,
+}
+
+#[derive(Clone, Copy)]
+enum Side {
+    Gpu,
+    Host,
+}
+
+/// The artifact of each unit, or why it could not be rendered. Only what is missing is compiled.
+pub fn compile(
+    config: &Config,
+    units: &[&Unit],
+) -> Result<Vec<std::result::Result<Artifact, String>>> {
+    let mut jobs = Vec::new();
+    let mut outcomes = HashMap::new();
+    for &unit in units {
+        outcomes.entry(unit).or_insert_with(|| {
+            let (folder, includes) = locate(config, unit);
+            if let Some(artifact) = Artifact::load(&folder) {
+                return Some(Ok(artifact));
+            }
+            match Source::render(unit, &includes) {
+                Ok(source) => {
+                    let (gpu, host) = (OnceLock::new(), OnceLock::new());
+                    jobs.push(Job { unit, folder, includes, source, gpu, host });
+                    None
+                }
+                Err(reason) => Some(Err(reason)),
+            }
+        });
+    }
+
+    // nvcc takes longest, so it starts first.
+    let sides = [Side::Gpu, Side::Host].into_iter();
+    let tasks: Vec<_> = sides.flat_map(|side| jobs.iter().map(move |job| (job, side))).collect();
+    let width = |&(_, side): &(&Job, Side)| match (side, &config.cuda) {
+        (Side::Gpu, Cuda::Toolkit { archs, .. }) => archs.cubins.len(),
+        _ => 1,
+    };
+    let results = jobs::map(&tasks, width, |&(job, side), threads| job.run(config, side, threads));
+    results.into_iter().collect::<Result<()>>()?;
+
+    for job in jobs {
+        outcomes.insert(job.unit, Some(Ok(job.finish(config)?)));
+    }
+    Ok(units.iter().filter_map(|unit| outcomes[unit].clone()).collect())
+}
+
+/// Whether `unit` has its artifact already.
+pub(crate) fn is_compiled(config: &Config, unit: &Unit) -> bool {
+    locate(config, unit).0.join(Artifact::RECORD).exists()
+}
+
+/// The folder at which the build script and the macro meet, and the files that decide it.
+fn locate(config: &Config, unit: &Unit) -> (PathBuf, Vec<Include>) {
+    let includes = includes::closure(unit, &config.root);
+    (config.out.join(format!("{}-{}", unit.name(), digest(&(unit, &includes)))), includes)
+}
+
+impl Job<'_> {
+    fn run(&self, config: &Config, side: Side, threads: usize) -> Result<()> {
+        match (side, &config.cuda, &self.source.host) {
+            (Side::Gpu, Cuda::Toolkit { nvcc, archs, .. }, _) => {
+                let code = nvcc.compile(config, archs, &self.source, threads)?;
+                self.gpu.get_or_init(|| code);
+            }
+            (Side::Host, _, Some(text)) => {
+                let code = host::compile(config, &self.source, text)?;
+                self.host.get_or_init(|| code);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn finish(mut self, config: &Config) -> Result<Artifact> {
+        let (host, facts) = self.place_host_code(config)?;
+        let (gpu, facts, raw_symbols) = match self.gpu_code(config, facts.clone())? {
+            Ok(Entry { report: (compiled, facts), bytes }) => {
+                self.write(Artifact::FATBIN, &bytes)?;
+                self.write(Artifact::RESOURCES, compiled.resources.as_bytes())?;
+                (Gpu::Image(compiled.image), facts, compiled.symbols)
+            }
+            Err(gpu) => (gpu, facts.unwrap_or_default(), Vec::new()),
+        };
+        let source = &self.source;
+        self.write(Artifact::CUDA_SOURCE, source.cuda.as_bytes())?;
+        source
+            .host
+            .iter()
+            .try_for_each(|text| self.write(Artifact::HOST_SOURCE, text.as_bytes()))?;
+
+        let variant = |index: usize| match (source.symbols.get(index), &host) {
+            (Some(symbols), host) => Variant {
+                gpu_symbol: symbols.gpu.clone(),
+                host_symbol: match host {
+                    Host::Library(prefix) => format!("{prefix}_{}", symbols.host),
+                    _ => String::new(),
+                },
+                accumulator_bytes: facts.accumulator_bytes.get(index).copied().unwrap_or(0),
+            },
+            (None, _) => Variant {
+                gpu_symbol: raw_symbols.get(index).cloned().unwrap_or_default(),
+                ..Variant::default()
+            },
+        };
+        let artifact = Artifact {
+            kernels: match self.unit {
+                Unit::Generated(spec) => vec![spec.name.clone()],
+                Unit::Raw(spec) => spec.kernels.iter().map(|kernel| kernel.name.clone()).collect(),
+            },
+            includes: self.includes.iter().map(|file| config.root.join(&file.path)).collect(),
+            traits: source.traits.0,
+            entries: source.entries.0,
+            variants: (0..source.variants).map(variant).collect(),
+            structs: facts.structs,
+            folder: self.folder,
+            gpu,
+            host,
+        };
+        artifact.save()?;
+        Ok(artifact)
+    }
+
+    fn place_host_code(&mut self, config: &Config) -> Result<(Host, Option<Facts>)> {
+        Ok(match self.host.take() {
+            None => (Host::Absent, None),
+            Some(HostCode { entry: Entry { report: Err(log), .. }, .. }) => {
+                (Host::Rejected(log), None)
+            }
+            Some(HostCode { name, entry: Entry { report: Ok(facts), bytes } }) => {
+                write_atomically(&config.out.join(format!("lib{name}.a")), &bytes)?;
+                (Host::Library(name), Some(facts))
+            }
+        })
+    }
+
+    /// The image from nvcc or from the package, or the state that stands in for it.
+    fn gpu_code(
+        &mut self,
+        config: &Config,
+        host_facts: Option<Facts>,
+    ) -> Result<std::result::Result<prebuilt::Prebuilt, Gpu>> {
+        let (name, source) = (self.unit.name(), &self.source);
+        match (&config.cuda, self.gpu.take()) {
+            (
+                Cuda::Toolkit { nvcc, archs, export },
+                Some(Entry { report: Ok(compiled), bytes }),
+            ) => {
+                let facts = match host_facts {
+                    Some(facts) => facts,
+                    None if source.probe.is_empty() => Facts::default(),
+                    None => match nvcc.facts(config, archs, source)? {
+                        Ok(facts) => facts,
+                        Err(log) => return Ok(Err(Gpu::Rejected(log))),
+                    },
+                };
+                let image = Entry { report: (compiled, facts), bytes };
+                if *export {
+                    prebuilt::export(&config.root, name, source, &image)?;
+                }
+                Ok(Ok(image))
+            }
+            (_, Some(Entry { report: Err(log), .. })) => Ok(Err(Gpu::Rejected(log))),
+            (&Cuda::Prebuilt { required, .. }, _) => {
+                Ok(prebuilt::import(&config.root, name, source)
+                    .map_err(|reason| Gpu::Stale { reason, required }))
+            }
+            _ => Ok(Err(Gpu::Absent)),
+        }
+    }
+
+    fn write(&self, name: &str, data: &[u8]) -> Result<()> {
+        write_atomically(&self.folder.join(name), data)
+    }
+}

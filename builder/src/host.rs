@@ -1,0 +1,144 @@
+//! Compiles a unit for the host device, to a static library.
+
+use std::fmt::Write as _;
+use std::fs;
+use std::process::Command;
+
+use serde::{Deserialize, Serialize};
+
+use crate::cache::{Entry, digest};
+use crate::config::{Config, variable};
+use crate::error::{AtPath, Error, Result};
+use crate::probe::Facts;
+use crate::scan::Cfg;
+use crate::source::Source;
+use crate::tool::{self, Tool};
+
+const FLAGS: &[&str] = &[
+    "-std=c++17",
+    "-w",
+    "-Wno-narrowing",
+    "-fdiagnostics-color=never",
+    "-fno-exceptions",
+    "-fno-rtti",
+    "-fno-math-errno",
+    "-fno-strict-aliasing",
+    "-fwrapv",
+    "-ffp-contract=fast",
+    "-fvisibility=hidden",
+    // The probe reads the object file, which must therefore hold machine code.
+    "-fno-lto",
+    "-iquote.",
+    "-DKS_FACTS",
+];
+
+/// The target features of x86-64 that matter to kernels, and that rustc and C++ name alike.
+const X86_FEATURES: &[&str] = &[
+    "sse4.1", "sse4.2", "popcnt", "avx", "avx2", "fma", "f16c", "bmi2", "avx512f", "avx512bw",
+    "avx512dq", "avx512vl",
+];
+
+/// The C++ compiler that the `cc` crate chooses for the target.
+#[derive(Hash, Serialize, Deserialize)]
+pub struct HostCompiler {
+    compiler: Tool,
+    archiver: Tool,
+    /// The first line of its `--version`.
+    pub version: String,
+    /// The C++ standard library, which a preamble may need.
+    pub standard_library: Option<String>,
+}
+
+pub(crate) struct HostCode {
+    /// The library's name, and the start of its symbols.
+    pub(crate) name: String,
+    /// The library and what was probed, or the compiler's errors.
+    pub(crate) entry: Entry<std::result::Result<Facts, String>>,
+}
+
+impl HostCompiler {
+    pub(crate) fn for_target(cfg: &Cfg) -> Result<Self> {
+        let mut build = cc::Build::new();
+        for feature in X86_FEATURES {
+            if cfg.has("target_arch", Some("x86_64")) && cfg.has("target_feature", Some(feature)) {
+                build.flag(format!("-m{feature}"));
+            }
+        }
+        let mut found = Self::find(&mut build)?;
+        if cfg.has("target_vendor", Some("apple")) || cfg.has("target_os", Some("freebsd")) {
+            found.standard_library = Some("c++".to_owned());
+        }
+        // `cc` gives this variable the same meaning.
+        if let Ok(library) = std::env::var("CXXSTDLIB") {
+            found.standard_library = Some(library).filter(|library| !library.is_empty());
+        }
+        Ok(found)
+    }
+
+    /// The compiler for `target`, found from outside a build script.
+    pub fn for_triple(target: &str) -> Result<Self> {
+        let mut build = cc::Build::new();
+        Self::find(build.target(target).host(target).cargo_metadata(false).cargo_warnings(false))
+    }
+
+    fn find(build: &mut cc::Build) -> Result<Self> {
+        let missing = |problem: &dyn std::fmt::Display| {
+            Error::Other(format!(
+                "kernsmith needs GCC or Clang for C++17: install one, or name it in CXX ({problem})"
+            ))
+        };
+        // The same flags in every profile, so that they share one cache.
+        build.cpp(true).opt_level(3).debug(false).force_frame_pointer(false).pic(true);
+        build
+            .warnings(false)
+            .inherit_rustflags(false)
+            .emit_rerun_if_env_changed(variable("OUT_DIR").is_some());
+        let compiler = build.try_get_compiler().map_err(|error| missing(&error))?;
+        if compiler.is_like_msvc() {
+            return Err(missing(&"MSVC is not supported"));
+        }
+        let version = tool::run(Command::new(compiler.path()).arg("--version"));
+        let version = version.map_err(|error| missing(&error))?;
+        Ok(Self {
+            compiler: Tool::new(&compiler.to_command()),
+            archiver: Tool::new(&build.try_get_archiver().map_err(|error| missing(&error))?),
+            version: version.lines().next().unwrap_or_default().to_owned(),
+            standard_library: Some("stdc++".to_owned()),
+        })
+    }
+}
+
+pub(crate) fn compile(config: &Config, source: &Source, text: &str) -> Result<HostCode> {
+    let key = digest(&(&config.host, FLAGS, text, &source.included));
+    let name = format!("ks_{key}");
+    let entry = config.cache.get_or_make(&key, || {
+        let (folder, input) = source.stage("kernel.cpp", &(renames(source, &name) + text))?;
+        let [object, library, include] =
+            ["kernel.o", "kernel.a", "include"].map(|name| folder.path().join(name));
+        let mut command = config.host.compiler.command();
+        command.current_dir(&config.root).args(FLAGS).arg("-I").arg(include);
+        if let Err(log) = tool::judge(command.arg("-c").arg(input).arg("-o").arg(&object))? {
+            return Ok(Entry { report: Err(log), bytes: Vec::new() });
+        }
+        let facts = source.probe.read(&fs::read(&object).at(&object)?).ok_or_else(|| {
+            tool::failure(&command, "wrote an object file without its constants".to_owned())
+        })?;
+        // Members of archives that rustc bundles together need names of their own.
+        let member = folder.path().join(format!("{name}.o"));
+        fs::rename(&object, &member).at(&member)?;
+        tool::run(config.host.archiver.command().arg("crs").arg(&library).arg(&member))?;
+        Ok(Entry { report: Ok(facts), bytes: fs::read(&library).at(&library)? })
+    })?;
+    Ok(HostCode { name, entry })
+}
+
+/// Makes the unit's names its own: the linker would merge the inline functions and templates of
+/// two kernels that spelt them alike.
+fn renames(source: &Source, prefix: &str) -> String {
+    let mut lines = format!("#define KS_HOST_SYMBOL(name) {prefix}_##name\n");
+    let namespaces = (0..source.variants).map(|variant| format!("ks_variant_{variant}"));
+    for name in namespaces.chain(source.probe.accumulators.iter().cloned()) {
+        let _ = writeln!(lines, "#define {name} {name}_{prefix}");
+    }
+    lines
+}

@@ -1,0 +1,67 @@
+//! Finds the user's own files that a unit includes, so that an edit to one rebuilds it.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use kernsmith_syntax::{RawSource, Unit, cpp};
+
+/// A file of the user's.
+#[derive(Hash)]
+pub(crate) struct Include {
+    /// Relative to the package's root, unless the user gave an absolute path.
+    pub(crate) path: PathBuf,
+    pub(crate) text: String,
+}
+
+/// Every file that `unit` may include, directly or not, from the package or from an `-I` folder.
+pub(crate) fn closure(unit: &Unit, root: &Path) -> Vec<Include> {
+    let direct: Vec<&str> = match unit {
+        Unit::Generated(spec) => cpp::includes(&spec.preamble).collect(),
+        Unit::Raw(spec) => match &spec.source {
+            RawSource::Inline(source) => cpp::includes(source).collect(),
+            RawSource::File(path) => vec![path],
+        },
+    };
+    let folders: Vec<&Path> =
+        std::iter::once("").chain(folders(unit.options())).map(Path::new).collect();
+    let mut pending: Vec<_> =
+        direct.iter().map(|name| (PathBuf::new(), (*name).to_owned())).collect();
+    let mut found: Vec<Include> = Vec::new();
+    while let Some((beside, name)) = pending.pop() {
+        // Every match counts, which is never too few whatever the compiler's order of search.
+        for folder in folders.iter().copied().chain([beside.as_path()]) {
+            let path = normalize(&folder.join(&name));
+            if found.iter().all(|include| include.path != path)
+                && let Ok(bytes) = fs::read(root.join(&path))
+            {
+                let text = String::from_utf8_lossy(&bytes);
+                let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+                let folder = path.parent().unwrap_or(&path);
+                pending.extend(cpp::includes(&text).map(|name| (folder.into(), name.into())));
+                found.push(Include { path, text });
+            }
+        }
+    }
+    found
+}
+
+/// The folders that `-I` options name.
+fn folders(options: &[String]) -> impl Iterator<Item = &str> {
+    options.iter().enumerate().filter_map(|(at, option)| match option.as_str() {
+        "-I" | "--include-path" => options.get(at + 1).map(String::as_str),
+        joined => joined.strip_prefix("--include-path=").or_else(|| joined.strip_prefix("-I")),
+    })
+}
+
+/// Drops `.` and `folder/..`, so that files which include each other are each found once.
+fn normalize(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if normal.file_name().is_some() => drop(normal.pop()),
+            other => normal.push(other),
+        }
+    }
+    normal
+}

@@ -1,0 +1,178 @@
+//! Looks for nvcc.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fmt, fs};
+
+use super::{Nvcc, archs};
+use crate::config::variable;
+use crate::error::{Error, Result};
+use crate::tool::{self, Tool};
+
+/// The variables that choose an nvcc, or change what it does.
+pub(crate) const VARIABLES: &[&str] = &[
+    "KERNSMITH_NVCC",
+    "CUDA_HOME",
+    "CUDA_PATH",
+    "NVCC_CCBIN",
+    "NVCC_PREPEND_FLAGS",
+    "NVCC_APPEND_FLAGS",
+];
+
+/// The variables that are searched too, but change too often to rebuild for once nvcc is found.
+pub(crate) const SEARCH_PATHS: &[&str] = &["PATH", "CONDA_PREFIX", "VIRTUAL_ENV", "PYTHONPATH"];
+
+const OLDEST_RELEASE: (u32, u32) = (12, 0);
+
+/// The outcome of the search.
+pub enum Discovery {
+    /// The first nvcc that works.
+    Found(Nvcc),
+    /// `KERNSMITH_NVCC` is `none`.
+    Declined,
+    /// There is none that works.
+    NotFound {
+        /// Every path that was tried.
+        candidates: Vec<PathBuf>,
+        /// What is wrong with those that exist.
+        problems: Vec<String>,
+    },
+}
+
+impl Discovery {
+    /// Searches. An nvcc that was asked for by name and does not work is an error.
+    pub fn run() -> Result<Self> {
+        match variable("KERNSMITH_NVCC") {
+            Some(value) if value == "none" => return Ok(Self::Declined),
+            Some(value) => {
+                let on_path = paths("PATH").into_iter().map(|folder| folder.join(&value));
+                let path = on_path.chain([PathBuf::from(&value)]).find(|path| path.is_file());
+                return inspect(path.as_deref().unwrap_or(value.as_ref()))
+                    .map(Self::Found)
+                    .map_err(|error| Error::Setting {
+                        variable: "KERNSMITH_NVCC",
+                        value,
+                        problem: error.to_string(),
+                    });
+            }
+            None => {}
+        }
+        let (candidates, mut problems) = (candidates(), Vec::new());
+        for path in candidates.iter().filter(|path| path.is_file()) {
+            match inspect(path) {
+                Ok(nvcc) => return Ok(Self::Found(nvcc)),
+                Err(error) => problems.push(error.to_string()),
+            }
+        }
+        Ok(Self::NotFound { candidates, problems })
+    }
+}
+
+impl fmt::Display for Discovery {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Found(Nvcc { path, release: (major, minor), .. }) => {
+                write!(f, "nvcc {major}.{minor} is at {}", path.display())
+            }
+            Self::Declined => f.write_str("KERNSMITH_NVCC is `none`"),
+            Self::NotFound { candidates, problems } => {
+                let folders = candidates.iter().filter_map(|path| path.parent()?.to_str());
+                writeln!(f, "nvcc was not found.")?;
+                writeln!(
+                    f,
+                    "Install the CUDA toolkit, or set KERNSMITH_NVCC to nvcc's path (or to `none`)."
+                )?;
+                write!(
+                    f,
+                    "Looked in CUDA_HOME, CUDA_PATH, PATH, conda and pip environments and the \
+                     standard folders: {}",
+                    folders.collect::<Vec<_>>().join(", ")
+                )?;
+                problems.iter().try_for_each(|problem| write!(f, "\n{problem}"))
+            }
+        }
+    }
+}
+
+fn inspect(path: &Path) -> Result<Nvcc> {
+    // nvcc finds its toolkit beside the path that it was started by, so links are resolved, unless
+    // they lead to a wrapper such as ccache, which goes by that name too.
+    let real = fs::canonicalize(path).ok().filter(|real| real.file_name() == path.file_name());
+    let path = real.or_else(|| std::path::absolute(path).ok()).unwrap_or_else(|| path.to_owned());
+    let mut command = Command::new(&path);
+    let banner = tool::run(Command::new(&path).arg("--version"))?;
+    let release = banner.split_once("release ").and_then(|(_, rest)| {
+        let mut numbers = rest.split(['.', ',']).map(str::parse);
+        Some((numbers.next()?.ok()?, numbers.next()?.ok()?))
+    });
+    let release = match release {
+        Some(release) if release >= OLDEST_RELEASE => release,
+        Some((major, minor)) => {
+            let problem = format!(
+                "is release {major}.{minor}, and {} is the oldest that works",
+                OLDEST_RELEASE.0
+            );
+            return Err(tool::failure(&command, problem));
+        }
+        None => return Err(tool::failure(&command, "does not say that it is nvcc".to_owned())),
+    };
+    let listed = tool::run(Command::new(&path).arg("--list-gpu-code"))?;
+    let mut archs: Vec<_> = listed.lines().filter_map(archs::number).collect();
+    archs.sort_unstable();
+    if archs.last().is_none_or(|&newest| newest < archs::OLDEST_DEFAULT) {
+        return Err(tool::failure(&command, "lists no architecture to compile for".to_owned()));
+    }
+
+    command.args(variable("NVCC_CCBIN").map(|compiler| format!("--compiler-bindir={compiler}")));
+    for name in ["NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"] {
+        command.envs(variable(name).map(|flags| (name, flags)));
+    }
+    Ok(Nvcc { path, release, archs, tool: Tool::new(&command), banner })
+}
+
+fn candidates() -> Vec<PathBuf> {
+    let bin = |prefix: PathBuf| prefix.join("bin");
+    let environments = [paths("VIRTUAL_ENV"), paths("CONDA_PREFIX")].concat();
+    let mut folders: Vec<_> =
+        [paths("CUDA_HOME"), paths("CUDA_PATH")].concat().into_iter().map(bin).collect();
+    folders.extend(paths("PATH"));
+    folders.extend(environments.iter().cloned().map(bin));
+
+    let user = paths("HOME").into_iter().map(|home| home.join(".local"));
+    let on_path = paths("PATH").into_iter().filter_map(|bin| Some(bin.parent()?.to_owned()));
+    let pythons = environments.into_iter().chain(user).chain(on_path);
+    let sites = pythons
+        .flat_map(|prefix| children(&prefix.join("lib"), "python3"))
+        .flat_map(|python| ["site-packages", "dist-packages"].map(|name| python.join(name)))
+        .filter(|site| site.is_dir());
+    for site in paths("PYTHONPATH").into_iter().chain(sites) {
+        // NVIDIA's wheels install to `nvidia/cu<major>`.
+        let wheels = site.join("nvidia");
+        let installed = children(&wheels, "cu1").into_iter().chain(children(&wheels, "cu2"));
+        folders.extend(installed.chain([wheels.join("cu13")]).map(bin));
+    }
+
+    folders.extend(["/usr/local/cuda/bin", "/opt/cuda/bin"].map(PathBuf::from));
+    folders.extend(children(Path::new("/usr/local"), "cuda-").into_iter().map(bin));
+    let mut seen = std::collections::HashSet::new();
+    folders.retain(|folder| folder.is_absolute() && seen.insert(folder.clone()));
+    folders.iter().map(|folder| folder.join(format!("nvcc{}", env::consts::EXE_SUFFIX))).collect()
+}
+
+fn paths(name: &str) -> Vec<PathBuf> {
+    variable(name).map(|list| env::split_paths(&list).collect()).unwrap_or_default()
+}
+
+/// The entries of `folder` whose names start with `prefix`, highest version first.
+fn children(folder: &Path, prefix: &str) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut found: Vec<(Vec<u32>, PathBuf)> = entries
+        .filter_map(|entry| {
+            let name = entry.file_name();
+            let numbers = name.to_str()?.strip_prefix(prefix)?.split('.');
+            Some((numbers.filter_map(|number| number.parse().ok()).collect(), entry.path()))
+        })
+        .collect();
+    found.sort_unstable();
+    found.into_iter().rev().map(|(_, path)| path).collect()
+}

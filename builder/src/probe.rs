@@ -1,0 +1,140 @@
+//! Learns sizes and offsets from a compiler, by appending a table to the source and reading it out
+//! of the object file. Nothing is run, so this works when cross-compiling.
+
+use std::collections::BTreeSet;
+use std::fmt::Write as _;
+
+use kernsmith_syntax::cpp;
+use serde::{Deserialize, Serialize};
+
+const MARKER: &[u8] = b"kernsmith facts:";
+
+/// The layout that C++ gives a struct.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct StructLayout {
+    /// Its name in both languages.
+    pub name: String,
+    /// Its size.
+    pub bytes: usize,
+    /// Its alignment.
+    pub align: usize,
+    /// Its public data members.
+    pub members: Vec<Member>,
+}
+
+/// A data member of a C++ struct.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Member {
+    /// Its name.
+    pub name: String,
+    /// Its distance from the start of the struct.
+    pub offset: usize,
+    /// Its size.
+    pub bytes: usize,
+}
+
+/// The answers to a [`Probe`].
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Facts {
+    /// One for each variant that has an accumulator.
+    pub(crate) accumulator_bytes: Vec<usize>,
+    pub(crate) structs: Vec<StructLayout>,
+}
+
+/// The questions to put to a compiler.
+pub(crate) struct Probe {
+    /// Arrays whose size is that of a variant's accumulator.
+    pub(crate) accumulators: Vec<String>,
+    /// The structs that each variant uses.
+    structs: Vec<(usize, String)>,
+    /// C++17 cannot list a struct's members, but it can say whether a name is one of them.
+    candidates: BTreeSet<String>,
+}
+
+impl Probe {
+    pub(crate) fn new(
+        accumulators: Vec<String>,
+        structs: Vec<(usize, String)>,
+        code: &str,
+    ) -> Self {
+        let tokens = if structs.is_empty() { Vec::new() } else { cpp::tokens(code) };
+        let declared = tokens
+            .windows(2)
+            .filter(|pair| pair[1].starts_with([';', ',', '[', '=', '{', ')', '_']));
+        let candidates = declared
+            .map(|pair| pair[0])
+            .filter(|name| cpp::is_identifier(name) && !cpp::is_keyword(name))
+            .filter(|name| !name.starts_with("__") && *name != "defined")
+            // The members of CUDA's vector types, which a typedef may name.
+            .chain(["x", "y", "z", "w"])
+            .map(str::to_owned)
+            .collect();
+        Self { accumulators, structs, candidates }
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.accumulators.is_empty() && self.structs.is_empty()
+    }
+
+    /// C++ to append to a unit. It takes effect under `KS_FACTS`.
+    pub(crate) fn source(&self) -> String {
+        if self.is_empty() {
+            return String::new();
+        }
+        let mut source =
+            format!("\n#ifdef KS_FACTS\n#line 1 \"ks-probe\"\n{}", include_str!("probe.cuh"));
+        for (index, name) in self.candidates.iter().enumerate().filter(|_| !self.structs.is_empty())
+        {
+            // A macro's name is no member's, and would not even parse as one.
+            let _ = writeln!(
+                source,
+                "#ifdef {name}\nKS_NO_MEMBER({index})\n#else\nKS_MEMBER({index}, {name})\n#endif"
+            );
+        }
+        let mut facts: Vec<_> =
+            self.accumulators.iter().map(|name| format!("sizeof({name})")).collect();
+        for (variant, name) in &self.structs {
+            let _ = writeln!(
+                source,
+                "namespace ks_variant_{variant} {{ using ks_is_{name} = {name}; }}"
+            );
+            let ty = format!("ks_variant_{variant}::ks_is_{name}");
+            facts.extend([format!("sizeof({ty})"), format!("alignof({ty})")]);
+            for index in 0..self.candidates.len() {
+                facts.extend(
+                    ["offset", "bytes"].map(|fact| format!("ks_member_{index}<{ty}>::{fact}")),
+                );
+            }
+        }
+        let marker: String = MARKER.iter().map(|byte| format!("{byte}, ")).collect();
+        let facts: String = facts.iter().map(|fact| format!("\n  KS_FACT({fact}),")).collect();
+        source + &format!("KS_FACT_TABLE = {{{marker}{facts}\n}};\n#endif\n")
+    }
+
+    /// Reads the answers out of an object file or a cubin.
+    pub(crate) fn read(&self, object: &[u8]) -> Option<Facts> {
+        if self.is_empty() {
+            return Some(Facts::default());
+        }
+        let start = object.windows(MARKER.len()).position(|window| window == MARKER)?;
+        let (words, _) = object[start + MARKER.len()..].as_chunks();
+        let mut words = words.iter().map(|&word| u32::from_le_bytes(word) as usize);
+
+        let accumulator_bytes =
+            self.accumulators.iter().map(|_| words.next()).collect::<Option<_>>()?;
+        let mut structs = Vec::new();
+        for (_, name) in &self.structs {
+            let (bytes, align) = (words.next()?, words.next()?);
+            let mut layout = StructLayout { name: name.clone(), bytes, align, members: Vec::new() };
+            for name in &self.candidates {
+                let member =
+                    Member { name: name.clone(), offset: words.next()?, bytes: words.next()? };
+                layout.members.extend((member.bytes != 0).then_some(member));
+            }
+            if !structs.contains(&layout) {
+                structs.push(layout);
+            }
+        }
+        Some(Facts { accumulator_bytes, structs })
+    }
+}

@@ -1,0 +1,129 @@
+//! The build script's run: configure, scan, compile.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use crate::cache::Cache;
+use crate::compile::compile;
+use crate::config::{self, Config, Cuda, switch, variable};
+use crate::error::{AtPath, Error, Result};
+use crate::host::HostCompiler;
+use crate::manifest::Manifest;
+use crate::nvcc::{self, Archs, Discovery};
+use crate::scan::{self, Cfg};
+use crate::{prebuilt, watch};
+
+const VARIABLES: &[&str] = &[
+    "DOCS_RS",
+    "KERNSMITH_ARCHS",
+    "KERNSMITH_CACHE_DIR",
+    "KERNSMITH_EXPORT",
+    "KERNSMITH_REQUIRE_CUDA",
+    "KERNSMITH_SCAN",
+];
+
+/// What becomes of a missing nvcc.
+#[derive(PartialEq)]
+pub(crate) enum Absence {
+    Reported,
+    Tolerated,
+}
+
+pub(crate) fn run(absence: Absence) {
+    if let Err(error) = try_run(absence) {
+        error.to_string().lines().for_each(|line| println!("cargo::error={line}"));
+    }
+}
+
+fn try_run(absence: Absence) -> Result<()> {
+    VARIABLES.iter().chain(nvcc::VARIABLES).for_each(|name| watch::variable(name));
+    if variable("DOCS_RS").is_some() {
+        return Ok(());
+    }
+    let config = configure(absence)?;
+    let exporting = matches!(config.cuda, Cuda::Toolkit { export: true, .. });
+    config.save(!exporting)?;
+    if exporting {
+        prebuilt::clear(&config.root)?;
+    }
+    println!("cargo::rustc-link-search=native={}", config.out.display());
+
+    // The macros compile whatever is not compiled here, so skipping the scan is always safe, and
+    // so is not watching the files that declare nothing.
+    let under_rust_analyzer = variable("RA_RUSTC_WRAPPER").is_some();
+    if switch("KERNSMITH_SCAN")? == Some(false) || under_rust_analyzer {
+        return Ok(());
+    }
+    let out_dir = config.out.parent().unwrap_or(&config.out);
+    let roots = [Manifest::read(&config.root).crate_roots(), generated_files(out_dir)].concat();
+    let found = scan::modules(&roots, &config.cfg);
+    found.files.iter().filter(|file| !file.starts_with(out_dir)).for_each(|file| watch::file(file));
+    compile(&config, &found.units.iter().collect::<Vec<_>>()).map(drop)
+}
+
+/// The Rust files that the build script wrote before it called us.
+fn generated_files(out_dir: &Path) -> Vec<PathBuf> {
+    let paths =
+        std::fs::read_dir(out_dir).into_iter().flatten().flatten().map(|entry| entry.path());
+    paths.filter(|path| path.extension().is_some_and(|extension| extension == "rs")).collect()
+}
+
+fn configure(absence: Absence) -> Result<Config> {
+    let from_cargo = |name| {
+        variable(name).ok_or_else(|| {
+            Error::Other(format!("{name} is not set: call `build()` from a build script"))
+        })
+    };
+    let root = PathBuf::from(from_cargo("CARGO_MANIFEST_DIR")?);
+    let out_dir = PathBuf::from(from_cargo("OUT_DIR")?);
+    let name = from_cargo("CARGO_PKG_NAME")?;
+    let cfg = Cfg::from_cargo();
+    Ok(Config {
+        version: config::VERSION.to_owned(),
+        linked: env::current_exe().and_then(|path| path.metadata()?.modified()).ok(),
+        out: config::artifact_folder(&out_dir),
+        cache: Cache::locate(&out_dir)?,
+        host: HostCompiler::for_target(&cfg)?,
+        cuda: cuda(&name, &root, &out_dir, &cfg, absence)?,
+        root,
+        cfg,
+    })
+}
+
+fn cuda(package: &str, root: &Path, out_dir: &Path, cfg: &Cfg, absence: Absence) -> Result<Cuda> {
+    let export = variable("KERNSMITH_EXPORT")
+        .is_some_and(|names| names.split(',').any(|name| name.trim() == package));
+    let discovery = Discovery::run()?;
+    let mut awaited = match &discovery {
+        Discovery::Found(nvcc) => {
+            watch::file(&nvcc.path);
+            let archs = Archs::choose(nvcc, cfg.has("target_arch", Some("aarch64")))?;
+            return Ok(Cuda::Toolkit { nvcc: nvcc.clone(), archs, export });
+        }
+        Discovery::Declined => Vec::new(),
+        Discovery::NotFound { candidates, .. } => {
+            nvcc::SEARCH_PATHS.iter().for_each(|name| watch::variable(name));
+            candidates.clone()
+        }
+    };
+    let folder = prebuilt::folder(root);
+    awaited.push(folder.clone());
+    watch::appearance(&awaited, out_dir).at(out_dir)?;
+
+    if export {
+        return Err(Error::Other(format!("KERNSMITH_EXPORT needs nvcc, but {discovery}")));
+    }
+    let required = switch("KERNSMITH_REQUIRE_CUDA")? == Some(true) && absence == Absence::Reported;
+    if let Some(images) = prebuilt::list(root) {
+        watch::file(&folder);
+        return Ok(Cuda::Prebuilt { images, required });
+    }
+    if required {
+        return Err(Error::Other(format!("KERNSMITH_REQUIRE_CUDA is set, but {discovery}")));
+    }
+    if absence == Absence::Reported && !matches!(discovery, Discovery::Declined) {
+        let warning = format!("kernels are built for the host device only: {discovery}");
+        warning.lines().for_each(|line| println!("cargo::warning={line}"));
+    }
+    Ok(Cuda::Absent)
+}

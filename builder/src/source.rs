@@ -1,0 +1,158 @@
+//! A unit's C++, ready for the compilers.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use kernsmith_abi::{EntrySet, Traits};
+use kernsmith_syntax::{Algorithm, RawSource, RawSpec, Spec, Type, Unit, cpp};
+use kernsmith_templates::{Header, Symbols};
+use tempfile::TempDir;
+
+use crate::cache::portable_digest;
+use crate::error::{AtPath, Result};
+use crate::includes::Include;
+use crate::nvcc::Passes;
+use crate::probe::Probe;
+
+pub(crate) struct Source {
+    pub(crate) cuda: String,
+    /// `None` for raw kernels.
+    pub(crate) host: Option<String>,
+    headers: Vec<Header>,
+    /// A hash of the headers and of the user's files.
+    pub(crate) included: String,
+    pub(crate) options: Vec<String>,
+    /// Empty for raw kernels, whose symbols the compiler chooses.
+    pub(crate) symbols: Vec<Symbols>,
+    pub(crate) variants: usize,
+    pub(crate) entries: EntrySet,
+    pub(crate) traits: Traits,
+    pub(crate) passes: Passes,
+    pub(crate) probe: Probe,
+}
+
+impl Source {
+    /// Renders `unit`, or says why it cannot be.
+    pub(crate) fn render(unit: &Unit, includes: &[Include]) -> std::result::Result<Self, String> {
+        let files: Vec<_> = includes.iter().map(|include| include.text.as_str()).collect();
+        let mut source = match unit {
+            Unit::Generated(spec) => Self::generated(spec, &files.join("\n"))?,
+            Unit::Raw(spec) => Self::raw(spec, includes, &files.join("\n"))?,
+        };
+        let probe = source.probe.source();
+        source.cuda += &probe;
+        source.host.iter_mut().for_each(|host| *host += &probe);
+        let headers = source.headers.iter().map(|header| header.text.as_str());
+        source.included = portable_digest(headers.chain(files));
+        Ok(source)
+    }
+
+    fn generated(spec: &Spec, files: &str) -> std::result::Result<Self, String> {
+        let sources = kernsmith_templates::render(spec).map_err(|error| error.to_string())?;
+        let mut headers = sources.headers;
+        for header in kernsmith_templates::headers_for(files) {
+            if headers.iter().all(|known| known.path != header.path) {
+                headers.push(header);
+            }
+        }
+        let definitions = format!("{}\n{files}", spec.preamble);
+        let code = match &spec.algorithm {
+            Algorithm::Elementwise { body, loop_prep } => [body, loop_prep, &definitions].to_vec(),
+            Algorithm::Fold(fold) => [&fold.map, &fold.reduce, &fold.post, &definitions].to_vec(),
+        };
+        let types = spec.combinations.iter().map(|types| {
+            spec.params.iter().map(|param| param.ty.resolve(types)).collect::<Vec<_>>()
+        });
+        let facts = sources.variants.iter().filter_map(|symbols| symbols.accumulator_fact.clone());
+        Ok(Self {
+            cuda: sources.cuda,
+            host: Some(sources.host),
+            headers,
+            included: String::new(),
+            options: spec.options.clone(),
+            variants: spec.combinations.len(),
+            entries: sources.entries,
+            traits: sources.traits,
+            passes: passes(&code, sources.arch_specific),
+            probe: Probe::new(facts.collect(), structs(types), &definitions),
+            symbols: sources.variants,
+        })
+    }
+
+    fn raw(spec: &RawSpec, includes: &[Include], files: &str) -> std::result::Result<Self, String> {
+        let code = match &spec.source {
+            RawSource::Inline(source) => format!("{source}\n{files}"),
+            RawSource::File(path) if includes.is_empty() => {
+                return Err(format!("cannot read `{path}`: the path starts at the package's root"));
+            }
+            RawSource::File(_) => files.to_owned(),
+        };
+        let cuda =
+            kernsmith_templates::render_raw(spec, &code).map_err(|error| error.to_string())?;
+        let types = spec.variants().map(|(kernel, types)| {
+            kernel.params.iter().map(|param| param.ty.resolve(types)).collect()
+        });
+        Ok(Self {
+            headers: kernsmith_templates::headers_for(&format!("{cuda}\n{files}")),
+            cuda,
+            host: None,
+            included: String::new(),
+            options: spec.options.clone(),
+            symbols: Vec::new(),
+            variants: spec.variants().count(),
+            entries: EntrySet::default(),
+            traits: Traits::default(),
+            passes: passes(&[&code], true),
+            probe: Probe::new(Vec::new(), structs(types), &code),
+        })
+    }
+
+    /// Stands for the GPU code, whichever toolkit compiles it and wherever.
+    pub(crate) fn cuda_digest(&self) -> String {
+        let options = self.options.iter().map(String::as_str);
+        portable_digest([&self.cuda[..], &self.included].into_iter().chain(options))
+    }
+
+    /// Writes `text` as `name` in a new folder, with the headers under `include`.
+    pub(crate) fn stage(&self, name: &str, text: &str) -> Result<(TempDir, PathBuf)> {
+        let folder = TempDir::with_prefix("kernsmith-").at(&std::env::temp_dir())?;
+        let write = |path: &Path, text: &str| {
+            fs::create_dir_all(path.parent().unwrap_or(path))
+                .and_then(|()| fs::write(path, text))
+                .at(path)
+        };
+        for header in &self.headers {
+            write(&folder.path().join("include").join(&header.path), &header.text)?;
+        }
+        let path = folder.path().join(name);
+        write(&path, text)?;
+        Ok((folder, path))
+    }
+}
+
+fn structs<'a>(variants: impl Iterator<Item = Vec<&'a Type>>) -> Vec<(usize, String)> {
+    let mut structs = Vec::new();
+    for (variant, types) in variants.enumerate() {
+        for ty in types {
+            if let Type::Struct(name) = ty
+                && !structs.contains(&(variant, name.clone()))
+            {
+                structs.push((variant, name.clone()));
+            }
+        }
+    }
+    structs
+}
+
+fn passes(code: &[&String], arch_specific: bool) -> Passes {
+    let compares_arch = |code: &&String| {
+        cpp::tokens(code)
+            .windows(2)
+            .any(|pair| matches!(pair, ["__CUDA_ARCH__", "<" | ">" | "=" | "!"]))
+    };
+    match (code.iter().any(compares_arch), arch_specific) {
+        (true, _) => Passes::OnePerArch,
+        (false, true) => Passes::SplitAtAmpere,
+        (false, false) => Passes::Fewest,
+    }
+}

@@ -1,0 +1,34 @@
+//! Tells cargo when to run the build script again.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+pub(crate) fn variable(name: &str) {
+    println!("cargo::rerun-if-env-changed={name}");
+}
+
+pub(crate) fn file(path: &Path) {
+    println!("cargo::rerun-if-changed={}", path.display());
+}
+
+/// Asks for a run once any of `paths` that is missing now has come to exist.
+///
+/// Naming a missing path would rebuild the package every time. Instead cargo watches a back-dated
+/// folder of links to them. It ignores a link while it dangles, and afterwards counts the link's
+/// own date, which is later than the start of this run however old the installed file is.
+pub(crate) fn appearance(paths: &[PathBuf], out_dir: &Path) -> io::Result<()> {
+    let folder = out_dir.join("kernsmith-awaited");
+    if folder.exists() {
+        fs::remove_dir_all(&folder)?;
+    }
+    fs::create_dir(&folder)?;
+    #[cfg(unix)]
+    {
+        for (index, path) in paths.iter().filter(|path| !path.exists()).enumerate() {
+            std::os::unix::fs::symlink(std::path::absolute(path)?, folder.join(index.to_string()))?;
+        }
+        fs::File::open(&folder)?.set_modified(std::time::UNIX_EPOCH)?;
+        file(&folder);
+    }
+    Ok(())
+}

@@ -1,0 +1,180 @@
+//! The statics that hold a unit's code, and the `Compiled` impls that lead to them.
+//!
+//! Nothing but a call refers to them, so the linker drops the kernels that a program never calls.
+
+use std::path::Path;
+
+use kernsmith_build::__private::{Artifact, Config, Gpu, Host, Image, StructLayout};
+use kernsmith_syntax::{Declaration, Item, Type, Unit};
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote, quote_spanned};
+
+use crate::function::lints;
+use crate::names::Names;
+
+const NOT_COMPILED: &str = "it was expanded for documentation, which compiles nothing";
+
+/// A unit's compiled code.
+pub(crate) struct Code<'a> {
+    pub(crate) config: &'a Config,
+    pub(crate) artifact: &'a Artifact,
+    /// What a call on the host returns, if there is no host code.
+    pub(crate) host_error: String,
+}
+
+pub(crate) fn emit(declaration: &Declaration, code: Option<&Code>, names: &Names) -> TokenStream {
+    let Names { krate, private, .. } = names;
+    let artifact = code.map(|code| code.artifact);
+    let name = declaration.unit.name();
+    let (params, variants): (Vec<_>, Vec<(&Item, &Vec<Type>)>) = match &declaration.unit {
+        Unit::Generated(spec) => {
+            let params = spec.params.iter().map(|param| {
+                let (name, role) = (&param.name, format_ident!("{}", format!("{:?}", param.role)));
+                quote!(#private::Param { name: #name, role: #private::Role::#role })
+            });
+            let item = &declaration.items[0];
+            (params.collect(), spec.combinations.iter().map(|types| (item, types)).collect())
+        }
+        Unit::Raw(spec) => {
+            let kernels = spec.kernels.iter().zip(&declaration.items);
+            let variants = kernels.flat_map(|(kernel, item)| {
+                kernel.combinations.iter().map(move |types| (item, types))
+            });
+            (Vec::new(), variants.collect())
+        }
+    };
+
+    let impls = variants.into_iter().enumerate().map(|(index, (item, types))| {
+        let (kernel, types) = (&item.name, types.iter().map(|ty| names.ty(ty)));
+        let variant = artifact.map(|artifact| artifact.variants[index].clone()).unwrap_or_default();
+        let (symbol, accumulator_bytes) = (&variant.gpu_symbol, variant.accumulator_bytes);
+        let host = match artifact.map(|artifact| &artifact.host) {
+            Some(Host::Library(_)) => {
+                let entry = format_ident!("{}", variant.host_symbol);
+                quote!(::core::result::Result::Ok(#entry))
+            }
+            _ => quote!(::core::result::Result::Err(HOST_ERROR)),
+        };
+        quote! {
+            unsafe impl #krate::Compiled<(#(#types,)*)> for #kernel {
+                #[inline]
+                fn variant() -> &'static #private::Variant {
+                    static VARIANT: #private::Variant = #private::Variant::new(#private::VariantInfo {
+                        kernel: &KERNEL,
+                        symbol: #symbol,
+                        accumulator_bytes: #accumulator_bytes,
+                        host: #host,
+                    });
+                    &VARIANT
+                }
+            }
+        }
+    });
+
+    let (traits, entries) = artifact.map_or((0, 0), |artifact| (artifact.traits, artifact.entries));
+    let (image, host) = (image(artifact, private), host_code(code));
+    let layouts = artifact.iter().flat_map(|artifact| &artifact.structs);
+    let layout_checks = layouts.map(|layout| layout_check(layout, declaration, names));
+    let includes = artifact.iter().flat_map(|artifact| &artifact.includes);
+    let files = declaration.origins.files.iter().chain(includes).map(|path| include_bytes(path));
+    let lints = lints(&declaration.items[0].attrs);
+    quote! {
+        #lints
+        const _: () = {
+            static KERNEL: #private::Kernel = #private::Kernel::new(#private::KernelInfo {
+                name: #name,
+                params: &[#(#params),*],
+                traits: #private::Traits(#traits),
+                entries: #private::EntrySet(#entries),
+                image: #image,
+            });
+            #host
+            #(#impls)*
+            #(#layout_checks)*
+            // These make rustc, and so cargo, watch the user's files.
+            #(const _: &[::core::primitive::u8] = #files;)*
+        };
+    }
+}
+
+fn image(artifact: Option<&Artifact>, private: &TokenStream) -> TokenStream {
+    let reason = match artifact.map(|artifact| (&artifact.gpu, &artifact.folder)) {
+        Some((Gpu::Image(Image { archs, ptx, toolkit: (major, minor) }), folder)) => {
+            let bytes = include_bytes(&folder.join(Artifact::FATBIN));
+            let ptx = match ptx {
+                Some(arch) => quote!(::core::option::Option::Some(#arch)),
+                None => quote!(::core::option::Option::None),
+            };
+            return quote!({
+                static FATBIN: #private::Aligned<[::core::primitive::u8; #bytes.len()]> =
+                    #private::Aligned(*#bytes);
+                #private::Image::Fatbin {
+                    bytes: &FATBIN.0,
+                    archs: &[#(#archs),*],
+                    ptx: #ptx,
+                    toolkit: (#major, #minor),
+                }
+            });
+        }
+        Some((Gpu::Absent, _)) => "it was built without nvcc",
+        Some((Gpu::Stale { reason, .. }, _)) => reason,
+        Some((Gpu::Rejected(_), _)) | None => NOT_COMPILED,
+    };
+    quote!(#private::Image::Missing { reason: #reason })
+}
+
+fn host_code(code: Option<&Code>) -> TokenStream {
+    let Some(Code {
+        config,
+        artifact: Artifact { host: Host::Library(library), variants, .. },
+        ..
+    }) = code
+    else {
+        let error = code.map_or(NOT_COMPILED, |code| &code.host_error);
+        return quote!(const HOST_ERROR: &::core::primitive::str = #error;);
+    };
+    let entries = variants.iter().map(|variant| format_ident!("{}", variant.host_symbol));
+    let standard_library = config.host.standard_library.iter();
+    quote! {
+        #[link(name = #library, kind = "static")]
+        #(#[link(name = #standard_library)])*
+        unsafe extern "C" {
+            #(fn #entries(
+                schedule: ::core::primitive::u32,
+                args: *const ::core::ffi::c_void,
+                plan: *const ::core::ffi::c_void,
+                begin: ::core::primitive::i64,
+                end: ::core::primitive::i64,
+            );)*
+        }
+    }
+}
+
+fn layout_check(layout: &StructLayout, declaration: &Declaration, names: &Names) -> TokenStream {
+    let (StructLayout { name, bytes, align, members }, private) = (layout, &names.private);
+    let members = members.iter().map(|member| {
+        let (name, offset, bytes) = (&member.name, member.offset, member.bytes);
+        quote!(#private::Field { name: #name, offset: #offset, bytes: #bytes })
+    });
+    let ty = names.ty(&Type::Struct(name.clone()));
+    let fail = quote_spanned!(declaration.origins.structs[name]=> ::core::panic!("{}", difference.as_str()));
+    let difference = format_ident!("difference", span = declaration.origins.structs[name]);
+    quote! {
+        const _: () = {
+            let layout = #private::StructLayout {
+                name: #name,
+                bytes: #bytes,
+                align: #align,
+                members: &[#(#members),*],
+            };
+            if let ::core::option::Option::Some(#difference) = layout.difference::<#ty>() {
+                #fail
+            }
+        };
+    }
+}
+
+fn include_bytes(path: &Path) -> TokenStream {
+    let path = path.to_string_lossy();
+    quote!(::core::include_bytes!(#path))
+}

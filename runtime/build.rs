@@ -1,0 +1,5 @@
+//! Compiles the kernels that the runtime itself declares.
+
+fn main() {
+    kernsmith_build::__private::build_runtime();
+}

@@ -1,0 +1,5 @@
+//! Compiles the tests' kernels.
+
+fn main() {
+    kernsmith_build::build();
+}
