@@ -37,7 +37,11 @@ pub(crate) struct Tool {
 impl Tool {
     pub(crate) fn new(command: &Command) -> Self {
         let text = |text: &OsStr| text.to_string_lossy().into_owned();
-        let variables = command.get_envs().filter_map(|(name, value)| Some((name, value?)));
+        // `cc` copies in the whole environment, which must neither be saved nor enter a key.
+        let variables = command
+            .get_envs()
+            .filter_map(|(name, value)| Some((name, value?)))
+            .filter(|&(name, value)| std::env::var_os(name).as_deref() != Some(value));
         Self {
             program: text(command.get_program()),
             args: command.get_args().map(text).collect(),

@@ -124,10 +124,9 @@ fn inspect(path: &Path) -> Result<Nvcc> {
     }
 
     command.args(variable("NVCC_CCBIN").map(|compiler| format!("--compiler-bindir={compiler}")));
-    for name in ["NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"] {
-        command.envs(variable(name).map(|flags| (name, flags)));
-    }
-    Ok(Nvcc { path, release, archs, tool: Tool::new(&command), banner })
+    let flags = ["NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"].map(variable);
+    let identity = format!("{banner}{flags:?}");
+    Ok(Nvcc { path, release, archs, tool: Tool::new(&command), identity })
 }
 
 fn candidates() -> Vec<PathBuf> {

@@ -43,8 +43,8 @@ pub struct Nvcc {
     /// The architectures that it can compile for, ascending.
     pub archs: Vec<u32>,
     tool: Tool,
-    /// All that it says of its version.
-    banner: String,
+    /// Its version, and the flags that it takes from the environment.
+    identity: String,
 }
 
 /// What nvcc made of a unit that it accepted.
@@ -128,7 +128,7 @@ impl Nvcc {
     }
 
     fn key(&self, source: &Source, flags: &[String]) -> String {
-        digest(&(&self.tool, &self.banner, FLAGS, flags, source.cuda_digest()))
+        digest(&(&self.tool, &self.identity, FLAGS, flags, source.cuda_digest()))
     }
 
     fn command(&self, root: &Path, source: &Source) -> Result<(tempfile::TempDir, Command)> {

@@ -33,7 +33,10 @@ struct Excerpt {
 
 /// The distinct errors in a compiler's output; at least one.
 pub(super) fn gather(log: &str, declaration: &Declaration, root: &Path) -> Vec<Finding> {
-    let diagnostics = Diagnostic::parse(log);
+    let mut diagnostics = Diagnostic::parse(log);
+    let follow_ups = diagnostics.split_off(1.min(diagnostics.len()));
+    diagnostics
+        .extend(follow_ups.into_iter().filter(|error| !error.message.contains("error-type")));
     let is_users = |place: &&Place| match place.variant {
         Some(_) => declaration.origins.fragments.contains_key(&place.file),
         None => Path::new(&place.file).is_relative() && root.join(&place.file).is_file(),
@@ -116,7 +119,10 @@ impl Finding {
         let assertion = error.message.strip_prefix("static assertion failed with ");
         Self {
             span: span.unwrap_or(declaration.items[0].name.span()),
-            message: assertion.map_or(&error.message[..], |text| text.trim_matches('"')).to_owned(),
+            message: assertion.map_or_else(
+                || error.message.clone(),
+                |text| text.trim_matches('"').replace('\'', "`"),
+            ),
             excerpt,
             notes,
         }
