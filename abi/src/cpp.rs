@@ -22,7 +22,11 @@ impl Header {
 }
 
 /// A type that may be a field of a shared struct.
-pub trait Field: Copy {
+///
+/// # Safety
+///
+/// The type is integers without padding.
+pub unsafe trait Field: Copy {
     /// The value with every bit clear.
     const ZERO: Self;
     /// The C++ declaration of `name` with this type.
@@ -31,7 +35,8 @@ pub trait Field: Copy {
 
 macro_rules! integer_fields {
     ($($rust:ty => $cpp:literal),*) => {$(
-        impl Field for $rust {
+        // SAFETY: an integer.
+        unsafe impl Field for $rust {
             const ZERO: Self = 0;
             fn declare(name: &str) -> String {
                 format!("{} {name}", $cpp)
@@ -41,7 +46,8 @@ macro_rules! integer_fields {
 }
 integer_fields!(u8 => "u8", i32 => "i32", u32 => "u32", i64 => "i64", u64 => "u64", usize => "int");
 
-impl<T: Field, const N: usize> Field for [T; N] {
+// SAFETY: an array adds no padding.
+unsafe impl<T: Field, const N: usize> Field for [T; N] {
     const ZERO: Self = [T::ZERO; N];
     fn declare(name: &str) -> String {
         T::declare(&format!("{name}[{N}]"))
@@ -82,7 +88,8 @@ macro_rules! shared {
 
             const _: () = assert!(size_of::<$name>() == 0 $(+ size_of::<$field_type>())*, "padding");
 
-            impl $crate::Field for $name {
+            // SAFETY: every field is a `Field`, and the assertion above rules out padding.
+            unsafe impl $crate::Field for $name {
                 const ZERO: Self = Self { $($field: $crate::Field::ZERO,)* };
                 fn declare(name: &str) -> String {
                     format!("{} {name}", stringify!($name))

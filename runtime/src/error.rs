@@ -29,6 +29,67 @@ pub enum Error {
     #[error("{operation}: axis {axis} is out of range for shape {shape:?}")]
     AxisOutOfRange { operation: &'static str, axis: isize, shape: Vec<usize> },
 
+    /// A reduction names an axis twice.
+    #[error("{operation}: axes {axes:?} name an axis of shape {shape:?} twice")]
+    RepeatedAxis { operation: &'static str, axes: Vec<isize>, shape: Vec<usize> },
+
+    /// The arrays of a call do not broadcast together.
+    #[error("{operation}: shapes do not broadcast: {}", name_shapes(shapes))]
+    Broadcast { operation: &'static str, shapes: Vec<(&'static str, Vec<usize>)> },
+
+    /// An output does not have the shape of the result. Outputs never stretch.
+    #[error(
+        "{operation}: output `{parameter}` has shape {found:?}, but the result has {expected:?}"
+    )]
+    OutputShape {
+        operation: &'static str,
+        parameter: &'static str,
+        found: Vec<usize>,
+        expected: Vec<usize>,
+    },
+
+    /// No argument gives an elementwise kernel its loop shape.
+    #[error(
+        "{operation}: no plain array gives the loop a shape; call `{operation}::over(shape, ..)`"
+    )]
+    NoLoopShape { operation: &'static str },
+
+    /// A value was passed for a raw array.
+    #[error(
+        "{operation}: `{parameter}` is `raw`, so it takes an array; \
+         to pass a value, declare it `scalar`"
+    )]
+    NeedsArray { operation: &'static str, parameter: &'static str },
+
+    /// A fold without an identity has a result with no elements.
+    #[error("{operation}: an extent of shape {shape:?} is empty, and there is no `identity`")]
+    NoIdentity { operation: &'static str, shape: Vec<usize> },
+
+    /// A call needs a larger grid than a GPU has.
+    #[error("{operation}: this call needs {blocks} blocks, and a launch may have {limit}")]
+    TooManyBlocks { operation: &'static str, blocks: u64, limit: u64 },
+
+    /// The program has no machine code for this GPU.
+    #[error(
+        "{operation}: no image for this GPU, of compute capability {}.{}: {reason}",
+        compute_capability.0, compute_capability.1
+    )]
+    NoImage { operation: &'static str, compute_capability: (u32, u32), reason: String },
+
+    /// The driver cannot run code from the toolkit that built the kernel.
+    #[error(
+        "{operation}: built with CUDA {}.{}, but the driver supports CUDA {}.{}; \
+         update the driver, or rebuild with an older toolkit",
+        toolkit.0, toolkit.1, driver.0, driver.1
+    )]
+    DriverTooOld { operation: &'static str, driver: (u32, u32), toolkit: (u32, u32) },
+
+    /// Only nvcc accepted the kernel's code, and the device is the host.
+    #[error(
+        "{operation}: this kernel runs only on a GPU, since the host compiler said:\n{diagnostic}"
+    )]
+    GpuOnly { operation: &'static str, diagnostic: &'static str },
+
     /// A list of axes does not name each axis once.
     #[error("permuted_axes: {axes:?} does not name each axis of shape {shape:?} once")]
     NotAPermutation { axes: Vec<usize>, shape: Vec<usize> },
@@ -148,4 +209,10 @@ pub enum Error {
          fork earlier, or start a new program"
     )]
     Forked { operation: &'static str },
+}
+
+fn name_shapes(shapes: &[(&str, Vec<usize>)]) -> String {
+    let named: Vec<_> =
+        shapes.iter().map(|(name, shape)| format!("`{name}` is {shape:?}")).collect();
+    named.join(", ")
 }

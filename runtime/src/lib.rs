@@ -2,6 +2,9 @@
 
 extern crate self as kernsmith;
 
+#[doc(hidden)]
+#[path = "private.rs"]
+pub mod __private;
 mod array;
 mod device;
 mod driver;
@@ -10,9 +13,11 @@ mod error;
 mod fault;
 mod host;
 pub mod interop;
+mod kernel;
 mod layout;
 mod macros;
 mod memory;
+mod plan;
 mod process;
 mod stream;
 mod struct_layout;
@@ -24,6 +29,7 @@ pub use array::{Array, PinnedBuffer, View, ViewMut};
 pub use device::Device;
 pub use element::Element;
 pub use error::{Error, Result};
+pub use kernel::{Axes, Explanation, InPlace, Input, Output};
 pub use layout::{NewAxis, Slice, SliceElem};
 pub use macros::*;
 pub use memory::MemoryUsage;

@@ -45,7 +45,9 @@ impl StructLayout {
                     return Some(subject.text(" in Rust, where C++ has no public member"));
                 }
                 Some(member) if member.offset != field.offset => {
-                    return Some(subject.text("` has offset ").contrast(field.offset, member.offset));
+                    return Some(
+                        subject.text("` has offset ").contrast(field.offset, member.offset),
+                    );
                 }
                 Some(member) if member.bytes != field.bytes => {
                     return Some(subject.text("` has size ").contrast(field.bytes, member.bytes));
@@ -62,7 +64,8 @@ impl StructLayout {
             if equal(member.name.as_bytes(), field.name.as_bytes()) {
                 return Some(member);
             }
-            if member.offset == field.offset && (by_offset.is_none() || member.bytes == field.bytes) {
+            if member.offset == field.offset && (by_offset.is_none() || member.bytes == field.bytes)
+            {
                 by_offset = Some(member);
             }
             members = rest;

@@ -1,0 +1,91 @@
+//! An argument without its type, so that what handles calls is compiled once.
+
+use crate::array::RawView;
+use crate::layout::Layout;
+use crate::memory::Storage;
+use crate::{Array, Element, Result};
+
+/// One argument of a call.
+pub struct Arg<'a>(pub(crate) Kind<'a>);
+
+pub(crate) enum Kind<'a> {
+    Array(ArrayRef<'a>),
+    Value(&'a [u8]),
+    /// The first output, as it was before the call.
+    InPlace,
+    /// An output that the call allocates.
+    Allocate {
+        element_bytes: usize,
+        slot: &'a mut Allocated,
+    },
+}
+
+/// A [`RawView`] that borrows its layout.
+#[derive(Clone, Copy)]
+pub(crate) struct ArrayRef<'a> {
+    pub storage: &'a Storage,
+    pub address: u64,
+    pub layout: &'a Layout,
+    pub element_bytes: usize,
+}
+
+impl<'a> Arg<'a> {
+    /// An input passed by value.
+    #[inline]
+    pub fn value<T: Element>(value: &'a T) -> Self {
+        // SAFETY: elements have no padding.
+        Self(Kind::Value(unsafe {
+            std::slice::from_raw_parts(std::ptr::from_ref(value).cast(), size_of::<T>())
+        }))
+    }
+
+    /// An output for the call to allocate into `slot`.
+    #[inline]
+    pub fn allocate<T: Element>(slot: &'a mut Allocated) -> Self {
+        Self(Kind::Allocate { element_bytes: size_of::<T>(), slot })
+    }
+
+    /// The elements that `layout` arranges around `view`'s address.
+    #[inline]
+    pub(crate) fn array(view: RawView<'a>, layout: &'a Layout) -> Self {
+        let RawView { storage, address, element_bytes, .. } = view;
+        Self(Kind::Array(ArrayRef { storage, address, layout, element_bytes }))
+    }
+
+    /// The array that was passed, or that has been allocated.
+    #[inline]
+    pub(crate) fn as_array(&self) -> Option<ArrayRef<'_>> {
+        match &self.0 {
+            Kind::Array(array) => Some(*array),
+            &Kind::Allocate { element_bytes, ref slot } => {
+                slot.0.as_ref().map(|(storage, layout)| ArrayRef {
+                    storage,
+                    address: storage.address(),
+                    layout,
+                    element_bytes,
+                })
+            }
+            Kind::Value(_) | Kind::InPlace => None,
+        }
+    }
+}
+
+/// Where a call leaves an output that it allocated.
+#[derive(Default)]
+pub struct Allocated(pub(super) Option<(Storage, Layout)>);
+
+impl Allocated {
+    /// The output.
+    ///
+    /// # Safety
+    ///
+    /// This slot was passed as `Arg::allocate::<T>` to a call that succeeded.
+    #[inline]
+    pub unsafe fn finish<T: Element>(self) -> Result<Array<T>> {
+        // SAFETY: the call allocated the layout's elements, and has queued a write of each.
+        unsafe {
+            let (storage, layout) = self.0.unwrap_unchecked();
+            Ok(Array::from_storage(storage, layout))
+        }
+    }
+}

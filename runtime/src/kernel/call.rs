@@ -1,0 +1,211 @@
+//! A kernel with its arguments: what every kind of call does before and after planning.
+
+use kernsmith_abi::call::{
+    CallHead, FaultOrigin, LoopShape, MAX_ELEMENT_BYTES, MAX_PARAMS, MAX_RANK, RawSlot,
+};
+use kernsmith_abi::{Role, Traits};
+
+use super::arg::{ArrayRef, Kind};
+use super::{Arg, Param, Variant};
+use crate::layout::Layout;
+use crate::plan::{Block, Nest, Operand};
+use crate::stream::Submission;
+use crate::{Error, Result};
+
+/// Room for the largest argument block: each parameter has an address, a slot and a fault record.
+pub(crate) type ArgBlock = Block<{ (MAX_PARAMS * (16 + MAX_ELEMENT_BYTES) + 256) / 8 }>;
+
+const _: () = assert!(size_of::<RawSlot>() <= MAX_ELEMENT_BYTES);
+const _: () = assert!(size_of::<(CallHead, LoopShape, FaultOrigin, [u64; 2])>() <= 256);
+
+/// Stands for an output that is not allocated, when a call is only explained.
+const ALIGNED_ADDRESS: u64 = 256;
+
+/// How the dimensions of a nest relate to the axes of the loop shape.
+pub(crate) struct Axis {
+    /// The axis of the loop shape.
+    pub of_loop: usize,
+    /// The axis of the outputs, if they have it.
+    pub of_outputs: Option<usize>,
+}
+
+/// A call in progress.
+pub(crate) struct Call<'a, 'b> {
+    pub variant: &'static Variant,
+    args: &'a mut [Arg<'b>],
+}
+
+impl<'a, 'b> Call<'a, 'b> {
+    /// `args` match the variant's parameters in number, order and type.
+    #[inline]
+    pub(crate) fn new(variant: &'static Variant, args: &'a mut [Arg<'b>]) -> Result<Self> {
+        let call = Self { variant, args };
+        let misfit = call
+            .params()
+            .find(|(param, arg)| param.role.is_raw() && !matches!(arg.0, Kind::Array(_)));
+        match misfit.map(|(param, _)| param.name) {
+            Some(parameter) => Err(Error::NeedsArray { operation: call.name(), parameter }),
+            None => Ok(call),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn name(&self) -> &'static str {
+        self.variant.kernel().name
+    }
+
+    #[inline]
+    pub(crate) fn traits(&self) -> Traits {
+        self.variant.kernel().traits
+    }
+
+    #[inline]
+    pub(super) fn params(&self) -> impl Iterator<Item = (&'static Param, &Arg<'b>)> {
+        self.variant.kernel().params.iter().zip(self.args.iter())
+    }
+
+    /// Orders the submission against every array, and allocates the missing outputs as `outputs`.
+    #[inline]
+    pub(crate) fn declare(
+        &mut self,
+        submission: &mut Submission<'_>,
+        outputs: &Layout,
+    ) -> Result<()> {
+        let kernel = self.variant.kernel();
+        for (param, arg) in kernel.params.iter().zip(self.args.iter_mut()) {
+            match &mut arg.0 {
+                Kind::Array(array) if param.role.is_output() => submission.write(array.storage)?,
+                Kind::Array(array) => submission.read(array.storage)?,
+                Kind::Allocate { element_bytes, slot } => {
+                    slot.0 = Some((
+                        submission.allocate(outputs.bytes(kernel.name, *element_bytes)?)?,
+                        *outputs,
+                    ));
+                }
+                Kind::Value(_) | Kind::InPlace => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives `nest` a dimension for each of `axes`, innermost first, and every plain operand.
+    /// `outputs` is the layout of those that the call allocates.
+    #[inline]
+    pub(crate) fn fill_nest(
+        &self,
+        nest: &mut Nest,
+        shape: &[usize],
+        axes: &[Axis],
+        outputs: &Layout,
+    ) {
+        nest.rank = axes.len();
+        for (extent, axis) in nest.extents.iter_mut().zip(axes) {
+            *extent = shape[axis.of_loop] as u64;
+        }
+        for (param, arg) in
+            self.params().filter(|(param, _)| matches!(param.role, Role::Input | Role::Output))
+        {
+            let is_input = param.role == Role::Input;
+            nest.inputs += usize::from(is_input);
+            let arg = if matches!(arg.0, Kind::InPlace) {
+                self.first_output().unwrap_or(arg)
+            } else {
+                arg
+            };
+            let (address, layout, bytes) = match (&arg.0, arg.as_array()) {
+                (_, Some(array)) => (array.address, array.layout, array.element_bytes),
+                (Kind::Allocate { element_bytes, .. }, _) => {
+                    (ALIGNED_ADDRESS, outputs, *element_bytes)
+                }
+                (Kind::Value(value), _) => (0, &Layout::SCALAR, value.len()),
+                _ => continue,
+            };
+            let mut strides = [0; MAX_RANK];
+            for (stride, axis) in strides.iter_mut().zip(axes) {
+                let own = if is_input {
+                    (axis.of_loop + layout.rank()).checked_sub(shape.len())
+                } else {
+                    axis.of_outputs
+                };
+                if let Some(own) = own.filter(|&own| layout.shape()[own] != 1 && !layout.is_empty())
+                {
+                    *stride = layout.strides()[own] as i64 * bytes as i64;
+                }
+            }
+            nest.operands.push(Operand { address, bytes, strides });
+        }
+    }
+
+    fn first_output(&self) -> Option<&Arg<'b>> {
+        self.params().find(|(param, _)| param.role.is_output()).map(|(_, arg)| arg)
+    }
+
+    /// Writes the argument block that [`CallHead`] describes. Follows [`Self::declare`].
+    #[inline]
+    pub(crate) fn encode(
+        &self,
+        submission: &mut Submission<'_>,
+        nest: &Nest,
+        loop_layout: &Layout,
+        results: usize,
+        block: &mut ArgBlock,
+    ) -> Result<()> {
+        let fresh = self.args.last().is_some_and(|arg| matches!(arg.0, Kind::Allocate { .. }));
+        block.push(&CallHead {
+            size: loop_layout.len() as i64,
+            results: results as i64,
+            fresh: fresh.into(),
+        });
+        nest.operands.iter().for_each(|operand| block.push(&operand.address));
+        if nest.operands.is_empty() {
+            block.push(&0u64);
+        }
+
+        let mut inputs = nest.inputs().iter();
+        for (param, arg) in self.params() {
+            let input = (param.role == Role::Input).then(|| inputs.next()).flatten();
+            match (&arg.0, input) {
+                (Kind::Value(value), _) => block.push_bytes(value),
+                (_, Some(input)) => (0..input.bytes.div_ceil(8)).for_each(|_| block.push(&0u64)),
+                (Kind::Array(array), _) if param.role.is_raw() => block.push(&raw_slot(array)),
+                _ => {}
+            }
+        }
+
+        if self.traits().has(Traits::COORDINATES) {
+            let shape = loop_layout.shape();
+            block.push(&LoopShape {
+                rank: shape.len() as i64,
+                shape: padded(shape.iter().map(|&extent| extent as i64)),
+            });
+        }
+        if self.traits().has(Traits::FAULTS) {
+            let (origin, stream_record) =
+                submission.watch_faults(self.variant.info.kernel.fault_source())?;
+            block.push(&origin);
+            block.push(&stream_record);
+            let outputs = self.params().filter(|(param, _)| param.role.is_output());
+            for output in outputs.filter_map(|(_, arg)| arg.as_array()) {
+                block.push(&submission.fault_record(output.storage)?);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn raw_slot(array: &ArrayRef<'_>) -> RawSlot {
+    let layout = array.layout;
+    let bytes = array.element_bytes as i64;
+    RawSlot {
+        data: array.address,
+        size: layout.len() as i64,
+        rank: layout.rank() as i32,
+        contiguous: layout.is_contiguous().into(),
+        shape: padded(layout.shape().iter().map(|&extent| extent as i64)),
+        strides: padded(layout.strides().iter().map(|&stride| (stride as i64).wrapping_mul(bytes))),
+    }
+}
+
+fn padded(mut values: impl Iterator<Item = i64>) -> [i64; MAX_RANK] {
+    std::array::from_fn(|_| values.next().unwrap_or(0))
+}

@@ -1,0 +1,108 @@
+//! What a macro records about a compiled kernel.
+
+use std::sync::OnceLock;
+
+use kernsmith_abi::{EntrySet, HostEntry, Role, Traits};
+
+use super::module::{Functions, PerDevice};
+use crate::driver::Module;
+use crate::fault::FaultSource;
+
+/// A parameter of a signature.
+#[derive(Clone, Copy, Debug)]
+pub struct Param {
+    /// Its name in the signature.
+    pub name: &'static str,
+    /// How the kernel uses it.
+    pub role: Role,
+}
+
+/// Aligns an image as the driver requires.
+#[repr(C, align(8))]
+pub struct Aligned<T: ?Sized>(pub T);
+
+/// A kernel's GPU code.
+#[derive(Clone, Copy)]
+pub enum Image {
+    /// Machine code for each architecture in `archs`.
+    Fatbin {
+        /// The fatbin, aligned to 8 bytes.
+        bytes: &'static [u8],
+        /// The architectures of its cubins, such as 90.
+        archs: &'static [u32],
+        /// The architecture of its PTX, if it has any.
+        ptx: Option<u32>,
+        /// The version of the toolkit that made it.
+        toolkit: (u32, u32),
+    },
+    /// The build made none.
+    Missing {
+        /// Why not.
+        reason: &'static str,
+    },
+}
+
+/// What all of a declaration's variants share.
+pub struct KernelInfo {
+    /// The Rust function's name.
+    pub name: &'static str,
+    /// The inputs, then the outputs.
+    pub params: &'static [Param],
+    /// What the code needs from a schedule.
+    pub traits: Traits,
+    /// The GPU entry points that each variant has.
+    pub entries: EntrySet,
+    /// The GPU code.
+    pub image: Image,
+}
+
+/// A declaration, and its module on each GPU that has used it.
+pub struct Kernel {
+    pub(crate) info: KernelInfo,
+    pub(super) modules: PerDevice<Module>,
+    fault_source: OnceLock<FaultSource>,
+}
+
+impl Kernel {
+    /// A kernel that is not yet loaded anywhere.
+    pub const fn new(info: KernelInfo) -> Self {
+        Self { info, modules: PerDevice::new(), fault_source: OnceLock::new() }
+    }
+
+    pub(crate) fn fault_source(&'static self) -> &'static FaultSource {
+        self.fault_source.get_or_init(|| FaultSource {
+            kernel: self.info.name,
+            parameters: self.info.params.iter().map(|param| param.name).collect::<Vec<_>>().leak(),
+        })
+    }
+}
+
+/// What is particular to one combination of types.
+pub struct VariantInfo {
+    /// The declaration.
+    pub kernel: &'static Kernel,
+    /// The start of its GPU entry points' names.
+    pub symbol: &'static str,
+    /// The size of a fold's accumulator.
+    pub accumulator_bytes: usize,
+    /// Its host code, or the host compiler's diagnostic.
+    pub host: Result<HostEntry, &'static str>,
+}
+
+/// One combination of types, and its entry points on each GPU that has used it.
+pub struct Variant {
+    pub(crate) info: VariantInfo,
+    pub(super) functions: PerDevice<Box<Functions>>,
+}
+
+impl Variant {
+    /// A variant that is not yet loaded anywhere.
+    pub const fn new(info: VariantInfo) -> Self {
+        Self { info, functions: PerDevice::new() }
+    }
+
+    #[inline]
+    pub(crate) fn kernel(&self) -> &'static KernelInfo {
+        &self.info.kernel.info
+    }
+}

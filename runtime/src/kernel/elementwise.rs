@@ -1,0 +1,97 @@
+//! A call of an `#[elementwise]` kernel.
+
+use arrayvec::ArrayVec;
+use kernsmith_abi::Role;
+
+use super::call::{ArgBlock, Axis};
+use super::{Arg, Call, Explanation, Variant};
+use crate::layout::{Layout, MAX_RANK};
+use crate::plan::{self, Nest, PlanBlock};
+use crate::stream::submit;
+use crate::{Error, Result};
+
+/// Queues `variant` on the current stream, over the shape `over` or else that of its arrays.
+///
+/// # Safety
+///
+/// `variant` is an elementwise kernel's, `args` match its parameters in order and type, and its
+/// code is sound for them.
+pub unsafe fn elementwise(
+    variant: &'static Variant,
+    args: &mut [Arg<'_>],
+    over: Option<&[usize]>,
+) -> Result<()> {
+    let mut call = Call::new(variant, args)?;
+    let layout = loop_layout(&call, over)?;
+    submit(call.name(), |submission| {
+        call.declare(submission, &layout)?;
+        if layout.is_empty() {
+            return Ok(());
+        }
+        let (mut nest, mut args, mut plan) = (Nest::new(), ArgBlock::new(), PlanBlock::new());
+        fill_nest(&call, &layout, &mut nest);
+        call.encode(submission, &nest, &layout, layout.len(), &mut args)?;
+        match submission.gpu() {
+            Some(gpu) => {
+                let launch = plan::elementwise::plan(&mut nest, &variant.target(gpu), &mut plan);
+                // SAFETY: the caller's promise; the plan covers the declared arrays and no more.
+                unsafe { variant.launch(submission, gpu, &launch, &args, &plan) }
+            }
+            None => {
+                let passes = plan::host::elementwise(&nest, call.traits(), &mut plan);
+                // SAFETY: as above.
+                unsafe { variant.run_on_host(submission, passes, &args, &plan) }
+            }
+        }
+    })
+}
+
+/// Says what [`elementwise()`] would do, and does nothing.
+///
+/// # Safety
+///
+/// As for [`elementwise()`].
+pub unsafe fn explain_elementwise(
+    variant: &'static Variant,
+    args: &mut [Arg<'_>],
+    over: Option<&[usize]>,
+) -> Result<Explanation> {
+    let call = Call::new(variant, args)?;
+    let layout = loop_layout(&call, over)?;
+    submit(call.name(), |submission| {
+        if layout.is_empty() {
+            return Ok(Explanation::nothing(call.name()));
+        }
+        let (mut nest, mut plan) = (Nest::new(), PlanBlock::new());
+        fill_nest(&call, &layout, &mut nest);
+        let explanation = Explanation::of_nest(call.name(), &nest);
+        Ok(match submission.gpu() {
+            Some(gpu) => explanation.on_gpu(&plan::elementwise::plan(
+                &mut nest,
+                &variant.target(gpu),
+                &mut plan,
+            )),
+            None => explanation.on_host(&plan::host::elementwise(&nest, call.traits(), &mut plan)),
+        })
+    })
+}
+
+#[inline]
+fn loop_layout(call: &Call<'_, '_>, over: Option<&[usize]>) -> Result<Layout> {
+    if over.is_none() && !call.has_shape() {
+        return Err(Error::NoLoopShape { operation: call.name() });
+    }
+    let layout = call.broadcast(&[Role::Input, Role::Output], over)?;
+    call.check_outputs(layout.shape())?;
+    Ok(layout)
+}
+
+#[inline]
+fn fill_nest(call: &Call<'_, '_>, layout: &Layout, nest: &mut Nest) {
+    let shape = layout.shape();
+    let moving = (0..shape.len()).rev().filter(|&axis| shape[axis] != 1);
+    let axes: ArrayVec<_, MAX_RANK> =
+        moving.map(|axis| Axis { of_loop: axis, of_outputs: Some(axis) }).collect();
+    call.fill_nest(nest, shape, &axes, layout);
+    plan::elementwise::simplify(nest, call.traits());
+}

@@ -1,0 +1,95 @@
+//! Shows the planner's choice, and lets tests make it.
+
+use std::cell::Cell;
+use std::fmt;
+
+use crate::plan::host::Passes;
+use crate::plan::{Forced, Launch, Nest};
+
+/// The schedule that a call gets on the current device, and why. `f::explain(…)` returns it.
+///
+/// It is for people to read: schedules and wording change as the planner improves.
+#[derive(Clone, Debug)]
+pub struct Explanation {
+    operation: &'static str,
+    schedule: &'static str,
+    reason: &'static str,
+    /// The loops that remain after merging, outermost first.
+    kept: Vec<u64>,
+    reduced: Vec<u64>,
+    work: String,
+}
+
+impl Explanation {
+    /// The schedule's name, which on a GPU also ends the kernel's name in profilers.
+    pub fn schedule(&self) -> &str {
+        self.schedule
+    }
+
+    /// Why the planner chose it.
+    pub fn reason(&self) -> &str {
+        self.reason
+    }
+
+    pub(crate) fn nothing(operation: &'static str) -> Self {
+        let (schedule, reason, work) = ("none", "there are no results", "no launch".into());
+        Self { operation, schedule, reason, kept: vec![0], reduced: Vec::new(), work }
+    }
+
+    pub(crate) fn of_nest(operation: &'static str, nest: &Nest) -> Self {
+        let outermost_first = |extents: &[u64]| extents.iter().rev().copied().collect();
+        Self {
+            kept: outermost_first(&nest.extents[nest.kept_dims()]),
+            reduced: outermost_first(&nest.extents[nest.reduced_dims()]),
+            ..Self::nothing(operation)
+        }
+    }
+
+    pub(crate) fn on_gpu(self, launch: &Launch) -> Self {
+        let Launch { blocks, splits, threads, shared_bytes, scratch_bytes, .. } = launch;
+        let work = format!(
+            "{blocks} x {splits} blocks of {threads} threads, \
+             {shared_bytes} bytes of shared memory, {scratch_bytes} of scratch"
+        );
+        Self { schedule: launch.entry.name(), reason: launch.reason, work, ..self }
+    }
+
+    pub(crate) fn on_host(self, passes: &Passes) -> Self {
+        let tasks = passes.main.tasks.div_ceil(passes.main.grain);
+        let work = format!("{tasks} tasks, {} bytes of scratch", passes.scratch_bytes);
+        Self { schedule: passes.name, reason: passes.reason, work, ..self }
+    }
+}
+
+impl fmt::Display for Explanation {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { operation, schedule, reason, kept, reduced, work } = self;
+        write!(formatter, "{operation}: `{schedule}`, because {reason}; loops over {kept:?}")?;
+        if !reduced.is_empty() {
+            write!(formatter, " and reduces {reduced:?}")?;
+        }
+        write!(formatter, "; {work}")
+    }
+}
+
+thread_local! {
+    static FORCED: Cell<Forced> =
+        const { Cell::new(Forced { entry: None, tile_bytes: None, splits: None, wide_indices: false }) };
+}
+
+#[inline]
+pub(super) fn forced() -> Forced {
+    FORCED.get()
+}
+
+/// Runs `f` with some of the GPU planner's choices made for it, on this thread.
+pub fn with_forced<R>(forced: Forced, f: impl FnOnce() -> R) -> R {
+    struct Restore(Forced);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            FORCED.set(self.0);
+        }
+    }
+    let _restore = Restore(FORCED.replace(forced));
+    f()
+}

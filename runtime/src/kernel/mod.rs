@@ -1,0 +1,27 @@
+//! One call, from arguments to launch.
+//!
+//! A macro expands to statics that describe the kernel ([`descriptor`]), and to typed functions that
+//! turn their parameters into [`Arg`]s and call [`elementwise()`] or [`reduce()`]. Those check the
+//! shapes, ask [`plan`](crate::plan) for a schedule, and queue it through a [`Call`].
+
+mod arg;
+mod axes;
+mod call;
+mod descriptor;
+mod elementwise;
+mod explain;
+mod input;
+mod module;
+mod queue;
+mod reduce;
+mod shape;
+
+pub use arg::{Allocated, Arg};
+pub use axes::Axes;
+pub(crate) use call::Call;
+pub use descriptor::{Aligned, Image, Kernel, KernelInfo, Param, Variant, VariantInfo};
+pub use elementwise::{elementwise, explain_elementwise};
+pub use explain::{Explanation, with_forced};
+pub use input::{InPlace, Input, NoOutput, Output};
+pub use module::preload;
+pub use reduce::{explain_reduce, reduce};

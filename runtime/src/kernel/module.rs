@@ -1,0 +1,201 @@
+//! Loads a kernel's image once on each GPU, and finds its entry points.
+
+use std::ffi::CString;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::{Mutex, OnceLock};
+
+use kernsmith_abi::Entry;
+
+use super::{Image, Kernel, Variant};
+use crate::device::MAX_GPUS;
+use crate::driver::{During, Function, Gpu, Module};
+use crate::process::lock;
+use crate::stream::submit;
+use crate::{Error, Result};
+
+/// A value for each GPU, made on first use. Reading it takes no lock.
+pub(crate) struct PerDevice<T> {
+    values: [OnceLock<T>; MAX_GPUS],
+    making: Mutex<()>,
+}
+
+impl<T> PerDevice<T> {
+    pub(crate) const fn new() -> Self {
+        Self { values: [const { OnceLock::new() }; MAX_GPUS], making: Mutex::new(()) }
+    }
+
+    /// A failure is not remembered, so the next call tries again.
+    #[inline]
+    pub(crate) fn get_or_make(&self, gpu: &Gpu, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+        let slot = &self.values[gpu.ordinal];
+        if let Some(value) = slot.get() {
+            return Ok(value);
+        }
+        let _making = lock(&self.making);
+        match slot.get() {
+            Some(value) => Ok(value),
+            None => make().map(|value| slot.get_or_init(|| value)),
+        }
+    }
+}
+
+/// A variant's entry points on one GPU.
+pub(super) type Functions = [OnceLock<Loaded>; Entry::ALL.len()];
+
+/// An entry point that is ready to launch.
+pub(crate) struct Loaded {
+    function: Function,
+    /// The dynamic shared memory that it has opted in to.
+    shared_bytes: AtomicU32,
+    raising: Mutex<()>,
+}
+
+impl Loaded {
+    /// The driver allows 48 KiB without asking, of which static variables may take some.
+    const FREE_SHARED_BYTES: u32 = 16 << 10;
+
+    /// The function, allowed at least `shared_bytes` of dynamic shared memory.
+    #[inline]
+    pub(crate) fn allowing(&self, operation: &'static str, shared_bytes: u32) -> Result<Function> {
+        if shared_bytes > self.shared_bytes.load(Acquire) {
+            let _raising = lock(&self.raising);
+            let bytes = shared_bytes.max(self.shared_bytes.load(Acquire));
+            self.function.allow_shared_bytes(bytes).during(operation)?;
+            self.shared_bytes.store(bytes, Release);
+        }
+        Ok(self.function)
+    }
+}
+
+/// Whether the driver may compile PTX, which takes seconds.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Jit {
+    Allowed,
+    Forbidden,
+}
+
+impl Kernel {
+    /// Finds an entry point by name. The GPU's context must be current, as it is in a submission.
+    #[cold]
+    pub(crate) fn function(&self, gpu: &Gpu, symbol: &str, jit: Jit) -> Result<Loaded> {
+        let operation = self.info.name;
+        let module = self.modules.get_or_make(gpu, || {
+            let image = self.info.image.for_gpu(
+                operation,
+                gpu.compute_capability,
+                gpu.driver_version,
+                jit,
+            )?;
+            // SAFETY: the macro embedded a whole fatbin, as those who launch from it must know.
+            unsafe { Module::load(image) }.during(operation)
+        })?;
+        // A symbol is an identifier, so it holds no NUL.
+        let function =
+            module.function(&CString::new(symbol).unwrap_or_default()).during(operation)?;
+        Ok(Loaded {
+            function,
+            shared_bytes: Loaded::FREE_SHARED_BYTES.into(),
+            raising: Mutex::new(()),
+        })
+    }
+}
+
+impl Image {
+    /// The fatbin, if a GPU of compute capability `found` can run it under this `driver`.
+    fn for_gpu(
+        self,
+        operation: &'static str,
+        found: (u32, u32),
+        driver: (u32, u32),
+        jit: Jit,
+    ) -> Result<&'static [u8]> {
+        let no_image = |reason| Error::NoImage { operation, compute_capability: found, reason };
+        let (bytes, archs, ptx, toolkit) = match self {
+            Self::Fatbin { bytes, archs, ptx, toolkit } => (bytes, archs, ptx, toolkit),
+            Self::Missing { reason } => {
+                return Err(no_image(format!("{reason}; rebuild with nvcc")));
+            }
+        };
+        // Within a major version, drivers run the machine code of later toolkits.
+        if driver.0 < toolkit.0 {
+            return Err(Error::DriverTooOld { operation, driver, toolkit });
+        }
+        let arch = found.0 * 10 + found.1;
+        let has_cubin = archs.iter().any(|&built| built / 10 == found.0 && built <= arch);
+        let has_ptx = ptx.is_some_and(|built| built <= arch);
+        if has_cubin || (has_ptx && jit == Jit::Allowed) {
+            return Ok(bytes);
+        }
+        let or_preload =
+            if has_ptx { ", or call `preload` to have the driver compile its PTX" } else { "" };
+        Err(no_image(format!(
+            "it was built for {archs:?}; rebuild with {arch} in KERNSMITH_ARCHS{or_preload}"
+        )))
+    }
+}
+
+impl Variant {
+    /// One of its entry points. The GPU's context must be current, as it is in a submission.
+    #[inline]
+    pub(crate) fn function(&self, gpu: &Gpu, entry: Entry, jit: Jit) -> Result<&Loaded> {
+        let empty = || Ok(Box::new([const { OnceLock::new() }; Entry::ALL.len()]));
+        let slot = &self.functions.get_or_make(gpu, empty)?[entry as usize];
+        if let Some(loaded) = slot.get() {
+            return Ok(loaded);
+        }
+        let symbol = format!("{}_{}", self.info.symbol, entry.name());
+        self.info.kernel.function(gpu, &symbol, jit).map(|loaded| slot.get_or_init(|| loaded))
+    }
+}
+
+/// Loads every entry point of `variants` on the current device, so that no call has to.
+pub fn preload(variants: &[&'static Variant]) -> Result<()> {
+    variants.iter().try_for_each(|variant| {
+        submit(variant.kernel().name, |submission| match submission.gpu() {
+            Some(gpu) => {
+                let mut entries = variant.kernel().entries.iter();
+                entries.try_for_each(|entry| variant.function(gpu, entry, Jit::Allowed).map(drop))
+            }
+            None => variant.host_entry().map(drop),
+        })
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn outcome(ptx: Option<u32>, gpu: (u32, u32), driver: (u32, u32), jit: Jit) -> String {
+        let image =
+            Image::Fatbin { bytes: b"fatbin", archs: &[75, 86, 120], ptx, toolkit: (13, 2) };
+        image
+            .for_gpu("add", gpu, driver, jit)
+            .map_or_else(|error| error.to_string(), |_| "loads".into())
+    }
+
+    #[test]
+    fn a_cubin_serves_later_gpus_of_its_own_generation() {
+        for gpu in [(7, 5), (8, 6), (8, 9), (12, 1)] {
+            assert_eq!(outcome(None, gpu, (13, 0), Jit::Forbidden), "loads");
+        }
+        for (gpu, arch) in [((8, 0), 80), ((9, 0), 90), ((10, 3), 103)] {
+            let message = outcome(None, gpu, (13, 0), Jit::Allowed);
+            assert!(message.starts_with("add: ") && message.contains("[75, 86, 120]"), "{message}");
+            assert!(message.contains(&format!("{arch} in KERNSMITH_ARCHS")), "{message}");
+        }
+    }
+
+    #[test]
+    fn only_preload_hands_ptx_to_the_driver() {
+        assert_eq!(outcome(Some(86), (9, 0), (13, 2), Jit::Allowed), "loads");
+        assert!(outcome(Some(86), (9, 0), (13, 2), Jit::Forbidden).contains("`preload`"));
+        assert!(!outcome(Some(120), (9, 0), (13, 2), Jit::Allowed).contains("`preload`"));
+    }
+
+    #[test]
+    fn a_driver_older_than_the_toolkit_is_named_with_both_versions() {
+        let message = outcome(None, (8, 6), (12, 4), Jit::Forbidden);
+        assert!(message.contains("12.4") && message.contains("13.2"), "{message}");
+    }
+}

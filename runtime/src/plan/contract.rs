@@ -1,0 +1,200 @@
+//! Recognises reductions whose inputs broadcast like a matrix product, and plans their tiles.
+
+use kernsmith_abi::reduce::{ContractPlan, MAX_LARGE_TILE_BYTES, MAX_SMALL_TILE_BYTES, Share};
+use kernsmith_abi::space::packable;
+use kernsmith_abi::tuning::contract::{
+    BLOCK_COST_DEPTH, CONTRACT_THREADS as THREADS, LARGE_TILE_DEPTH, LARGE_TILE_SIDE, MIN_SIDE,
+    SMALL_TILE_COST_PERCENT, SMALL_TILE_DEPTH, SMALL_TILE_SIDE, SPLIT_COST_DEPTH,
+};
+use kernsmith_abi::tuning::reduce::PARTIALS_PER_THREAD;
+use kernsmith_abi::{Entry, Traits};
+
+use super::share::{Sharing, Team, word_bytes};
+use super::{Launch, Nest, PlanBlock, Target};
+
+/// The places of the dimensions that the kernel names.
+const DEPTH: usize = 0;
+const ROWS: usize = 1;
+const COLUMNS: usize = 2;
+
+/// Two kept dimensions along which no input moves both ways, and some input moves each way.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Sides {
+    pub rows: usize,
+    pub columns: usize,
+}
+
+impl Sides {
+    /// The largest such pair. The first input that moves along either follows the rows.
+    pub(super) fn find(nest: &Nest) -> Option<Self> {
+        let pairs = nest
+            .kept_dims()
+            .flat_map(|rows| nest.kept_dims().map(move |columns| Self { rows, columns }));
+        let extents = |sides: &Self| (nest.extents[sides.rows], nest.extents[sides.columns]);
+        let valid = pairs.filter(|sides| {
+            let all = (1 << nest.inputs) - 1;
+            let (down, across) =
+                (all & !nest.repeated_along(sides.rows), all & !nest.repeated_along(sides.columns));
+            down & across == 0 && across != 0 && down.trailing_zeros() < across.trailing_zeros()
+        });
+        valid.max_by_key(|sides| {
+            let (rows, columns) = extents(sides);
+            (rows.min(columns), rows * columns)
+        })
+    }
+
+    /// Whether tiles of `side` would be at least as full as one of [`MIN_SIDE`] whole rows.
+    pub(super) fn fill(self, nest: &Nest, side: usize) -> bool {
+        let filled = |dim: usize| nest.extents[dim].min(side as u64) as usize;
+        filled(self.rows) * filled(self.columns) >= MIN_SIDE * side
+    }
+}
+
+/// One of the compiled tiles.
+#[derive(Clone, Copy)]
+struct Shape {
+    entry: Entry,
+    side: usize,
+    depth: usize,
+    /// The inputs that come through panels, as a mask.
+    panels: u64,
+    max_bytes: usize,
+    cost_percent: usize,
+}
+
+impl Shape {
+    fn all(inputs: usize) -> [Self; 3] {
+        let large = |entry, panels| Self {
+            entry,
+            side: LARGE_TILE_SIDE,
+            depth: LARGE_TILE_DEPTH,
+            panels,
+            max_bytes: MAX_LARGE_TILE_BYTES,
+            cost_percent: 100,
+        };
+        let small = Self {
+            entry: Entry::ContractSmall,
+            side: SMALL_TILE_SIDE,
+            depth: SMALL_TILE_DEPTH,
+            panels: (1 << inputs) - 1,
+            max_bytes: MAX_SMALL_TILE_BYTES,
+            cost_percent: SMALL_TILE_COST_PERCENT * (inputs - 1),
+        };
+        [small, large(Entry::ContractLarge, 3), large(Entry::ContractLast, 3 << (inputs - 2))]
+    }
+
+    fn shared_bytes(&self, nest: &Nest, target: &Target) -> usize {
+        let panels = nest.inputs().iter().enumerate().filter(|(k, _)| self.panels >> k & 1 != 0);
+        let stage: usize =
+            panels.map(|(_, input)| self.depth * (self.side + 4) * input.bytes).sum();
+        (2 * stage).max(64 * 65 * word_bytes(target))
+    }
+
+    fn suits(&self, nest: &Nest, sides: Sides, target: &Target) -> bool {
+        let dims = nest.reduced_dims().chain([sides.rows, sides.columns]);
+        let constant = dims.fold(u64::MAX, |mask, dim| mask & nest.repeated_along(dim));
+        target.tries(self.entry, sides.fill(nest, SMALL_TILE_SIDE))
+            && constant | self.panels == (1 << nest.inputs) - 1
+            && nest
+                .inputs()
+                .iter()
+                .all(|input| packable(input.bytes) && input.bytes <= self.max_bytes)
+            && target.accumulator_bytes <= self.max_bytes
+            && self.shared_bytes(nest, target) <= target.max_shared_bytes
+    }
+
+    /// The splits that take the least time, and that time in arbitrary units.
+    fn best_splits(&self, tiles: u64, depth: u64, target: &Target) -> (f64, u64) {
+        let time = |splits: u64| {
+            // A multiprocessor needs two blocks to be busy.
+            let blocks = ((tiles * splits).div_ceil(target.multiprocessors) as f64).max(1.2);
+            let own = (depth / splits) as f64 + BLOCK_COST_DEPTH as f64;
+            let combined = (splits - 1).min(2 * PARTIALS_PER_THREAD as u64) as f64;
+            let shared =
+                if splits > 1 { SPLIT_COST_DEPTH as f64 * (blocks + combined / 2.0) } else { 0.0 };
+            (blocks * own + shared) * (self.side * self.side * self.cost_percent) as f64
+        };
+        let most = depth.div_ceil(self.depth as u64);
+        let candidates = [1, 2, 4].map(|blocks| blocks * target.multiprocessors / tiles);
+        let splits =
+            candidates.into_iter().chain([2, 4, 8]).filter(|splits| (2..=most).contains(splits));
+        splits
+            .map(|splits| (time(splits), splits))
+            .fold((time(1), 1), |best, it| if it < best { it } else { best })
+    }
+}
+
+pub(super) fn plan(nest: &mut Nest, target: &Target, block: &mut PlanBlock) -> Option<Launch> {
+    if !target.entries.contains(Entry::ContractSmall) || nest.reduced == 0 {
+        return None;
+    }
+    let sides = Sides::find(nest)?;
+    let count = nest.size(nest.reduced_dims());
+    let along = |dim: usize, shape: &Shape| nest.extents[dim].div_ceil(shape.side as u64);
+    let batch =
+        nest.size(nest.kept_dims()) / nest.extents[sides.rows] / nest.extents[sides.columns];
+    let shapes =
+        Shape::all(nest.inputs).into_iter().filter(|shape| shape.suits(nest, sides, target));
+    let rated = shapes.map(|shape| {
+        let (row_tiles, column_tiles) = (along(sides.rows, &shape), along(sides.columns, &shape));
+        (
+            shape.best_splits(batch * row_tiles * column_tiles, count, target),
+            shape,
+            row_tiles,
+            column_tiles,
+        )
+    });
+    let ((_, splits), shape, row_tiles, column_tiles) =
+        rated.min_by(|a, b| a.0.0.total_cmp(&b.0.0))?;
+
+    if !target.traits.has(Traits::KEEPS_ORDER) {
+        let longest = nest.reduced_dims().rev().max_by_key(|&dim| nest.extents[dim])?;
+        nest.move_inward(longest, DEPTH);
+    }
+    let wide =
+        target.forced.wide_indices || count.max(nest.size(nest.kept_dims())) > i32::MAX as u64;
+    nest.move_inward(sides.rows, ROWS);
+    nest.move_inward(sides.columns + usize::from(sides.columns < sides.rows), COLUMNS);
+
+    let depth_tiles = nest.extents[DEPTH].div_ceil(shape.depth as u64);
+    let reason = "the inputs broadcast like a matrix product";
+    let mut launch = Launch::new(shape.entry, reason, batch * row_tiles * column_tiles, THREADS);
+    launch.shared_bytes = shape.shared_bytes(nest, target);
+    let sharing = Sharing {
+        team: Team { size: 1, pitch: THREADS },
+        steps: count / nest.extents[DEPTH] * depth_tiles,
+        grain: 1,
+        splits,
+        accumulators: shape.side * shape.side / THREADS,
+        count,
+    };
+    let share = sharing.settle(nest, target, &mut launch);
+    block.push(&Share { reduced_rank: nest.reduced as i32 + 2, ..share });
+    block.push(&ContractPlan {
+        depth_tiles: depth_tiles as i64,
+        row_tiles: row_tiles as u32,
+        column_tiles: column_tiles as u32,
+        ..layouts(nest)
+    });
+    nest.encode_with_counter(wide, block);
+    Some(launch)
+}
+
+/// Which way each operand lies in memory.
+fn layouts(nest: &Nest) -> ContractPlan {
+    let output = nest.outputs()[0].strides.map(i64::unsigned_abs);
+    let mut plan = ContractPlan {
+        transposed_outputs: (output[ROWS] < output[COLUMNS]).into(),
+        ..Default::default()
+    };
+    for (k, input) in nest.inputs().iter().enumerate() {
+        let side = if input.strides[COLUMNS] != 0 { COLUMNS } else { ROWS };
+        let (across, down) =
+            (input.strides[side].unsigned_abs(), input.strides[DEPTH].unsigned_abs());
+        let depth_major = down != 0 && (across == 0 || down < across);
+        plan.column_inputs |= u32::from(side == COLUMNS) << k;
+        plan.depth_major |= u32::from(depth_major) << k;
+        plan.packed |= u32::from(input.packs_along(if depth_major { DEPTH } else { side }, 4)) << k;
+    }
+    plan
+}

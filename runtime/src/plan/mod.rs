@@ -1,0 +1,87 @@
+//! Shapes and strides in, a schedule and its parameters out. Nothing here touches a device.
+//!
+//! A call's operands become a [`Nest`], which is reordered and merged. [`elementwise`] or [`reduce`]
+//! then picks the first schedule that suits it and writes that schedule's plan into a [`Block`].
+
+mod block;
+mod contract;
+pub(crate) mod elementwise;
+pub(crate) mod host;
+mod nest;
+pub(crate) mod reduce;
+mod reduce_tiled;
+mod share;
+pub(crate) mod tile;
+
+#[cfg(test)]
+mod tests;
+
+pub(crate) use block::{Block, PlanBlock};
+use kernsmith_abi::{Entry, EntrySet, Traits};
+pub(crate) use nest::{Nest, Operand};
+
+/// The most blocks along a grid's first dimension.
+pub(crate) const MAX_BLOCKS: u64 = i32::MAX as u64;
+
+/// What a planner knows of the kernel and the GPU.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Target {
+    pub entries: EntrySet,
+    pub traits: Traits,
+    pub accumulator_bytes: usize,
+    pub multiprocessors: u64,
+    pub max_shared_bytes: usize,
+    pub forced: Forced,
+}
+
+/// Choices taken from the planner, so that small inputs can reach every path of every schedule.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Forced {
+    /// The schedule to use wherever it gives the right answer.
+    pub entry: Option<Entry>,
+    /// The shared memory that a tile may take.
+    pub tile_bytes: Option<usize>,
+    /// The blocks that share each result, or as near as the steps allow.
+    pub splits: Option<u64>,
+    /// Whether to use 64-bit indices even where 32 would do.
+    pub wide_indices: bool,
+}
+
+impl Target {
+    /// Whether to try `entry`, which is otherwise worth trying only if it is `promising`.
+    fn tries(&self, entry: Entry, promising: bool) -> bool {
+        self.entries.contains(entry) && self.forced.entry.map_or(promising, |only| only == entry)
+    }
+}
+
+/// A schedule, sized for one call.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Launch {
+    pub entry: Entry,
+    /// Why the planner chose it.
+    pub reason: &'static str,
+    /// The grid's first dimension, which may be past [`MAX_BLOCKS`].
+    pub blocks: u64,
+    /// The grid's second dimension.
+    pub splits: u32,
+    pub threads: usize,
+    pub shared_bytes: usize,
+    pub scratch_bytes: usize,
+    pub counter_bytes: usize,
+}
+
+impl Launch {
+    fn new(entry: Entry, reason: &'static str, blocks: u64, threads: usize) -> Self {
+        let (shared_bytes, scratch_bytes, counter_bytes) = (0, 0, 0);
+        Self {
+            entry,
+            reason,
+            blocks,
+            splits: 1,
+            threads,
+            shared_bytes,
+            scratch_bytes,
+            counter_bytes,
+        }
+    }
+}

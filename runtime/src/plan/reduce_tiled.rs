@@ -1,0 +1,128 @@
+//! Plans a reduction through tiles in shared memory.
+
+use kernsmith_abi::reduce::{PiecePlan, REDUCED_SLOTS};
+use kernsmith_abi::space::WIDE_BYTES;
+use kernsmith_abi::tile::{SmallDivisor, TILE_SLOTS};
+use kernsmith_abi::tuning::reduce::{REDUCE_THREADS as THREADS, TILE_BYTES};
+use kernsmith_abi::{Entry, Traits};
+
+use super::share::{Sharing, Team, splits_to_fill, word_bytes};
+use super::tile::{Slots, Tile, count_tiles, unstaged};
+use super::{Launch, Nest, Operand, PlanBlock, Target};
+
+/// With fewer elements than this in each result, the order of stores matters more than of reads.
+const FEW_ELEMENTS: u64 = 16;
+/// What finding a piece costs, in elements.
+const PIECE_COST: usize = 6;
+
+pub(super) fn plan(nest: &mut Nest, target: &Target, block: &mut PlanBlock) -> Option<Launch> {
+    let exchange_bytes = THREADS * word_bytes(target);
+    let room = target.max_shared_bytes.checked_sub(exchange_bytes)?;
+    let budget = target.forced.tile_bytes.map_or(2 * TILE_BYTES, |bytes| 2 * bytes).min(room);
+    if nest.inputs().iter().any(|input| input.bytes > WIDE_BYTES) {
+        return None;
+    }
+    let ordered = target.traits.has(Traits::KEEPS_ORDER);
+    let tile = Tile::grow(nest, (1 << nest.inputs) - 1, |tile| rate(tile, nest, ordered, budget));
+    let shared_bytes = buffers(&tile, nest) * tile.shared_bytes() + exchange_bytes;
+    let too_small = tile.elements(0..nest.rank) < THREADS && target.forced.entry.is_none();
+    if too_small || shared_bytes > target.max_shared_bytes {
+        return None;
+    }
+
+    let (count, lead) = (nest.size(nest.reduced_dims()), &nest.operands[nest.largest_input()]);
+    let slots = slots(&tile, nest, ordered, count);
+    let tile_results = tile.elements(nest.kept_dims());
+    let teams = tile_results.next_power_of_two().min(THREADS);
+    let team = Team { size: THREADS / teams, pitch: teams };
+    let pieces = PiecePlan {
+        tile_results: tile_results as i32,
+        buffer_bytes: tile.shared_bytes() as i32,
+        exchange: (shared_bytes - exchange_bytes) as i32,
+        ..pieces(&tile, &slots, team, lead)
+    };
+    let (stages, counter, extents) =
+        (tile.stages(&slots), unstaged(&nest.counter, &slots), tile.extents);
+    drop(tile);
+
+    count_tiles(nest, &extents);
+    let (tiles, steps) = (nest.size(nest.kept_dims()), nest.size(nest.reduced_dims()));
+    let reason = match ordered {
+        true => "the operator keeps order",
+        false => {
+            "the inputs have short or misaligned rows, or differ in order from each other or the output"
+        }
+    };
+    let mut launch =
+        Launch { shared_bytes, ..Launch::new(Entry::ReduceTiled, reason, tiles, THREADS) };
+    let splits = splits_to_fill(tiles, steps, target);
+    let sharing = Sharing { team, steps, grain: 1, splits, accumulators: 1, count };
+    block.push(&sharing.settle(nest, target, &mut launch));
+    block.push(&pieces);
+    nest.encode_with_counter(target.forced.wide_indices, block);
+    stages.iter().chain([&counter]).for_each(|stage| block.push(stage));
+    Some(launch)
+}
+
+/// A tile that holds whole results is its block's only one.
+fn buffers(tile: &Tile, nest: &Nest) -> usize {
+    if nest.reduced_dims().all(|dim| tile.covers(dim)) { 1 } else { 2 }
+}
+
+/// The percentage of threads that have a result to work on, if the kernel can take the tile.
+fn rate(tile: &Tile, nest: &Nest, ordered: bool, budget: usize) -> Option<u32> {
+    let (reduced, results) = (tile.extended(nest.reduced_dims()), tile.elements(nest.kept_dims()));
+    let buffers = buffers(tile, nest);
+    let in_order =
+        reduced.last().is_none_or(|&outermost| (0..outermost).all(|dim| tile.covers(dim)));
+    let allowed = reduced.len() <= REDUCED_SLOTS
+        && tile.extended(nest.kept_dims()).len() <= TILE_SLOTS - REDUCED_SLOTS
+        && (buffers == 1 || results <= THREADS)
+        && (in_order || !ordered)
+        && buffers * tile.shared_bytes() <= budget;
+    let teams = results.next_power_of_two().min(results.next_multiple_of(THREADS));
+    allowed.then_some((100 * results / teams) as u32)
+}
+
+fn slots(tile: &Tile, nest: &Nest, ordered: bool, count: u64) -> Slots {
+    let (mut reduced, mut kept) =
+        (tile.extended(nest.reduced_dims()), tile.extended(nest.kept_dims()));
+    if !ordered {
+        reduced.sort_by_key(|&dim| std::cmp::Reverse(tile.extents[dim]));
+    }
+    if count < FEW_ELEMENTS {
+        kept.sort_by_key(|&dim| nest.outputs()[0].strides[dim].unsigned_abs());
+    }
+    std::array::from_fn(|slot| match slot.checked_sub(REDUCED_SLOTS) {
+        None => reduced.get(slot).copied(),
+        Some(slot) => kept.get(slot).copied(),
+    })
+}
+
+/// Cuts each line of the first slot so that the team's members have equal work.
+fn pieces(tile: &Tile, dims: &Slots, team: Team, lead: &Operand) -> PiecePlan {
+    let mut slots = tile.describe(dims);
+    let length = slots[0].extent as usize;
+    let lines: usize = slots[1..REDUCED_SLOTS].iter().map(|slot| slot.extent as usize).product();
+    // Where a warp's threads lie along a contiguous line, an odd number of words apart puts them in
+    // different banks.
+    let along_warp = team.pitch < 32 && dims[0].is_some_and(|dim| lead.is_contiguous_along(dim));
+    let per_word = (4 / lead.bytes).max(1);
+    let cut = |cuts: usize| {
+        let span = length.div_ceil(cuts.max(1));
+        let span = if along_warp { (span.div_ceil(per_word) | 1) * per_word } else { span };
+        let cuts = length.div_ceil(span);
+        let each = (cuts * lines).div_ceil(team.size);
+        (each * (span + PIECE_COST), cuts, span, each)
+    };
+    let candidates = [team.size / lines, 2 * team.size / lines, team.size];
+    let (_, cuts, span, each) = candidates.into_iter().map(cut).fold(cut(1), Ord::min);
+    slots[0].lanes = SmallDivisor::new(cuts);
+    PiecePlan {
+        slots,
+        span: span as i32,
+        pieces: (cuts * lines) as i32,
+        pieces_per_thread: each as i32,
+        ..PiecePlan::default()
+    }
+}

@@ -1,0 +1,86 @@
+//! Shares a reduction's steps among the threads of a team and the blocks of a grid.
+
+use kernsmith_abi::reduce::Share;
+use kernsmith_abi::tuning::reduce::{
+    BLOCKS_PER_MULTIPROCESSOR, PARTIALS_PER_THREAD, REDUCE_THREADS as THREADS,
+};
+
+use super::{Launch, Nest, Target};
+
+/// The most blocks along a grid's second dimension.
+const MAX_SPLITS: u64 = 65_535;
+/// A block that takes fewer rounds of loads than this spends too much on starting and combining.
+const MIN_ROUNDS: u64 = 4;
+
+/// The threads that share a result. Both numbers are powers of two.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Team {
+    pub size: usize,
+    /// The distance between members.
+    pub pitch: usize,
+}
+
+impl Team {
+    pub(super) fn per_block(self) -> usize {
+        THREADS / self.size
+    }
+}
+
+/// The splits that fill the GPU, for `tiles` of results that each need `rounds` rounds of loads.
+pub(super) fn splits_to_fill(tiles: u64, rounds: u64, target: &Target) -> u64 {
+    if rounds <= MIN_ROUNDS {
+        return 1;
+    }
+    let plenty = target.multiprocessors * BLOCKS_PER_MULTIPROCESSOR as u64 / tiles;
+    // An idle multiprocessor is worth even one round.
+    let worthwhile = (rounds / MIN_ROUNDS).max(2 * target.multiprocessors / tiles);
+    plenty.min(worthwhile)
+}
+
+/// One way to share out a nest.
+pub(super) struct Sharing {
+    pub team: Team,
+    pub steps: u64,
+    /// A split takes a multiple of this many steps.
+    pub grain: u64,
+    pub splits: u64,
+    /// The accumulators that each team holds.
+    pub accumulators: usize,
+    /// The number of elements in each result.
+    pub count: u64,
+}
+
+impl Sharing {
+    /// Gives `launch` its splits and scratch, and returns the block that tells the kernel.
+    pub(super) fn settle(&self, nest: &Nest, target: &Target, launch: &mut Launch) -> Share {
+        let splits = target.forced.splits.unwrap_or(self.splits).clamp(1, MAX_SPLITS);
+        let steps_per_split = self.steps.div_ceil(splits).max(1).next_multiple_of(self.grain);
+        launch.splits = self.steps.div_ceil(steps_per_split).max(1) as u32;
+
+        // `combine_splits` climbs the same tree.
+        let block_bytes = self.accumulators * self.team.per_block() * word_bytes(target);
+        let mut nodes = launch.splits as usize;
+        while nodes > 1 {
+            launch.scratch_bytes += launch.blocks as usize * nodes * block_bytes;
+            nodes = nodes.div_ceil(PARTIALS_PER_THREAD * self.team.size);
+            launch.counter_bytes += launch.blocks as usize * nodes * size_of::<u32>();
+        }
+        Share {
+            results: nest.size(nest.kept_dims()) as i64,
+            steps: self.steps as i64,
+            steps_per_split: steps_per_split as i64,
+            count: self.count as i64,
+            first_index: nest.first_index,
+            first_result: nest.first_result,
+            reduced_rank: nest.reduced as i32,
+            slices_log2: self.team.size.trailing_zeros() as i32,
+            pitch_log2: self.team.pitch.trailing_zeros() as i32,
+            ..Share::default()
+        }
+    }
+}
+
+/// The size of an accumulator as threads exchange it.
+pub(super) fn word_bytes(target: &Target) -> usize {
+    target.accumulator_bytes.next_multiple_of(4)
+}
