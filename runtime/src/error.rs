@@ -160,6 +160,31 @@ pub enum Error {
     #[error("{operation}: this needs a GPU, and the device is the host")]
     NeedsGpu { operation: &'static str },
 
+    /// A hand-written kernel was given an array whose elements are not adjacent and in C order.
+    #[error(
+        "{operation}: `{parameter}` is a pointer, but shape {shape:?} with strides {strides:?} is \
+         not C-contiguous; copy it first with `to_owned`"
+    )]
+    NotContiguous {
+        operation: &'static str,
+        parameter: &'static str,
+        shape: Vec<usize>,
+        strides: Vec<isize>,
+    },
+
+    /// A hand-written kernel's launch is beyond the GPU's limits.
+    #[error(
+        "{operation}: cannot launch grid {grid:?} of blocks {block:?} with {shared_bytes} shared \
+         bytes: {reason}"
+    )]
+    InvalidLaunch {
+        operation: &'static str,
+        grid: [u32; 3],
+        block: [u32; 3],
+        shared_bytes: u32,
+        reason: String,
+    },
+
     /// The operation has no meaning on a GPU.
     #[error("{operation}: this needs the host device")]
     NeedsHost { operation: &'static str },

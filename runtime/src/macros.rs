@@ -111,7 +111,7 @@ pub use kernsmith_macros::segmented_reduction;
 /// Declares hand-written `__global__` functions, as CuPy's `RawKernel` and `RawModule` do.
 ///
 /// ```
-/// use kernsmith::{Array, Device, Launch, raw_kernel};
+/// use kernsmith::{Array, Launch, raw_kernel};
 ///
 /// raw_kernel! {
 ///     source = r#"
@@ -125,7 +125,7 @@ pub use kernsmith_macros::segmented_reduction;
 /// }
 ///
 /// let mut x = Array::from_slice(&[1, 2, 3], [3])?;
-/// if x.device() != Device::host() {
+/// if x.device().is_cuda() {
 ///     // SAFETY: the kernel touches `x[..n]`, and `n` is the length of `x`.
 ///     unsafe { scale(Launch::new(1, 32), &mut x, 10, 3)? };
 ///     assert_eq!(x.to_vec()?, [10, 20, 30]);

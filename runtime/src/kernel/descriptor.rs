@@ -50,7 +50,7 @@ pub struct KernelInfo {
     pub params: &'static [Param],
     /// What the code needs from a schedule.
     pub traits: Traits,
-    /// The GPU entry points that each variant has.
+    /// The GPU entry points that each variant has; none for a hand-written kernel.
     pub entries: EntrySet,
     /// The GPU code.
     pub image: Image,
@@ -81,7 +81,7 @@ impl Kernel {
 pub struct VariantInfo {
     /// The declaration.
     pub kernel: &'static Kernel,
-    /// The start of its GPU entry points' names.
+    /// The start of its GPU entry points' names, or a hand-written kernel's whole name.
     pub symbol: &'static str,
     /// The size of a fold's accumulator.
     pub accumulator_bytes: usize,

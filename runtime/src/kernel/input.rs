@@ -17,6 +17,13 @@ pub trait Input<T, FirstOut = NoOutput>: Sealed<T> {
     fn arg(&self) -> Arg<'_>;
 }
 
+/// An [`Input`] that is an array or a view, and not a value.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an array with elements of type `{T}`",
+    note = "pass a `View`, or a reference to an array or view"
+)]
+pub trait ArrayInput<T>: Input<T> {}
+
 /// An output with elements of type `T`: `&mut Array<T>`, a [`ViewMut`], or `&mut ViewMut`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an output with elements of type `{T}`",
@@ -67,6 +74,8 @@ macro_rules! inputs {
                 Arg::array(self.raw(), self.layout())
             }
         }
+
+        impl<T: Element> ArrayInput<T> for $array {}
 
         impl<T: Element> Sealed<T> for $array {}
     )*};

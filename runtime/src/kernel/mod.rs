@@ -7,21 +7,25 @@
 mod arg;
 mod axes;
 mod call;
+mod compiled;
 mod descriptor;
 mod elementwise;
 mod explain;
 mod input;
 mod module;
 mod queue;
+mod raw;
 mod reduce;
 mod shape;
 
 pub use arg::{Allocated, Arg};
 pub use axes::Axes;
 pub(crate) use call::Call;
+pub use compiled::Compiled;
 pub use descriptor::{Aligned, Image, Kernel, KernelInfo, Param, Variant, VariantInfo};
 pub use elementwise::{elementwise, explain_elementwise};
 pub use explain::{Explanation, with_forced};
-pub use input::{InPlace, Input, NoOutput, Output};
+pub use input::{ArrayInput, InPlace, Input, NoOutput, Output};
 pub use module::preload;
+pub use raw::{Dim3, Launch, RawArg, launch_raw};
 pub use reduce::{explain_reduce, reduce};

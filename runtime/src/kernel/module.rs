@@ -139,13 +139,29 @@ impl Variant {
     /// One of its entry points. The GPU's context must be current, as it is in a submission.
     #[inline]
     pub(crate) fn function(&self, gpu: &Gpu, entry: Entry, jit: Jit) -> Result<&Loaded> {
+        self.load(gpu, entry as usize, jit, || format!("{}_{}", self.info.symbol, entry.name()))
+    }
+
+    /// The only entry point of a hand-written kernel.
+    #[inline]
+    pub(super) fn raw_function(&self, gpu: &Gpu, jit: Jit) -> Result<&Loaded> {
+        self.load(gpu, 0, jit, || self.info.symbol.to_owned())
+    }
+
+    #[inline]
+    fn load(
+        &self,
+        gpu: &Gpu,
+        slot: usize,
+        jit: Jit,
+        symbol: impl FnOnce() -> String,
+    ) -> Result<&Loaded> {
         let empty = || Ok(Box::new([const { OnceLock::new() }; Entry::ALL.len()]));
-        let slot = &self.functions.get_or_make(gpu, empty)?[entry as usize];
+        let slot = &self.functions.get_or_make(gpu, empty)?[slot];
         if let Some(loaded) = slot.get() {
             return Ok(loaded);
         }
-        let symbol = format!("{}_{}", self.info.symbol, entry.name());
-        self.info.kernel.function(gpu, &symbol, jit).map(|loaded| slot.get_or_init(|| loaded))
+        self.info.kernel.function(gpu, &symbol(), jit).map(|loaded| slot.get_or_init(|| loaded))
     }
 }
 
@@ -153,6 +169,9 @@ impl Variant {
 pub fn preload(variants: &[&'static Variant]) -> Result<()> {
     variants.iter().try_for_each(|variant| {
         submit(variant.kernel().name, |submission| match submission.gpu() {
+            Some(gpu) if variant.kernel().entries.iter().next().is_none() => {
+                variant.raw_function(gpu, Jit::Allowed).map(drop)
+            }
             Some(gpu) => {
                 let mut entries = variant.kernel().entries.iter();
                 entries.try_for_each(|entry| variant.function(gpu, entry, Jit::Allowed).map(drop))

@@ -1,0 +1,4 @@
+template <class T>
+__device__ T triple(T x) {
+  return 3 * x;
+}

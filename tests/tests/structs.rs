@@ -1,0 +1,67 @@
+//! `#[derive(Element)]` structs, as array elements and as scalars.
+
+use kernsmith::{Array, Element, Result, elementwise, reduction};
+
+#[derive(Clone, Copy, Debug, PartialEq, Element)]
+#[repr(C)]
+struct Particle {
+    position: [f32; 2],
+    id: u16,
+    flags: [u8; 2],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Element)]
+#[repr(C, align(16))]
+struct Range(i64, i64);
+
+#[elementwise(
+    "P p, scalar Particle step -> P q",
+    "q = p.moved(step)",
+    types(P = [Particle]),
+    preamble = "
+        #define AXES 2
+        struct Particle {
+            static constexpr int axes = AXES;
+            float position[AXES];
+            unsigned short id;
+            unsigned char flags[2];
+
+            __device__ Particle moved(const Particle& by) const {
+                Particle next = *this;
+                for (int k = 0; k < axes; ++k) next.position[k] += by.position[k];
+                next.flags[1] |= by.flags[1];
+                return next;
+            }
+        };"
+)]
+fn advance();
+
+reduction! {
+    fn range("i64 x -> Range r", map = "Range{x, x}", reduce = "Range{min(a.low, b.low), max(a.high, b.high)}",
+        preamble = "struct alignas(16) Range { long long low, high; };");
+}
+
+#[test]
+fn a_struct_is_an_element_and_a_scalar() -> Result<()> {
+    let particle = |id: u16| Particle { position: [id.into(), 0.5], id, flags: [id as u8, 1] };
+    let particles: Vec<_> = (0..1000).map(particle).collect();
+    let step = Particle { position: [0.25, -1.0], id: 7, flags: [9, 2] };
+    let moved = |p: &Particle| Particle {
+        position: [p.position[0] + 0.25, -0.5],
+        flags: [p.flags[0], 3],
+        ..*p
+    };
+
+    let array = Array::from_slice(&particles, [40, 25])?;
+    assert_eq!(advance(&array, step)?.to_vec()?, particles.iter().map(moved).collect::<Vec<_>>());
+    let transposed = (0..1000).map(|k| moved(&particles[k % 40 * 25 + k / 40]));
+    assert_eq!(advance(array.t(), step)?.to_vec()?, transposed.collect::<Vec<_>>());
+    Ok(())
+}
+
+#[test]
+fn a_struct_is_an_accumulator_and_a_result() -> Result<()> {
+    let x = Array::from_slice(&[3, -1, 4, 1, 5, 9], [2, 3])?;
+    assert_eq!(range(&x, 1)?.to_vec()?, [Range(-1, 4), Range(1, 9)]);
+    Ok(())
+}
