@@ -26,6 +26,22 @@ pub(crate) struct Variant {
 struct Typedef {
     name: String,
     cpp: String,
+    /// Whether it follows the preamble, which gives the type its name.
+    late: bool,
+}
+
+impl Typedef {
+    /// A placeholder is in scope in the preamble, even where it stands for a struct defined there.
+    fn new(name: &str, ty: &Type, preamble: &str) -> Self {
+        let (name, cpp) = (name.to_owned(), ty.cpp_name().to_owned());
+        let Type::Struct(_) = ty else { return Self { name, cpp, late: false } };
+        let tokens = kernsmith_syntax::cpp::tokens(preamble);
+        let has = |pair: [&str; 2]| tokens.windows(2).any(|found| found == pair);
+        match ["struct", "class", "union"].into_iter().find(|key| has([key, &cpp])) {
+            Some(key) => Self { name, cpp: format!("{key} {cpp}"), late: false },
+            None => Self { name, late: has([&cpp, ";"]) || has(["using", &cpp]), cpp },
+        }
+    }
 }
 
 #[derive(Clone, Serialize)]
@@ -116,9 +132,7 @@ impl Variant {
         Self {
             number,
             symbols,
-            typedefs: typedefs
-                .map(|(name, ty)| Typedef { name: name.clone(), cpp: ty.cpp_name().into() })
-                .collect(),
+            typedefs: typedefs.map(|(name, ty)| Typedef::new(name, ty, &spec.preamble)).collect(),
             inputs: with_role("input"),
             outputs: with_role("output"),
             written: spec.params.iter().filter(|param| param.role.is_output()).count(),
