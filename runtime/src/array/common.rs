@@ -2,7 +2,8 @@
 
 use super::{Array, PinnedBuffer, View, ViewMut, transfer};
 use crate::interop::{DevicePtr, DevicePtrMut};
-use crate::{Device, Element, Error, Result};
+use crate::kernel::{Arg, copy};
+use crate::{Device, Element, Error, Input, Result};
 
 macro_rules! readable {
     ($($array:ty),*) => {$(
@@ -67,6 +68,11 @@ macro_rules! readable {
                 transfer::to_device(self.view(), *device)
             }
 
+            /// A C-contiguous copy, made on the current stream.
+            pub fn to_owned(&self) -> Result<Array<T>> {
+                Array::filled("to_owned", self.shape(), self.view())
+            }
+
             /// Queues a copy of the elements, in C order, into `buffer`, and does not wait for it.
             pub fn copy_to_pinned(&self, buffer: &mut PinnedBuffer<T>) -> Result<()> {
                 buffer.download(self.raw())
@@ -83,6 +89,18 @@ macro_rules! readable {
 macro_rules! writable {
     ($($array:ty),*) => {$(
         impl<T: Element> $array {
+            /// Sets every element to `value`.
+            pub fn fill(&mut self, value: T) -> Result<()> {
+                // SAFETY: the types agree, and `self` is borrowed mutably.
+                unsafe { copy::assign("fill", Arg::value(&value), self.raw()) }
+            }
+
+            /// Overwrites the elements with `input`, which broadcasts to this shape.
+            pub fn assign(&mut self, input: impl Input<T>) -> Result<()> {
+                // SAFETY: as above.
+                unsafe { copy::assign("assign", input.arg(), self.raw()) }
+            }
+
             /// Overwrites the elements with `data`, taken in C order.
             pub fn copy_from_slice(&mut self, data: &[T]) -> Result<()> {
                 transfer::overwrite(self.view_mut(), data)

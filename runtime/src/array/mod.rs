@@ -15,10 +15,11 @@ pub use raw::RawView;
 pub use view::View;
 pub use view_mut::ViewMut;
 
+use crate::kernel::copy;
 use crate::layout::Layout;
 use crate::memory::Storage;
 use crate::stream::submit;
-use crate::{Element, Result, SliceElem};
+use crate::{Element, Input, Result, SliceElem};
 
 /// An n-dimensional array in a device's memory.
 ///
@@ -58,6 +59,22 @@ impl<T: Element> Array<T> {
                 Ok(Self::from_storage(storage, layout))
             }
         })
+    }
+
+    /// An array whose elements are all `value`.
+    pub fn full(shape: impl AsRef<[usize]>, value: T) -> Result<Self> {
+        Self::filled("Array::full", shape.as_ref(), value)
+    }
+
+    fn filled(operation: &'static str, shape: &[usize], input: impl Input<T>) -> Result<Self> {
+        let layout = Layout::contiguous(operation, shape)?;
+        let bytes = layout.bytes(operation, size_of::<T>())?;
+        let storage = submit(operation, |submission| submission.allocate(bytes))?;
+        // SAFETY: the storage has the layout's size, and the user gets it only once it is written.
+        unsafe {
+            let array = Self::from_storage(storage, layout);
+            copy::assign(operation, input.arg(), array.raw()).map(|()| array)
+        }
     }
 
     /// A view of the whole array.

@@ -1,7 +1,9 @@
 //! Moves elements between arrays and the host's slices.
 
 use super::{Array, RawView, View, ViewMut};
+use crate::kernel::{Arg, copy};
 use crate::layout::Layout;
+use crate::memory::Storage;
 use crate::stream::{Submission, current, submit};
 use crate::{Device, Element, Error, Result};
 
@@ -51,7 +53,7 @@ pub(super) fn to_device<T: Element>(from: View<'_, T>, device: Device) -> Result
     Array::upload(OPERATION, &download(OPERATION, from)?, from.shape())
 }
 
-impl RawView<'_> {
+impl<'a> RawView<'a> {
     /// Waits for the elements, and stores them in C order at `to`.
     ///
     /// # Safety
@@ -85,10 +87,16 @@ impl RawView<'_> {
     ) -> Result<()> {
         current::forbid_capture(operation, "downloading")?;
         let _guard = current::stream_on(operation, self.storage.device())?.enter();
-        self.require_contiguous(operation)?;
+        let temporary = self.packing_space(operation)?;
+        let packed = self.packed_in(operation, temporary.as_ref())?;
+        if temporary.is_some() {
+            // SAFETY: the same elements, into memory that is ours alone.
+            unsafe { copy::assign(operation, Arg::array(self, &self.layout), packed) }?;
+        }
         submit(operation, |submission| {
             submission.read(self.storage)?;
-            read(submission, self.address)
+            submission.read(packed.storage)?;
+            read(submission, packed.address)
         })
     }
 
@@ -100,11 +108,30 @@ impl RawView<'_> {
     ) -> Result<()> {
         current::forbid_capture(operation, "uploading")?;
         let _guard = current::stream_on(operation, self.storage.device())?.enter();
-        self.require_contiguous(operation)?;
+        let temporary = self.packing_space(operation)?;
+        let packed = self.packed_in(operation, temporary.as_ref())?;
         submit(operation, |submission| {
-            submission.write(self.storage)?;
-            write(submission, self.address)
-        })
+            submission.write(packed.storage)?;
+            write(submission, packed.address)
+        })?;
+        match temporary {
+            // SAFETY: the same elements, into a view that the caller may write.
+            Some(_) => unsafe { copy::assign(operation, Arg::array(packed, &packed.layout), self) },
+            None => Ok(()),
+        }
+    }
+
+    /// Room for the elements laid end to end, unless they already are.
+    fn packing_space(self, operation: &'static str) -> Result<Option<Storage>> {
+        let allocate =
+            || submit(operation, |submission| submission.allocate(self.bytes(operation)?));
+        (!self.layout.is_contiguous()).then(allocate).transpose()
+    }
+
+    fn packed_in(self, operation: &'static str, space: Option<&'a Storage>) -> Result<Self> {
+        let Some(storage) = space else { return Ok(self) };
+        let layout = Layout::contiguous(operation, self.layout.shape())?;
+        Ok(Self { storage, address: storage.address(), layout, ..self })
     }
 
     pub(crate) fn require_contiguous(&self, operation: &'static str) -> Result<()> {

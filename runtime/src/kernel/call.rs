@@ -31,6 +31,8 @@ pub(crate) struct Axis {
 
 /// A call in progress.
 pub(crate) struct Call<'a, 'b> {
+    /// What errors call it: the kernel, or the method that uses it.
+    name: &'static str,
     pub variant: &'static Variant,
     args: &'a mut [Arg<'b>],
 }
@@ -39,7 +41,7 @@ impl<'a, 'b> Call<'a, 'b> {
     /// `args` match the variant's parameters in number, order and type.
     #[inline]
     pub(crate) fn new(variant: &'static Variant, args: &'a mut [Arg<'b>]) -> Result<Self> {
-        let call = Self { variant, args };
+        let call = Self { name: variant.kernel().name, variant, args };
         let misfit = call
             .params()
             .find(|(param, arg)| param.role.is_raw() && !matches!(arg.0, Kind::Array(_)));
@@ -51,7 +53,12 @@ impl<'a, 'b> Call<'a, 'b> {
 
     #[inline]
     pub(crate) fn name(&self) -> &'static str {
-        self.variant.kernel().name
+        self.name
+    }
+
+    #[inline]
+    pub(super) fn named(self, name: &'static str) -> Self {
+        Self { name, ..self }
     }
 
     #[inline]

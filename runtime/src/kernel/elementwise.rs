@@ -21,7 +21,15 @@ pub unsafe fn elementwise(
     args: &mut [Arg<'_>],
     over: Option<&[usize]>,
 ) -> Result<()> {
-    let mut call = Call::new(variant, args)?;
+    // SAFETY: the caller's promise.
+    unsafe { queue(Call::new(variant, args)?, over) }
+}
+
+/// # Safety
+///
+/// As for [`elementwise()`].
+pub(super) unsafe fn queue(mut call: Call<'_, '_>, over: Option<&[usize]>) -> Result<()> {
+    let variant = call.variant;
     let layout = loop_layout(&call, over)?;
     submit(call.name(), |submission| {
         call.declare(submission, &layout)?;

@@ -136,6 +136,16 @@ impl Image {
 }
 
 impl Variant {
+    fn preload(&self) -> Result<()> {
+        submit(self.kernel().name, |submission| match submission.gpu() {
+            Some(gpu) => {
+                let mut entries = self.kernel().entries.iter();
+                entries.try_for_each(|entry| self.function(gpu, entry, Jit::Allowed).map(drop))
+            }
+            None => self.host_entry().map(drop),
+        })
+    }
+
     /// One of its entry points. The GPU's context must be current, as it is in a submission.
     #[inline]
     pub(crate) fn function(&self, gpu: &Gpu, entry: Entry, jit: Jit) -> Result<&Loaded> {
@@ -166,19 +176,15 @@ impl Variant {
 }
 
 /// Loads every entry point of `variants` on the current device, so that no call has to.
+///
+/// It also loads the kernel behind `fill` and `assign`, which has no name for users to call.
 pub fn preload(variants: &[&'static Variant]) -> Result<()> {
-    variants.iter().try_for_each(|variant| {
-        submit(variant.kernel().name, |submission| match submission.gpu() {
-            Some(gpu) if variant.kernel().entries.iter().next().is_none() => {
-                variant.raw_function(gpu, Jit::Allowed).map(drop)
-            }
-            Some(gpu) => {
-                let mut entries = variant.kernel().entries.iter();
-                entries.try_for_each(|entry| variant.function(gpu, entry, Jit::Allowed).map(drop))
-            }
-            None => variant.host_entry().map(drop),
-        })
-    })
+    variants.iter().try_for_each(|variant| variant.preload())?;
+    match super::copy::variants().iter().try_for_each(|variant| variant.preload()) {
+        // That is for the first `fill` to report, if the program has one.
+        Err(Error::NoImage { .. }) => Ok(()),
+        outcome => outcome,
+    }
 }
 
 #[cfg(test)]

@@ -180,6 +180,17 @@ impl Layout {
         Ok(stretched)
     }
 
+    /// The layout of the first of each element's `words`, or with `all` of every word, along one
+    /// more axis.
+    pub fn split_elements(&self, operation: &'static str, words: usize, all: bool) -> Result<Self> {
+        let mut split =
+            Self { strides: self.strides.map(|it| it.wrapping_mul(words as isize)), ..*self };
+        if all {
+            split.push(operation, words, 1)?;
+        }
+        Ok(split)
+    }
+
     /// The extent and stride of each axis.
     #[inline]
     pub fn axes(&self) -> impl DoubleEndedIterator<Item = (usize, isize)> {
