@@ -37,7 +37,7 @@ pub(crate) fn of(spec: &Spec) -> Traits {
             (traits, body)
         }
         Algorithm::Fold(fold) => {
-            let repeated = [cpp::tokens(&fold.map), cpp::tokens(&fold.reduce)].concat();
+            let repeated = [cpp::tokens(&fold.map), cpp::tokens(&fold.reduce)].join(&";");
             let all = [&repeated[..], &cpp::tokens(&fold.post), &preamble].concat();
             let names = |names: &[&str]| names.iter().any(|name| all.contains(name));
             let traits = traits
