@@ -1,0 +1,79 @@
+//! The pool: what it holds, what it gives back, and what happens when it runs out.
+
+use std::thread;
+
+use kernsmith::{Array, Device, Error, Result, Stream, s};
+
+use crate::kernels::add;
+use crate::support::{assert_all, delay, in_child_process, turn};
+
+const MIB: usize = 1 << 20;
+
+#[test]
+fn usage_follows_arrays_and_a_trim_gives_everything_back() -> Result<()> {
+    in_child_process(|| {
+        let (stream, device) = (Stream::current()?, Device::current()?);
+        let arrays = [Array::<u8>::zeros([MIB])?, Array::zeros([100 * MIB])?];
+        let usage = device.memory_usage()?;
+        assert_eq!(usage.in_use_bytes, 101 * MIB);
+        assert!(usage.held_bytes >= usage.in_use_bytes, "{usage:?}");
+
+        drop(arrays);
+        stream.synchronize()?;
+        let usage = device.memory_usage()?;
+        assert!(usage.in_use_bytes == 0 && usage.held_bytes >= MIB, "{usage:?}");
+        device.trim_memory()?;
+        assert_eq!(device.memory_usage()?.held_bytes, 0);
+        Ok(())
+    })
+}
+
+#[test]
+fn a_loop_that_runs_ahead_of_its_stream_reuses_the_same_blocks() -> Result<()> {
+    let _turn = turn()?;
+    let mut x = Array::<u32>::zeros([1000])?;
+    let mut addresses = std::collections::HashSet::new();
+    delay(&Stream::current()?)?;
+    for _ in 0..100 {
+        x = add(&x, 1)?;
+        addresses.insert(x.device_ptr()?.as_ptr());
+    }
+    assert_eq!(addresses.len(), 2);
+    assert_all(&x, 100);
+    Ok(())
+}
+
+#[test]
+fn an_allocation_beyond_memory_is_an_error_and_the_next_works() -> Result<()> {
+    let _turn = turn()?;
+    let error = Array::<f32>::zeros([1 << 24, 1 << 24]).unwrap_err();
+    assert!(matches!(error, Error::OutOfMemory { bytes, .. } if bytes == 1 << 50), "{error}");
+    assert_all(&Array::full([4], 1u32)?, 1);
+    Ok(())
+}
+
+#[test]
+fn stress_memory_stays_level_over_many_allocations_threads_and_streams() -> Result<()> {
+    in_child_process(|| {
+        let (stream, device) = (Stream::current()?, Device::current()?);
+        let shared = Array::full([1024], 1u32)?;
+        let churn = |allocations, threads| -> Result<usize> {
+            for _ in 0..allocations {
+                let mut x = Array::<u32>::zeros([8 * MIB])?;
+                add::into(&shared, 1, x.slice_mut(s![..1024])?)?;
+                drop(x);
+                stream.synchronize()?;
+            }
+            for _ in 0..threads {
+                let work = || Stream::new()?.scope(|| add(&shared, 1));
+                let result = thread::scope(|scope| scope.spawn(work).join().unwrap())?;
+                assert_eq!(result.slice(s![0])?.item()?, 2);
+            }
+            Ok(device.memory_usage()?.held_bytes)
+        };
+        let settled = churn(10, 100)?;
+        let held = churn(1000, 10_000)?;
+        assert!(held <= settled + MIB, "held {settled} bytes at first and {held} at last");
+        Ok(())
+    })
+}

@@ -1,0 +1,89 @@
+//! Gates, delays and child processes.
+
+use std::process::{Command, Output};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+use std::{env, thread};
+
+use kernsmith::{Array, Element, Result, Stream, s};
+
+/// Keeps other tests off the device, with every kernel loaded.
+///
+/// A GPU runs all host functions on one thread, and loading a module can wait for all its streams,
+/// so another test's gate would stall this one's.
+pub fn turn() -> Result<MutexGuard<'static, ()>> {
+    static TURN: Mutex<()> = Mutex::new(());
+    let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+    crate::kernels::preload()?;
+    // The built-in fill and copy load on first use.
+    Array::full([4, 4], 0u32)?.slice(s![..;2, ..;2])?.to_vec()?;
+    Ok(turn)
+}
+
+/// Holds back a stream until opened or dropped.
+pub struct Gate {
+    release: Sender<()>,
+    timed_out: Receiver<()>,
+}
+
+impl Gate {
+    pub fn close(stream: &Stream) -> Result<Self> {
+        let (release, released) = mpsc::channel();
+        let (give_up, timed_out) = mpsc::channel();
+        stream.host_fn(move || {
+            if released.recv_timeout(Duration::from_secs(10)) == Err(RecvTimeoutError::Timeout) {
+                give_up.send(()).ok();
+            }
+        })?;
+        Ok(Self { release, timed_out })
+    }
+
+    #[track_caller]
+    pub fn open(self) {
+        assert!(self.timed_out.try_recv().is_err(), "something waited for a stream behind a gate");
+        self.release.send(()).ok();
+    }
+}
+
+/// Gives work that is wrongly unordered the time to overtake.
+pub fn delay(stream: &Stream) -> Result<()> {
+    stream.host_fn(|| thread::sleep(Duration::from_millis(30)))
+}
+
+#[track_caller]
+pub fn assert_all<T: Element + PartialEq + std::fmt::Debug>(array: &Array<T>, expected: T) {
+    let values = array.to_vec().expect("the download failed");
+    let wrong = values.iter().enumerate().find(|(_, value)| **value != expected);
+    assert_eq!(wrong, None, "(index, value) among {} that should be {expected:?}", values.len());
+}
+
+const DONE: &str = "the child's test ran to its end";
+
+/// Ends a child process from the calling thread.
+pub fn exit_child() -> ! {
+    println!("{DONE}");
+    std::process::exit(0)
+}
+
+/// Runs `body` in a process of its own, by running the calling test again there.
+#[track_caller]
+pub fn in_child_process(body: impl FnOnce() -> Result<()>) -> Result<()> {
+    const ROLE: &str = "KERNSMITH_TEST_CHILD";
+    if env::var_os(ROLE).is_some() {
+        body()?;
+        println!("{DONE}");
+        return Ok(());
+    }
+    let test = thread::current().name().expect("test threads are named").to_owned();
+    let Output { status, stdout, stderr } = Command::new(env::current_exe().unwrap())
+        .args([&test, "--exact", "--include-ignored", "--nocapture"])
+        .env(ROLE, "1")
+        .output()
+        .unwrap();
+    let [stdout, stderr] =
+        [stdout, stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    let is_clean = status.success() && stderr.is_empty() && stdout.contains(DONE);
+    assert!(is_clean, "the child ended with {status}: {}\n{stdout}", stderr.replace('\n', " "));
+    Ok(())
+}
