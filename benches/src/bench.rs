@@ -1,7 +1,7 @@
 //! What a row is given to measure with.
 
 use anyhow::{Context, Result};
-use kernsmith::Array;
+use kernsmith::{Array, Explanation};
 
 use crate::contender::{Call, Contender};
 use crate::data::Value;
@@ -54,6 +54,12 @@ impl Bench {
     pub fn moves(&mut self, bytes: usize) {
         self.record.copy_micros =
             self.settings.copy_bytes_per_micro.map(|rate| bytes as f64 / rate);
+    }
+
+    /// Notes the schedule that our call gets.
+    pub fn explained(&mut self, explanation: &Explanation) {
+        self.record.schedule = explanation.schedule().into();
+        self.record.explanation = explanation.to_string();
     }
 
     /// Has the Python peers run `workload` too.

@@ -30,6 +30,7 @@ pub struct Record {
     pub name: String,
     pub title: String,
     pub schedule: String,
+    pub explanation: String,
     /// The time that the copy of the same run takes to move the row's least possible bytes.
     pub copy_micros: Option<f64>,
     pub outcomes: BTreeMap<String, Outcome>,

@@ -15,7 +15,8 @@ struct Table<'a> {
 fn tables(run: &Run) -> impl Iterator<Item = Table<'_>> {
     GROUPS.iter().filter_map(|group| {
         let all = group.records(&run.records);
-        let summary = group.summary.filter(|_| !all.is_empty()).map(|summarise| summarise(&all));
+        let on_gpu = !all.is_empty() && run.copy_gb_per_second.is_some();
+        let summary = group.summary.filter(|_| on_gpu).map(|summarise| summarise(&all));
         let (preface, records) = match summary {
             Some(summary) => (Some(summary.text), summary.shown.iter().map(|&k| all[k]).collect()),
             None => (None, all),
@@ -47,7 +48,7 @@ pub fn markdown(run: &Run) -> String {
         column("Must", &|record| per_target(record, "<br>", |target| bound(target, target.must)));
         column("Goal", &|record| per_target(record, "<br>", |target| bound(target, target.goal)));
         column("Result", &|record| verdict(record).into());
-        column("Schedule", &|record| schedule_name(record).into());
+        column("Schedule", &|record| record.schedule.clone());
         columns.retain(|(_, cells)| cells.iter().any(|cell| !cell.replace("<br>", "").is_empty()));
 
         let line = |cells: Vec<&str>| format!("| {} |\n", cells.join(" | "));
@@ -83,7 +84,7 @@ pub fn terminal(run: &Run) -> String {
             let peers =
                 record.peers().filter(|(_, outcome)| !matches!(outcome, Outcome::Missing(_)));
             let peers = peers.map(|(name, outcome)| format!("{name} {}", time(outcome)));
-            let mut rest = vec![schedule_name(record).to_string()];
+            let mut rest = vec![record.schedule.clone()];
             rest.extend(peers.chain(is_selection.then(|| record.title.clone())));
             rest.retain(|part| !part.is_empty());
             let (name, ours, verdict) = (&record.name, time(record.ours()), verdict(record));
@@ -174,11 +175,6 @@ fn verdict(record: &Record) -> &'static str {
         Some(Verdict::Goal) => "goal",
         None => "",
     }
-}
-
-/// The start of the explanation. The data file has all of it.
-fn schedule_name(record: &Record) -> &str {
-    record.schedule.split([':', ';']).next().unwrap_or_default()
 }
 
 fn parts(record: &Record) -> Option<String> {

@@ -123,7 +123,7 @@ fn flat_sum(bench: &mut Bench, len: usize) -> Result<()> {
     let problem = Problem::<f32>::new(&workload)?;
     let inputs = problem.inputs()?;
     bench.python(&workload, PythonMethod::CallCost);
-    bench.record.schedule = workload::schedule(&sum::explain(inputs[0], ..)?);
+    bench.explained(&sum::explain(inputs[0], ..)?);
     let mut all = vec![Contender::ours(|total| sum::into(&inputs[0], .., total)), floor::launch()];
     all.extend(peers::native(&workload, &inputs));
     bench.race(Method::CallCost, &mut problem.output::<f32>()?, |out| problem.check(out), all);

@@ -5,6 +5,7 @@ mod contraction;
 mod elementwise;
 mod host;
 mod reduction;
+mod splits;
 mod sweep;
 
 use anyhow::Result;
@@ -23,7 +24,8 @@ pub const GROUPS: &[Group] = &[
     Group::new("contraction", "Contractions", contraction::rows),
     Group::new("matmul", "Other matrix products", contraction::other_products),
     Group::new("host", "Host device", host::rows),
-    Group::new("split", "2^24 elements as (2^k, 2^(24-k))", reduction::splits),
+    Group::new("split", "2^24 elements as (2^k, 2^(24-k))", splits::rows)
+        .summed_up(splits::summary),
     Group::new("sweep", "Random shapes and layouts", sweep::rows).summed_up(sweep::summary),
 ];
 
@@ -43,6 +45,17 @@ pub struct Summary {
     pub text: String,
     /// The positions of the records that the table shows.
     pub shown: Vec<usize>,
+}
+
+impl Summary {
+    /// `text`, and then the `count` records with the least bandwidth.
+    fn with_slowest(text: String, records: &[&Record], count: usize) -> Self {
+        let mut shown = Vec::from_iter(0..records.len());
+        let ratio = |k: &usize| records[*k].of_copy().unwrap_or(0.0);
+        shown.sort_by(|a, b| ratio(a).total_cmp(&ratio(b)));
+        shown.truncate(count);
+        Self { text: text + "\nThe slowest:", shown }
+    }
 }
 
 impl Group {

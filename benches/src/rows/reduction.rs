@@ -31,13 +31,3 @@ pub fn rows() -> Vec<Row> {
     })
     .into()
 }
-
-/// Every way to split 2^24 elements between two axes, summed on each: none should be slow.
-pub fn splits() -> Vec<Row> {
-    let row = |axis: usize, k: usize| {
-        let title = format!("(2^{k}, 2^{}), axis {axis}", 24 - k);
-        let workload = Workload::sum(&[1 << k, 1 << (24 - k)], &[axis]);
-        Row::native(&format!("axis{axis}-{k:02}"), &title, workload).target(Target::of_copy())
-    };
-    (0..2).flat_map(|axis| (0..=24).map(move |k| row(axis, k))).collect()
-}

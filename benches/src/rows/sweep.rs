@@ -106,10 +106,6 @@ pub fn summary(records: &[&Record]) -> Summary {
         let kept = records.iter().filter(|record| record.workload.as_ref().is_none_or(keep));
         100.0 * median(kept.map(|record| ratio(record)).collect())
     };
-    let mut shown = Vec::from_iter(0..records.len());
-    shown.sort_by(|&a, &b| ratio(records[a]).total_cmp(&ratio(records[b])));
-    shown.truncate(WORST_SHOWN);
-
     let under = records.iter().filter(|record| ratio(record) < MUST_EACH).count();
     let overall = median_of(&|_| true);
     let verdict = if overall >= 100.0 * MUST_MEDIAN && under == 0 { "pass" } else { "MISS" };
@@ -126,7 +122,7 @@ pub fn summary(records: &[&Record]) -> Summary {
         });
         text += &format!("| {title} | {} |\n", cells.join(" | "));
     }
-    Summary { text: text + "\nThe slowest:", shown }
+    Summary::with_slowest(text, records, WORST_SHOWN)
 }
 
 #[cfg(test)]

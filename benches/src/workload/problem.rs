@@ -105,12 +105,7 @@ impl<T: Random, U: Value> Kernel<T, U> {
         bench.race(method, &mut out, |out| problem.check(out), contenders);
 
         bench.record.workload = Some(workload.clone());
-        bench.record.schedule = schedule(&(self.explain)(&inputs, &workload.axes)?);
+        bench.explained(&(self.explain)(&inputs, &workload.axes)?);
         Ok(())
     }
-}
-
-/// An explanation on one line.
-pub fn schedule(explanation: &Explanation) -> String {
-    explanation.to_string().lines().map(str::trim).collect::<Vec<_>>().join("; ")
 }
