@@ -17,7 +17,8 @@ pub struct Preamble {
 
 /// Headers whose contents the prelude supplies on both devices, as does any under `cupy/`.
 const SUPPLIED: &str = "cuda.h cuda_runtime.h cuda_fp16.h cuda_bf16.h math_constants.h \
-    math_functions.h device_functions.h vector_types.h vector_functions.h thrust/complex.h";
+    math_functions.h device_functions.h vector_types.h vector_functions.h thrust/complex.h \
+    cuda/std/limits cuda/std/type_traits";
 
 /// Headers that hold no device code.
 const STANDARD: &str = "assert.h cassert float.h cfloat limits.h climits math.h cmath stddef.h \

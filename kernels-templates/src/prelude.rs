@@ -21,11 +21,13 @@ const CUDA_HALF: Part = Part {
     names: "half half2 nv_bfloat16* __*half* __*bfloat16* __hadd __hsub __hmul __hdiv __hfma",
 };
 
+const CUDA_STD: Part = Part { header: "ks/prelude/cuda_std.cuh", names: "cuda" };
+
 /// Parts that are cheap enough to include on the chance that a user's own header needs them.
 const LIGHT: &[Part] = &[
     Part { header: "ks/prelude/atomics.cuh", names: "atomic*" },
     Part { header: "ks/prelude/constants.cuh", names: "CUDART_*" },
-    Part { header: "ks/prelude/standard.cuh", names: "std" },
+    Part { header: "ks/prelude/standard.cuh", names: "std cupy" },
     Part { header: "ks/prelude/host/intrinsics.cuh", names: "__*" },
     Part {
         header: "ks/prelude/host/math.cuh",
@@ -69,6 +71,7 @@ pub fn includes(spec: &Spec) -> Vec<&'static str> {
     add(HALF.header, has(HALVES) || HALF.is_named(&words));
     add(COMPLEX.header, has(COMPLEXES) || COMPLEX.is_named(&words) || foreign);
     add(CUDA_HALF.header, CUDA_HALF.is_named(&words));
+    add(CUDA_STD.header, CUDA_STD.is_named(&words));
     for part in LIGHT {
         add(part.header, foreign || part.is_named(&words));
     }
