@@ -2,3 +2,14 @@
 
 pub mod forcing;
 pub mod layouts;
+pub mod record;
+pub mod samples;
+
+/// The manual's examples.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../../docs/language.md")]
+    mod language {}
+    #[doc = include_str!("../../docs/cupy.md")]
+    mod cupy {}
+}

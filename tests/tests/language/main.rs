@@ -1,0 +1,10 @@
+//! What a kernel's code can say, and that it means the same on both devices.
+
+mod atomics;
+mod bodies;
+mod complex;
+mod folds;
+mod halves;
+mod math;
+mod preambles;
+mod raw;
