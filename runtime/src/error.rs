@@ -61,6 +61,10 @@ pub enum Error {
     )]
     NeedsArray { operation: &'static str, parameter: &'static str },
 
+    /// Two arrays cannot be multiplied as matrices.
+    #[error("{operation}: shapes {left:?} and {right:?} have no product: {reason}")]
+    NoProduct { operation: &'static str, left: Vec<usize>, right: Vec<usize>, reason: &'static str },
+
     /// A fold without an identity has a result with no elements.
     #[error("{operation}: an extent of shape {shape:?} is empty, and there is no `identity`")]
     NoIdentity { operation: &'static str, shape: Vec<usize> },

@@ -22,7 +22,10 @@ pub trait Input<T, FirstOut = NoOutput>: Sealed<T> {
     message = "`{Self}` is not an array with elements of type `{T}`",
     note = "pass a `View`, or a reference to an array or view"
 )]
-pub trait ArrayInput<T>: Input<T> {}
+pub trait ArrayInput<T>: Input<T> {
+    /// The whole of it, for a function that inspects or reshapes its input.
+    fn as_view(&self) -> View<'_, T>;
+}
 
 /// An output with elements of type `T`: `&mut Array<T>`, a [`ViewMut`], or `&mut ViewMut`.
 #[diagnostic::on_unimplemented(
@@ -75,7 +78,11 @@ macro_rules! inputs {
             }
         }
 
-        impl<T: Element> ArrayInput<T> for $array {}
+        impl<T: Element> ArrayInput<T> for $array {
+            fn as_view(&self) -> View<'_, T> {
+                self.view()
+            }
+        }
 
         impl<T: Element> Sealed<T> for $array {}
     )*};

@@ -1,0 +1,9 @@
+use kernsmith::reduction;
+
+reduction! {
+    /// The sum of `x * y`, which is never stored. Over broadcast views this is any contraction.
+    ///
+    /// Integers keep their type, as in [`matmul`](crate::matmul()); halves are multiplied and added in `f32`.
+    pub fn sum_of_products("T x, T y -> T z", map = "x * y", reduce = "a + b", identity = "0",
+        types(T = [$numbers]));
+}
