@@ -14,6 +14,8 @@ crate::shared! {
     const FAULT_SUBSCRIPT: u64 = 1;
     /// [`FaultRecord::detail`]: segment offsets fall, or run past the data.
     const FAULT_OFFSETS: u64 = 2;
+    /// [`FaultRecord::detail`]: a segment is empty, and the operator has no identity.
+    const FAULT_EMPTY_SEGMENT: u64 = 3;
 
     structs {
         /// The start of every argument block. After it come the addresses of the plain inputs and

@@ -10,6 +10,8 @@ mod cpp;
 pub mod elementwise;
 mod entry;
 pub mod reduce;
+pub mod scan;
+pub mod segmented;
 mod signature;
 pub mod space;
 pub mod tile;
@@ -28,7 +30,10 @@ pub const HEADERS: &[Header] = &[
     tile::HEADER,
     elementwise::HEADER,
     reduce::HEADER,
+    scan::HEADER,
+    segmented::HEADER,
     tuning::elementwise::HEADER,
     tuning::reduce::HEADER,
     tuning::contract::HEADER,
+    tuning::scan::HEADER,
 ];

@@ -78,6 +78,7 @@ pub(crate) struct Flags {
     ordered: bool,
     has_identity: bool,
     indexed: bool,
+    placed: bool,
     cheap: bool,
     heavy: bool,
 }
@@ -92,6 +93,7 @@ impl Flags {
             ordered: traits.has(Traits::KEEPS_ORDER),
             has_identity: traits.has(Traits::IDENTITY),
             indexed: traits.has(Traits::INDEX),
+            placed: traits.has(Traits::INDEX) || traits.has(Traits::RESULT_INDEX),
             cheap: traits.has(Traits::CHEAP),
             heavy: traits.has(Traits::HEAVY),
         }

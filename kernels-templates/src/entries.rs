@@ -52,7 +52,8 @@ pub(crate) fn gpu(spec: &Spec, traits: Traits) -> EntrySet {
                     (Entry::ContractLast, unrolls && inputs > 2),
                 ]
             }
-            FoldKind::Scan | FoldKind::Segmented => &[],
+            FoldKind::Scan => &[(Entry::Scan, true)],
+            FoldKind::Segmented => &[(Entry::Segmented, true)],
         },
     };
     candidates.iter().filter(|(_, wanted)| *wanted).map(|(entry, _)| *entry).collect()

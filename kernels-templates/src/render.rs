@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use kernsmith_abi::{EntrySet, Traits};
-use kernsmith_syntax::{Algorithm, Spec};
+use kernsmith_syntax::{Algorithm, FoldKind, Spec};
 use serde::Serialize;
 use tera::{Context, Tera};
 
@@ -80,6 +80,7 @@ pub fn render(spec: &Spec) -> Result<Sources, RenderError> {
         let mut context = Context::new();
         context.insert("target", target);
         context.insert("fold", &matches!(spec.algorithm, Algorithm::Fold(_)));
+        context.insert("algebra", algebra(spec));
         context.insert("flags", &Flags::new(spec, traits));
         context.insert("variants", &variants);
         context.insert("entry_points", entry_points);
@@ -101,6 +102,14 @@ pub fn render(spec: &Spec) -> Result<Sources, RenderError> {
     let arch_specific = prelude::arch_specific(spec)
         || headers.iter().any(|header| header.text.contains("__CUDA_ARCH__ >= 800"));
     Ok(Sources { cuda, host, headers, variants: symbols, entries, traits, arch_specific })
+}
+
+/// The C++ class template whose `Acc` a fold's schedules store.
+fn algebra(spec: &Spec) -> &'static str {
+    match &spec.algorithm {
+        Algorithm::Fold(fold) if fold.kind != FoldKind::Reduction => "Semigroup",
+        _ => "Fold",
+    }
 }
 
 fn symbols(spec: &Spec, number: usize) -> Symbols {

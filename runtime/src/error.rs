@@ -138,8 +138,22 @@ pub enum Error {
     #[error("{operation}: subscript {subscript} is out of range for the raw array `{parameter}`")]
     SubscriptOutOfRange { operation: &'static str, parameter: &'static str, subscript: i64 },
 
-    /// Segment offsets fall, or run past the data.
-    #[error("{operation}: segment offsets must ascend and stay within the data (fault at {value})")]
+    /// An exclusive scan has nothing to start its lines with.
+    #[error("{operation}: an exclusive scan starts from the `identity`, and there is none")]
+    ExclusiveWithoutIdentity { operation: &'static str },
+
+    /// Segment offsets are not a list of at least one value.
+    #[error("{operation}: `n` segments take offsets of shape [n + 1], not {shape:?}")]
+    OffsetsShape { operation: &'static str, shape: Vec<usize> },
+
+    /// A segment has no elements, and the operator no identity. Reported as bad offsets are.
+    #[error("{operation}: segment {segment} is empty, and there is no `identity`")]
+    EmptySegment { operation: &'static str, segment: i64 },
+
+    /// Segment offsets fall, or run past the data. `value` is the position of one such offset.
+    #[error(
+        "{operation}: segment offsets must ascend and stay within the data: see offsets[{value}]"
+    )]
     InvalidOffsets { operation: &'static str, value: i64 },
 
     /// A device has no room for an array, even with every cache released.

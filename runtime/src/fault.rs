@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
 use std::sync::{Arc, Mutex};
 
-use kernsmith_abi::call::{FAULT_OFFSETS, FaultOrigin, FaultRecord};
+use kernsmith_abi::call::{FAULT_EMPTY_SEGMENT, FAULT_OFFSETS, FaultOrigin, FaultRecord};
 
 use crate::memory::HostBlock;
 use crate::process::lock;
@@ -91,6 +91,9 @@ impl Record {
         // SAFETY: the word is zero, or a kernel's copy of what `FaultSource::origin` gave it.
         let source = unsafe { (kernel as *const FaultSource).as_ref() }?;
         let (operation, value) = (source.kernel, detail as i64 >> 16);
+        if detail & 0xff == FAULT_EMPTY_SEGMENT {
+            return Some(Error::EmptySegment { operation, segment: value });
+        }
         if detail & 0xff == FAULT_OFFSETS {
             return Some(Error::InvalidOffsets { operation, value });
         }

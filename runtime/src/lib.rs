@@ -29,7 +29,9 @@ pub use array::{Array, PinnedBuffer, View, ViewMut};
 pub use device::Device;
 pub use element::Element;
 pub use error::{Error, Result};
-pub use kernel::{ArrayInput, Axes, Compiled, Dim3, Explanation, InPlace, Input, Launch, Output};
+pub use kernel::{
+    ArrayInput, Axes, Compiled, Dim3, Explanation, InPlace, Input, Launch, Offsets, Output,
+};
 pub use layout::{NewAxis, Slice, SliceElem};
 pub use macros::*;
 pub use memory::MemoryUsage;

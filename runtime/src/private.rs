@@ -5,7 +5,7 @@ pub use kernsmith_abi::{Entry, EntrySet, HostEntry, Role, Traits};
 pub use crate::kernel::{
     Aligned, Allocated, Arg, Image, Kernel, KernelInfo, NoOutput, Param, RawArg, Variant,
     VariantInfo, elementwise, explain_elementwise, explain_reduce, launch_raw, preload, reduce,
-    with_forced,
+    scan, segmented, with_forced,
 };
 pub use crate::plan::Forced;
 pub use crate::struct_layout::{Field, StructLayout};

@@ -38,6 +38,8 @@ pub fn rows() -> Vec<Row> {
             .target(of_floor().must(1.15).goal(1.02)),
         Row::new("sum-1e5", "sum of 10^5", |bench| flat_sum(bench, 100_000)).target(of_cub()),
         Row::new("sum-1e6", "sum of 10^6", |bench| flat_sum(bench, 1_000_000)).target(of_cub()),
+        super::scan::call(),
+        super::segmented::call(),
         Row::new("graph", "graph replay, per kernel", replay)
             .target(Target::time_of(floor::GRAPH).must(1.15).goal(1.0)),
         Row::new("threads-into", "`into`, 8 threads", |bench| threads(bench, false))

@@ -5,6 +5,8 @@ mod contraction;
 mod elementwise;
 mod host;
 mod reduction;
+mod scan;
+mod segmented;
 mod splits;
 mod sweep;
 
@@ -23,6 +25,8 @@ pub const GROUPS: &[Group] = &[
     Group::new("reduction", "Reductions", reduction::rows).charted(),
     Group::new("contraction", "Contractions", contraction::rows),
     Group::new("matmul", "Other matrix products", contraction::other_products),
+    Group::new("scan", "Running sums", scan::rows).charted(),
+    Group::new("segmented", "Segmented sums of 2^26 elements", segmented::rows).charted(),
     Group::new("host", "Host device", host::rows),
     Group::new("split", "2^24 elements as (2^k, 2^(24-k))", splits::rows)
         .summed_up(splits::summary),

@@ -81,13 +81,29 @@ impl Variant {
         args: &ArgBlock,
         plan: &PlanBlock,
     ) -> Result<()> {
+        let combining = Pass { schedule: HOST_COMBINE, tasks: passes.combining_tasks, grain: 1 };
+        // SAFETY: the caller's promise.
+        unsafe { self.run_passes(submission, [passes.main, combining], args, plan) }
+    }
+
+    /// Runs each pass after the one before has ended.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Self::run_on_host`].
+    pub(crate) unsafe fn run_passes<const N: usize>(
+        &self,
+        submission: &mut Submission<'_>,
+        passes: [Pass; N],
+        args: &ArgBlock,
+        plan: &PlanBlock,
+    ) -> Result<()> {
         let entry = self.host_entry()?;
         // Only kernels of many operands overflow these to the heap.
         let args = SmallVec::<[u64; 96]>::from_slice(args.words());
         let plan = SmallVec::<[u64; 128]>::from_slice(plan.words());
-        let combining = Pass { schedule: HOST_COMBINE, tasks: passes.combining_tasks, grain: 1 };
         let job = move || {
-            for Pass { schedule, tasks, grain } in [passes.main, combining] {
+            for Pass { schedule, tasks, grain } in passes {
                 host::parallel_for(tasks.div_ceil(grain) as usize, |index| {
                     let begin = index as u64 * grain;
                     let end = tasks.min(begin + grain);

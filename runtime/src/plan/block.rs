@@ -5,10 +5,12 @@ use std::ffi::c_void;
 use arrayvec::ArrayVec;
 use kernsmith_abi::Field;
 use kernsmith_abi::call::MAX_PARAMS;
+use kernsmith_abi::scan::WalkSteps;
 use kernsmith_abi::space::Strides;
 
-/// Room for the largest plan: a nest of the most operands, and 1 KiB beside.
-pub(crate) type PlanBlock = Block<{ ((MAX_PARAMS + 1) * size_of::<Strides>() + 1024) / 8 }>;
+/// Room for the largest plan: a scan's, of the most operands.
+pub(crate) type PlanBlock =
+    Block<{ ((MAX_PARAMS + 1) * size_of::<(Strides, WalkSteps)>() + 1024) / 8 }>;
 
 /// Consecutive members of a C++ struct, each aligned to 8 bytes.
 pub(crate) struct Block<const WORDS: usize>(ArrayVec<u64, WORDS>);

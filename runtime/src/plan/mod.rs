@@ -10,6 +10,8 @@ pub(crate) mod host;
 mod nest;
 pub(crate) mod reduce;
 mod reduce_tiled;
+pub(crate) mod scan;
+pub(crate) mod segmented;
 mod share;
 pub(crate) mod tile;
 
