@@ -130,6 +130,10 @@ pub enum Error {
     #[error("{operation}: address {address:#x} is null or not a multiple of {alignment}")]
     InvalidPointer { operation: &'static str, address: u64, alignment: usize },
 
+    /// Another library's tensor, stream or context cannot be used, or that library failed.
+    #[error("{operation}: {reason}")]
+    Interop { operation: &'static str, reason: String },
+
     /// `item` was asked of an array that does not hold exactly one element.
     #[error("item: shape {shape:?} does not hold exactly one element")]
     NotOneElement { shape: Vec<usize> },

@@ -12,6 +12,8 @@ use std::marker::PhantomData;
 
 pub use pinned::PinnedBuffer;
 pub use raw::RawView;
+#[cfg(feature = "cudarc")]
+pub(crate) use transfer::check_length;
 pub use view::View;
 pub use view_mut::ViewMut;
 

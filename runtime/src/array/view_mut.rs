@@ -81,6 +81,11 @@ impl<'a, T: Element> ViewMut<'a, T> {
         self.raw
     }
 
+    #[cfg(feature = "cudarc")]
+    pub(crate) fn into_raw(self) -> RawView<'a> {
+        self.raw
+    }
+
     #[inline]
     pub(crate) fn layout(&self) -> &Layout {
         &self.raw.layout

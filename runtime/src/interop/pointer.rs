@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use crate::array::RawView;
 use crate::layout::Layout;
 use crate::memory::Storage;
-use crate::stream::{Submission, current, submit};
+use crate::stream::{current, submit};
 use crate::{Array, Element, Error, Result, Stream};
 
 /// Tells the ordering code about work that it cannot see.
@@ -19,24 +19,18 @@ struct Loan<'a> {
 impl<'a> Loan<'a> {
     fn new(operation: &'static str, view: RawView<'a>, writes: bool) -> Result<Self> {
         let stream = current::stream(operation)?;
-        submit(operation, |submission| declare(submission, view.storage, writes))?;
+        submit(operation, |submission| {
+            if writes { submission.write(view.storage) } else { submission.read(view.storage) }
+        })?;
         Ok(Self { storage: view.storage, address: view.address, stream, writes })
     }
 }
 
 impl Drop for Loan<'_> {
     fn drop(&mut self) {
-        const OPERATION: &str = "device_ptr";
         // The borrower's work came after the first declaration, so it takes a second to cover it.
-        let _ = crate::process::check(OPERATION).and_then(|()| {
-            self.stream
-                .submit(OPERATION, |submission| declare(submission, self.storage, self.writes))
-        });
+        self.stream.declare_late("device_ptr", self.storage, self.writes);
     }
-}
-
-fn declare(submission: &mut Submission<'_>, storage: &Storage, writes: bool) -> Result<()> {
-    if writes { submission.write(storage) } else { submission.read(storage) }
 }
 
 /// An array's address, lent for reading. See [`View::device_ptr`](crate::View::device_ptr).
@@ -120,14 +114,23 @@ impl<T: Element> Array<T> {
         layout: Layout,
         owner: Box<dyn Send>,
     ) -> Result<Self> {
-        let alignment = align_of::<T>();
-        if !layout.is_empty() && (address == 0 || !address.is_multiple_of(alignment as u64)) {
-            return Err(Error::InvalidPointer { operation, address, alignment });
-        }
+        check_address::<T>(operation, address, &layout)?;
         current::forbid_capture(operation, "importing memory")?;
         let storage = Storage::foreign(current::stream(operation)?.device(), address, owner);
         submit(operation, |submission| submission.write(&storage))?;
         // SAFETY: the caller's promise.
         Ok(unsafe { Self::from_storage(storage, layout) })
     }
+}
+
+pub(super) fn check_address<T>(
+    operation: &'static str,
+    address: u64,
+    layout: &Layout,
+) -> Result<()> {
+    let alignment = align_of::<T>();
+    if layout.is_empty() || address != 0 && address.is_multiple_of(alignment as u64) {
+        return Ok(());
+    }
+    Err(Error::InvalidPointer { operation, address, alignment })
 }

@@ -37,6 +37,7 @@ enum Owner {
     Nobody,
     Pool(Block),
     Foreign(Box<dyn Send>),
+    Lender,
 }
 
 impl Storage {
@@ -67,6 +68,17 @@ impl Storage {
     /// Someone else's memory. `owner` is dropped once the storage has gone and its uses are over.
     pub(crate) fn foreign(device: Device, address: u64, owner: Box<dyn Send>) -> Self {
         Self::new(device, address, Tracked { owner: Owner::Foreign(owner), ..Tracked::default() })
+    }
+
+    /// Someone else's memory, whose lender outlives the storage and waits for its uses.
+    #[cfg_attr(not(feature = "cudarc"), expect(dead_code))]
+    pub(crate) fn borrowed(device: Device, address: u64) -> Self {
+        Self::new(device, address, Tracked { owner: Owner::Lender, ..Tracked::default() })
+    }
+
+    /// Whether holding this handle is not enough to keep the memory.
+    pub(crate) fn is_borrowed(&self) -> bool {
+        matches!(self.lock().owner, Owner::Lender)
     }
 
     #[inline]
@@ -118,14 +130,14 @@ impl Drop for Inner {
                 last.queue.cache.put(&last.queue, Spare { block, record, sequence: last.sequence });
             }
             (Owner::Pool(block), _) => resources.pool.free_after(uses, Some(block), record),
-            (Owner::Nobody, _) if record.is_none() => {}
-            (Owner::Nobody, _) => resources.pool.free_after(uses, None, record),
             (Owner::Foreign(owner), _) => {
                 resources.retired.admit(uses, Box::new((owner, record)));
                 if !process::in_callback() {
                     resources.retired.sweep();
                 }
             }
+            _ if record.is_some() => resources.pool.free_after(uses, None, record),
+            _ => {}
         }
     }
 }

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::Stream;
-use crate::Result;
 use crate::memory::Storage;
+use crate::{Error, Result};
 
 pub(super) type Job = Box<dyn Fn() + Send + Sync>;
 
@@ -32,13 +32,19 @@ impl Capture {
     }
 
     #[cold]
-    pub fn touch(&mut self, storage: &Storage) -> &mut Access {
-        self.accesses.entry(storage.identity()).or_insert_with(|| Access {
+    pub fn touch(&mut self, operation: &'static str, storage: &Storage) -> Result<&mut Access> {
+        if storage.is_borrowed() {
+            return Err(Error::InCapture {
+                operation,
+                action: "memory that the graph cannot keep",
+            });
+        }
+        Ok(self.accesses.entry(storage.identity()).or_insert_with(|| Access {
             storage: storage.clone(),
             writes: false,
             fault_tag: 0,
             erases_record: false,
-        })
+        }))
     }
 
     /// Memory that reads as zero until the graph first runs.
@@ -49,7 +55,7 @@ impl Capture {
             // SAFETY: these bytes were just allocated by this submission.
             unsafe { submission.memset(storage.address(), 0, bytes) }.map(|()| storage)
         })?;
-        self.touch(&storage).write();
+        self.touch(operation, &storage)?.write();
         Ok(storage)
     }
 }

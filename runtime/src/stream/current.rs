@@ -51,7 +51,7 @@ fn edit<R>(f: impl FnOnce(&mut Local) -> R) -> R {
 }
 
 /// Whether the reaper is yet to run, so that what is stored in `LOCAL` will be dropped.
-fn will_be_reaped() -> bool {
+pub(super) fn will_be_reaped() -> bool {
     REAPER.try_with(|_| ()).is_ok()
 }
 

@@ -170,7 +170,8 @@ impl Recorder {
         let jobs = mem::take(&mut capture.jobs);
         let program = Arc::new(Program { gpu: gpu?, jobs, record: recorded.record });
         // As memory that every launch writes, the program gets a lock, and outlives its launches.
-        capture.touch(&Storage::foreign(device, 0, Box::new(Arc::clone(&program)))).write();
+        let stand_in = Storage::foreign(device, 0, Box::new(Arc::clone(&program)));
+        capture.touch(CAPTURE, &stand_in)?.write();
         Ok(Graph { program, accesses: capture.accesses.into_values().collect(), device })
     }
 }

@@ -11,6 +11,8 @@ pub(crate) mod current;
 mod event;
 mod graph;
 mod history;
+#[cfg(feature = "nvtx")]
+mod nvtx;
 mod queue;
 mod submission;
 mod transfer;
@@ -190,7 +192,10 @@ impl Drop for Handle {
                 .0
                 .retired
                 .admit(Uses::from_buf([last]), Box::new(Closed { queue, _lender: lender }));
-            device.sweep();
+            // A sweep runs other libraries' deleters, which are not safe once `exit` has begun.
+            if current::will_be_reaped() {
+                device.sweep();
+            }
         }
     }
 }

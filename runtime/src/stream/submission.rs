@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use kernsmith_abi::call::FaultOrigin;
 
-use super::capture::Capture;
+use super::capture::{Access, Capture};
 use super::workspace::Workspace;
 use super::{Backend, Queue, Stream};
 use crate::driver::{self, During, Gpu};
 use crate::fault::{FaultSource, Record, Tags};
 use crate::memory::Storage;
-use crate::process::lock;
+use crate::process::{self, lock};
 use crate::{Device, Error, Result, host};
 
 /// What only the submission in progress may touch.
@@ -40,6 +40,8 @@ impl Stream {
         operation: &'static str,
         f: impl FnOnce(&mut Submission<'_>) -> Result<R>,
     ) -> Result<R> {
+        #[cfg(feature = "nvtx")]
+        let _range = super::nvtx::Range::push(operation);
         let queue = self.queue();
         let _entered = match queue.device.gpu() {
             Some(gpu) => Some(gpu.context.enter().during(operation)?),
@@ -52,6 +54,20 @@ impl Stream {
             submission.state.workspace.distrust_counters();
         }
         result
+    }
+
+    /// Accounts for another library's use of `storage`, which it has already queued on this stream.
+    pub(crate) fn declare_late(&self, operation: &'static str, storage: &Storage, writes: bool) {
+        let declare = |submission: &mut Submission<'_>| {
+            if writes { submission.write(storage) } else { submission.read(storage) }
+        };
+        if process::in_callback() {
+            // No ordering is possible here, so the memory must never be reused.
+            std::mem::forget(storage.clone());
+        } else if !process::is_forked() {
+            // This fails only where the context is lost, and no work can follow.
+            let _ = self.submit(operation, declare);
+        }
     }
 }
 
@@ -88,8 +104,7 @@ impl Submission<'_> {
     pub fn read(&mut self, storage: &Storage) -> Result<()> {
         self.check_device(storage)?;
         if let Some(capture) = &mut self.state.capture {
-            capture.touch(storage);
-            return Ok(());
+            return capture.touch(self.operation, storage).map(drop);
         }
         storage.lock().history.read(self.operation, self.queue, self.sequence)
     }
@@ -99,8 +114,7 @@ impl Submission<'_> {
     pub fn write(&mut self, storage: &Storage) -> Result<()> {
         self.check_device(storage)?;
         if let Some(capture) = &mut self.state.capture {
-            capture.touch(storage).write();
-            return Ok(());
+            return capture.touch(self.operation, storage).map(Access::write);
         }
         let mut tracked = storage.lock();
         tracked.history.write(self.operation, self.queue, self.sequence)?;
@@ -133,16 +147,15 @@ impl Submission<'_> {
     /// The address of an output's fault record. Follows `watch_faults`, and the output's `write`.
     pub fn fault_record(&mut self, output: &Storage) -> Result<u64> {
         let tag = self.state.tags.latest();
-        let mut tracked = output.lock();
-        let address = match &mut tracked.record {
+        let address = match &mut output.lock().record {
             Some(record) => record.address(),
             absent => absent.insert(Record::new(self.operation, self.queue.device)?).address(),
         };
         match &mut self.state.capture {
-            None => tracked.fault_tag = tag,
+            None => output.lock().fault_tag = tag,
             Some(capture) => {
                 // Every replay has the same tag, so each must erase what the last one reported.
-                if capture.touch(output).expect_fault(tag) {
+                if capture.touch(self.operation, output)?.expect_fault(tag) {
                     // SAFETY: the record goes with the output, which the graph writes.
                     unsafe { self.memset(address, 0, Record::BYTES) }?;
                 }
