@@ -2,11 +2,12 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
 
 use serde::{Deserialize, Serialize};
 
 use crate::cache::{to_json, write_atomically};
-use crate::error::Result;
+use crate::error::{AtPath, Result};
 use crate::probe::StructLayout;
 
 /// A compiled unit. Its folder also holds its sources, its fatbin and ptxas's report.
@@ -16,6 +17,8 @@ pub struct Artifact {
     pub folder: PathBuf,
     /// The names of its kernels.
     pub kernels: Vec<String>,
+    /// A hash of the source of its GPU code.
+    pub digest: String,
     /// The user's files that went into it.
     pub includes: Vec<PathBuf>,
     /// The bits of its [`kernsmith_abi::Traits`].
@@ -101,6 +104,17 @@ impl Artifact {
     }
 
     pub(crate) fn save(&self) -> Result<()> {
-        write_atomically(&self.folder.join(Self::RECORD), &to_json(self)?)
+        write_part(&self.folder, Self::RECORD, &to_json(self)?)
     }
+}
+
+/// Writes one of an artifact's files.
+///
+/// It is back-dated, since cargo builds a crate again if a file that it includes changed while rustc
+/// ran. The folder's name changes with its contents, so the date has nothing to tell.
+pub(crate) fn write_part(folder: &Path, name: &str, data: &[u8]) -> Result<()> {
+    let path = folder.join(name);
+    write_atomically(&path, data)?;
+    let file = fs::File::options().write(true).open(&path);
+    file.and_then(|file| file.set_modified(UNIX_EPOCH)).at(&path)
 }

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use kernsmith_syntax::Unit;
 
-use crate::artifact::{Artifact, Gpu, Host, Variant};
+use crate::artifact::{Artifact, Gpu, Host, Variant, write_part};
 use crate::cache::{Entry, digest, write_atomically};
 use crate::config::{Config, Cuda};
 use crate::error::Result;
@@ -136,6 +136,7 @@ impl Job<'_> {
                 Unit::Generated(spec) => vec![spec.name.clone()],
                 Unit::Raw(spec) => spec.kernels.iter().map(|kernel| kernel.name.clone()).collect(),
             },
+            digest: source.cuda_digest(),
             includes: self.includes.iter().map(|file| config.root.join(&file.path)).collect(),
             traits: source.traits.0,
             entries: source.entries.0,
@@ -198,6 +199,6 @@ impl Job<'_> {
     }
 
     fn write(&self, name: &str, data: &[u8]) -> Result<()> {
-        write_atomically(&self.folder.join(name), data)
+        write_part(&self.folder, name, data)
     }
 }

@@ -26,6 +26,7 @@ mod error;
 mod host;
 mod includes;
 mod jobs;
+mod lending;
 mod manifest;
 mod nvcc;
 mod prebuilt;
@@ -43,7 +44,7 @@ mod watch;
 /// Mistakes in a kernel do not fail the build script: its macro reports them, at the user's string.
 /// A toolchain that cannot work does.
 pub fn build() {
-    script::run(script::Absence::Reported);
+    script::run(script::Package::User);
 }
 
 /// What kernsmith's other crates need. Not a stable interface.
@@ -55,14 +56,14 @@ pub mod __private {
     pub use crate::diagnostic::{Diagnostic, Place};
     pub use crate::error::Error;
     pub use crate::host::HostCompiler;
+    pub use crate::lending::lent_artifacts;
     pub use crate::manifest::Manifest;
     pub use crate::nvcc::{Archs, Discovery, Nvcc};
     pub use crate::probe::{Member, StructLayout};
     pub use crate::scan::neighbours;
 
-    /// [`build`](crate::build) for the runtime crate, which leaves it to the crates that declare
-    /// kernels to say that nvcc is missing.
+    /// [`build`](crate::build) for the runtime crate.
     pub fn build_runtime() {
-        crate::script::run(crate::script::Absence::Tolerated);
+        crate::script::run(crate::script::Package::Runtime);
     }
 }

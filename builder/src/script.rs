@@ -11,7 +11,7 @@ use crate::host::HostCompiler;
 use crate::manifest::Manifest;
 use crate::nvcc::{self, Archs, Discovery};
 use crate::scan::{self, Cfg};
-use crate::{prebuilt, watch};
+use crate::{lending, prebuilt, watch};
 
 const VARIABLES: &[&str] = &[
     "DOCS_RS",
@@ -22,31 +22,36 @@ const VARIABLES: &[&str] = &[
     "KERNSMITH_SCAN",
 ];
 
-/// What becomes of a missing nvcc.
-#[derive(PartialEq)]
-pub(crate) enum Absence {
-    Reported,
-    Tolerated,
+/// Whose build script is running.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Package {
+    User,
+    /// It says nothing of a missing nvcc: its dependents do, unless they carry images.
+    Runtime,
 }
 
-pub(crate) fn run(absence: Absence) {
-    if let Err(error) = try_run(absence) {
+pub(crate) fn run(package: Package) {
+    if let Err(error) = try_run(package) {
         error.to_string().lines().for_each(|line| println!("cargo::error={line}"));
     }
 }
 
-fn try_run(absence: Absence) -> Result<()> {
+fn try_run(package: Package) -> Result<()> {
     VARIABLES.iter().chain(nvcc::VARIABLES).for_each(|name| watch::variable(name));
     if variable("DOCS_RS").is_some() {
         return Ok(());
     }
-    let config = configure(absence)?;
+    let config = configure(package)?;
     let exporting = matches!(config.cuda, Cuda::Toolkit { export: true, .. });
     config.save(!exporting)?;
     if exporting {
         prebuilt::clear(&config.root)?;
     }
     println!("cargo::rustc-link-search=native={}", config.out.display());
+    match package {
+        Package::Runtime => lending::announce_runtime(&config.root),
+        Package::User => lending::prepare(&config)?,
+    }
 
     // The macros compile whatever is not compiled here, so skipping the scan is always safe, and
     // so is not watching the files that declare nothing.
@@ -68,7 +73,7 @@ fn generated_files(out_dir: &Path) -> Vec<PathBuf> {
     paths.filter(|path| path.extension().is_some_and(|extension| extension == "rs")).collect()
 }
 
-fn configure(absence: Absence) -> Result<Config> {
+fn configure(package: Package) -> Result<Config> {
     let from_cargo = |name| {
         variable(name).ok_or_else(|| {
             Error::Other(format!("{name} is not set: call `build()` from a build script"))
@@ -84,15 +89,15 @@ fn configure(absence: Absence) -> Result<Config> {
         out: config::artifact_folder(&out_dir),
         cache: Cache::locate(&out_dir)?,
         host: HostCompiler::for_target(&cfg)?,
-        cuda: cuda(&name, &root, &out_dir, &cfg, absence)?,
+        cuda: cuda(&name, &root, &out_dir, &cfg, package)?,
         root,
         cfg,
     })
 }
 
-fn cuda(package: &str, root: &Path, out_dir: &Path, cfg: &Cfg, absence: Absence) -> Result<Cuda> {
+fn cuda(name: &str, root: &Path, out_dir: &Path, cfg: &Cfg, package: Package) -> Result<Cuda> {
     let export = variable("KERNSMITH_EXPORT")
-        .is_some_and(|names| names.split(',').any(|name| name.trim() == package));
+        .is_some_and(|names| names.split(',').any(|listed| listed.trim() == name));
     let discovery = Discovery::run()?;
     let mut awaited = match &discovery {
         Discovery::Found(nvcc) => {
@@ -113,7 +118,7 @@ fn cuda(package: &str, root: &Path, out_dir: &Path, cfg: &Cfg, absence: Absence)
     if export {
         return Err(Error::Other(format!("KERNSMITH_EXPORT needs nvcc, but {discovery}")));
     }
-    let required = switch("KERNSMITH_REQUIRE_CUDA")? == Some(true) && absence == Absence::Reported;
+    let required = switch("KERNSMITH_REQUIRE_CUDA")? == Some(true) && package == Package::User;
     if let Some(images) = prebuilt::list(root) {
         watch::file(&folder);
         return Ok(Cuda::Prebuilt { images, required });
@@ -121,7 +126,7 @@ fn cuda(package: &str, root: &Path, out_dir: &Path, cfg: &Cfg, absence: Absence)
     if required {
         return Err(Error::Other(format!("KERNSMITH_REQUIRE_CUDA is set, but {discovery}")));
     }
-    if absence == Absence::Reported && !matches!(discovery, Discovery::Declined) {
+    if package == Package::User && !matches!(discovery, Discovery::Declined) {
         let warning = format!("kernels are built for the host device only: {discovery}");
         warning.lines().for_each(|line| println!("cargo::warning={line}"));
     }

@@ -3,8 +3,11 @@
 //! Nothing but a call refers to them, so the linker drops the kernels that a program never calls.
 
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use kernsmith_build::__private::{Artifact, Config, Gpu, Host, Image, StructLayout};
+use kernsmith_build::__private::{
+    Artifact, Config, Gpu, Host, Image, StructLayout, lent_artifacts,
+};
 use kernsmith_syntax::{Declaration, Item, Type, Unit};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
@@ -76,7 +79,15 @@ pub(crate) fn emit(declaration: &Declaration, code: Option<&Code>, names: &Names
     let layouts = artifact.iter().flat_map(|artifact| &artifact.structs);
     let layout_checks = layouts.map(|layout| layout_check(layout, declaration, names));
     let includes = artifact.iter().flat_map(|artifact| &artifact.includes);
-    let files = declaration.origins.files.iter().chain(includes).map(|path| include_bytes(path));
+    let record = artifact.map(|artifact| artifact.folder.join(Artifact::RECORD));
+    let files = declaration
+        .origins
+        .files
+        .iter()
+        .chain(includes)
+        .chain(&record)
+        .map(|path| include_bytes(path));
+    let uses = use_imports(declaration, krate);
     let lints = lints(&declaration.items[0].attrs);
     quote! {
         #lints
@@ -91,7 +102,8 @@ pub(crate) fn emit(declaration: &Declaration, code: Option<&Code>, names: &Names
             #host
             #(#impls)*
             #(#layout_checks)*
-            // These make rustc, and so cargo, watch the user's files.
+            #uses
+            // rustc lists these files, for cargo to watch and for `cargo kernsmith` to find.
             #(const _: &[::core::primitive::u8] = #files;)*
         };
     }
@@ -120,7 +132,23 @@ fn image(artifact: Option<&Artifact>, private: &TokenStream) -> TokenStream {
         Some((Gpu::Stale { reason, .. }, _)) => reason,
         Some((Gpu::Rejected(_), _)) | None => NOT_COMPILED,
     };
-    quote!(#private::Image::Missing { reason: #reason })
+    let digest = artifact.map_or("", |artifact| &artifact.digest);
+    quote!(#private::Image::Missing { reason: #reason, digest: #digest })
+}
+
+/// Embeds the package's prebuilt images of the runtime's kernels, with a crate's first declaration.
+pub(crate) fn lend_images(config: &Config, names: &Names) -> TokenStream {
+    // rustc compiles one crate in a process. Were this forgotten, an image would be embedded twice.
+    static DONE: AtomicBool = AtomicBool::new(false);
+    if DONE.swap(true, Ordering::Relaxed) {
+        return TokenStream::new();
+    }
+    let private = &names.private;
+    let lend = |artifact: &Artifact| {
+        let (digest, image) = (&artifact.digest, image(Some(artifact), private));
+        quote!(#private::inventory::submit! { #private::LentImage { digest: #digest, image: #image } })
+    };
+    lent_artifacts(config).iter().map(lend).collect()
 }
 
 fn host_code(code: Option<&Code>) -> TokenStream {
@@ -172,6 +200,24 @@ fn layout_check(layout: &StructLayout, declaration: &Declaration, names: &Names)
             }
         };
     }
+}
+
+/// Counts `f16` in `types(..)` as a use of the user's import of it, yet does not require one: the
+/// glob is searched first, and the module's own import second.
+fn use_imports(declaration: &Declaration, krate: &TokenStream) -> Option<TokenStream> {
+    let types = declaration.origins.bare_types.values();
+    (types.len() != 0).then(|| {
+        quote! {
+            #[allow(unused_imports)]
+            mod named {
+                use #krate::{Complex, bf16, f16};
+                const _: () = {
+                    use super::*;
+                    type Types = (#(#types,)*);
+                };
+            }
+        }
+    })
 }
 
 fn include_bytes(path: &Path) -> TokenStream {

@@ -54,6 +54,9 @@ fn expand(
             syn::Error::new(declarations[0].items[0].name.span(), error).into_compile_error(),
         );
     }
+    if let Some(Ok((config, _))) = &built {
+        output.extend(descriptor::lend_images(config, names));
+    }
     for (index, declaration) in declarations.iter().enumerate() {
         let mut code = None;
         if let Some(Ok((config, artifacts))) = &built {

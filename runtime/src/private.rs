@@ -1,11 +1,12 @@
 //! What the macros expand to. Nothing here is a stable interface.
 
+pub use inventory;
 pub use kernsmith_abi::{Entry, EntrySet, HostEntry, Role, Traits};
 
 pub use crate::kernel::{
-    Aligned, Allocated, Arg, Image, Kernel, KernelInfo, NoOutput, Param, RawArg, Variant,
-    VariantInfo, elementwise, explain_elementwise, explain_reduce, launch_raw, preload, reduce,
-    scan, segmented, with_forced,
+    Aligned, Allocated, Arg, Image, Kernel, KernelInfo, LentImage, NoOutput, Param, RawArg,
+    Variant, VariantInfo, elementwise, explain_elementwise, explain_reduce, launch_raw, preload,
+    reduce, scan, segmented, with_forced,
 };
 pub use crate::plan::Forced;
 pub use crate::struct_layout::{Field, StructLayout};

@@ -67,3 +67,22 @@ fn quoted_length(text: &str, quote: char) -> usize {
     }
     text.len()
 }
+
+/// The first bracket in `code` that has no partner, unless the preprocessor could supply one.
+pub fn unbalanced_bracket(code: &str) -> Option<&str> {
+    let tokens = tokens(code);
+    let is_raw_string = |pair: &[&str]| pair[0].ends_with('R') && pair[1].starts_with('"');
+    if tokens.contains(&"#") || tokens.windows(2).any(is_raw_string) {
+        return None;
+    }
+    let mut open = Vec::new();
+    for token in tokens {
+        match (token, open.last().copied()) {
+            ("(" | "[" | "{", _) => open.push(token),
+            (")", Some("(")) | ("]", Some("[")) | ("}", Some("{")) => drop(open.pop()),
+            (")" | "]" | "}", innermost) => return innermost.or(Some(token)),
+            _ => {}
+        }
+    }
+    open.pop()
+}

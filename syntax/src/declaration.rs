@@ -52,6 +52,8 @@ pub struct Origins {
     pub fragments: BTreeMap<String, Text>,
     /// The first mention of each struct.
     pub structs: BTreeMap<String, Span>,
+    /// The Rust types that were written without a path, and that the user may have imported.
+    pub bare_types: BTreeMap<String, TokenStream>,
     /// The files that `include_str!` read.
     pub files: Vec<PathBuf>,
 }

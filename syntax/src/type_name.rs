@@ -52,6 +52,9 @@ impl Parser<'_> {
     /// Resolves a type written as Rust tokens, of which there is at least one.
     pub(crate) fn rust_type(&mut self, tokens: &[TokenTree]) -> Option<Type> {
         let path = tokens::stringify(tokens).replace(' ', "").replace("::<", "<");
+        if matches!(&*path, "f16" | "bf16" | "Complex<f32>" | "Complex<f64>") {
+            self.origins.bare_types.insert(path.clone(), tokens.iter().cloned().collect());
+        }
         let unqualified = path.rsplit("::").next().and_then(builtin);
         unqualified.map(Type::Builtin).or_else(|| self.named_type(&path, tokens[0].span()))
     }

@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::Path;
 
 use kernsmith_build::__private::{Diagnostic, Place};
-use kernsmith_syntax::{Declaration, Text, Unit};
+use kernsmith_syntax::{Declaration, Text, Unit, cpp};
 use proc_macro2::Span;
 
 use crate::function::{spell_tuple, spell_types};
@@ -33,6 +33,9 @@ struct Excerpt {
 
 /// The distinct errors in a compiler's output; at least one.
 pub(super) fn gather(log: &str, declaration: &Declaration, root: &Path) -> Vec<Finding> {
+    if let Some(finding) = unbalanced_bracket(declaration) {
+        return vec![finding];
+    }
     let mut diagnostics = Diagnostic::parse(log);
     let follow_ups = diagnostics.split_off(1.min(diagnostics.len()));
     diagnostics
@@ -75,6 +78,19 @@ pub(super) fn gather(log: &str, declaration: &Declaration, root: &Path) -> Vec<F
     findings.collect()
 }
 
+/// A compiler would notice this mistake only in the generated code that follows the string.
+fn unbalanced_bracket(declaration: &Declaration) -> Option<Finding> {
+    declaration.origins.fragments.iter().filter(|(key, _)| *key != "file").find_map(
+        |(key, text)| {
+            let message = match cpp::unbalanced_bracket(&text.value)? {
+                open @ ("(" | "[" | "{") => format!("a `{open}` is never closed in `{key}`"),
+                close => format!("a `{close}` closes nothing in `{key}`"),
+            };
+            Some(Finding { span: text.span, message, excerpt: None, notes: Vec::new() })
+        },
+    )
+}
+
 /// Whether a place is in a raw unit's source, which belongs to no one variant.
 fn is_shared(place: &Place) -> bool {
     matches!(place.file.as_str(), "source" | "file")
@@ -100,15 +116,7 @@ impl Finding {
             Some(place) => {
                 (first_of(&["file", "source", "preamble"]), Excerpt::of_file(root, place))
             }
-            None => {
-                if error.message.starts_with("expected") {
-                    notes.push(
-                        "help: is a bracket or a semicolon missing from one of the strings?"
-                            .to_owned(),
-                    );
-                }
-                (first_of(&["body"]), None)
-            }
+            None => (first_of(&["body"]), None),
         };
         notes.extend(types_note(&declaration.unit, variants));
         if error.message.contains("RawArray") {

@@ -26,7 +26,7 @@ pub use arg::{Allocated, Arg};
 pub use axes::Axes;
 pub(crate) use call::Call;
 pub use compiled::Compiled;
-pub use descriptor::{Aligned, Image, Kernel, KernelInfo, Param, Variant, VariantInfo};
+pub use descriptor::{Aligned, Image, Kernel, KernelInfo, LentImage, Param, Variant, VariantInfo};
 pub use elementwise::{elementwise, explain_elementwise};
 pub use explain::{Explanation, with_forced};
 pub use input::{ArrayInput, InPlace, Input, NoOutput, Output};

@@ -7,7 +7,7 @@ use std::sync::{Mutex, OnceLock};
 
 use kernsmith_abi::Entry;
 
-use super::{Image, Kernel, Variant};
+use super::{Image, Kernel, LentImage, Variant};
 use crate::device::MAX_GPUS;
 use crate::driver::{During, Function, Gpu, Module};
 use crate::process::lock;
@@ -113,8 +113,12 @@ impl Image {
         let no_image = |reason| Error::NoImage { operation, compute_capability: found, reason };
         let (bytes, archs, ptx, toolkit) = match self {
             Self::Fatbin { bytes, archs, ptx, toolkit } => (bytes, archs, ptx, toolkit),
-            Self::Missing { reason } => {
-                return Err(no_image(format!("{reason}; rebuild with nvcc")));
+            Self::Missing { reason, digest } => {
+                let lent = inventory::iter::<LentImage>().filter(|lent| lent.digest == digest);
+                let outcomes = lent.map(|lent| lent.image.for_gpu(operation, found, driver, jit));
+                let outcome = outcomes.reduce(Result::or);
+                return outcome
+                    .unwrap_or_else(|| Err(no_image(format!("{reason}; rebuild with nvcc"))));
             }
         };
         // Within a major version, drivers run the machine code of later toolkits.

@@ -1,0 +1,98 @@
+//! What is compiled again, and what a build survives.
+
+use std::fs;
+
+use kernsmith_build_tests::mock::WatchedCompiler;
+use kernsmith_build_tests::{Project, adder, main_calling, workspace};
+
+#[test]
+fn only_an_edited_kernel_is_compiled_again_and_one_at_a_time_under_j1() {
+    let project = Project::new("edits");
+    let compiler = WatchedCompiler::new(&project, "");
+    let write = |amount, comment: &str| {
+        let kernels = adder("a", 1) + &adder("b", amount);
+        project.write("src/main.rs", kernels + comment + &main_calling(&["a", "b"]));
+    };
+
+    write(2, "");
+    project.succeeds("build --package kernsmith");
+    assert_eq!(project.succeeds("run -j1").stdout, "[1, 2]");
+    assert_eq!(compiler.runs(), "()()");
+    assert!(!project.was_compiled(&project.succeeds("build")));
+
+    write(2, "// An edit that touches no kernel.\n");
+    project.succeeds("build");
+    assert_eq!(compiler.runs(), "");
+
+    write(3, "");
+    assert_eq!(project.succeeds("run").stdout, "[1, 3]");
+    assert_eq!(compiler.runs(), "()");
+
+    // Another profile for this package alone has another OUT_DIR, but the same cache.
+    let optimised = project.succeeds("run --config profile.dev.package.edits.opt-level=1");
+    assert!(project.was_compiled(&optimised));
+    assert_eq!(compiler.runs(), "");
+}
+
+#[test]
+fn an_edit_to_an_included_file_rebuilds_even_what_a_macro_compiled() {
+    let project = Project::new("headers");
+    let kernel = r##"macro_rules! declare { () => {
+        #[kernsmith::elementwise("i32 x -> i32 y", "y = x + AMOUNT", preamble = "#include \"cpp/outer.h\"")]
+        fn a();
+    }}
+    declare!();"##;
+    project.write("src/main.rs", kernel.to_owned() + &main_calling(&["a"]));
+    project.write("cpp/outer.h", "#include \"../cpp/inner.h\"");
+    assert!(project.fails("build").contains("inner.h"));
+
+    for amount in [1, 2] {
+        project.write("cpp/inner.h", format!("#define AMOUNT {amount}"));
+        assert_eq!(project.succeeds("run").stdout, format!("[{amount}]"));
+        assert!(!project.was_compiled(&project.succeeds("build")));
+    }
+}
+
+#[test]
+fn a_killed_build_a_killed_compiler_and_a_truncated_entry_leave_no_trace() {
+    let project = Project::new("accidents");
+    let compiler = WatchedCompiler::new(&project, r#". "$project/accident""#);
+    project.write("src/main.rs", adder("a", 1) + &main_calling(&["a"]));
+
+    project.write("accident", "kill -9 $PPID $$").fails("build");
+    project.write("accident", "echo 'kernel.cpp:1:1: error: half a message'; kill -9 $$");
+    assert!(project.fails("build").contains("SIGKILL"));
+    project
+        .write("accident", "echo 'kernel.cpp:1:1: fatal error: No space left on device'; exit 1");
+    assert!(project.fails("build").contains("No space left"));
+    assert_eq!(compiler.runs(), "(((");
+    assert_eq!(project.write("accident", "").succeeds("run").stdout, "[1]");
+    assert_eq!(compiler.runs(), "()");
+
+    for entry in fs::read_dir(&compiler.cache).unwrap() {
+        let file = fs::File::options().write(true).open(entry.unwrap().path()).unwrap();
+        file.set_len(file.metadata().unwrap().len() / 2).unwrap();
+    }
+    project.succeeds("clean --package accidents");
+    assert_eq!(project.succeeds("run").stdout, "[1]");
+    assert_eq!(compiler.runs(), "()");
+}
+
+#[test]
+fn two_crates_compile_one_kernel_at_once_into_one_cache_and_both_link() {
+    let (library, program) = (Project::new("twin_library"), Project::new("twin_program"));
+    let await_the_other =
+        r#"for _ in $(seq 600); do grep -qF '((' "$project/log" && break; sleep 0.1; done"#;
+    let compiler = WatchedCompiler::new(&program, await_the_other);
+    compiler.serve(&library);
+    library.write("src/lib.rs", adder("a", 7));
+    program.write("src/main.rs", adder("a", 7) + &main_calling(&["a", "twin_library::a"]));
+    program.depend_on(&format!(
+        "kernsmith = {{ path = {:?} }}\ntwin_library = {{ path = {:?} }}",
+        workspace().join("runtime"),
+        library.root
+    ));
+
+    assert_eq!(program.succeeds("run -j4").stdout, "[7, 7]");
+    assert_eq!(compiler.runs(), "(())");
+}

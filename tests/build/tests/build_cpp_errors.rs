@@ -1,0 +1,109 @@
+//! How C++ errors are shown. Compilers word them differently, so these are not trybuild cases.
+
+use kernsmith_build_tests::Project;
+
+const TYPO: &str = r#"
+#[kernsmith::elementwise("T x -> T y", "
+    T doubled = 2 * x;
+    y  =  doubled + bais;
+", types(T = [f32, f64, i32]))]
+fn typo();
+
+#[kernsmith::elementwise("T x -> T y", "y = x % 2", types(T = [i32, f32, f64]))]
+fn parity();
+
+fn main() {
+    let _ = (typo(1.0f32), parity(1));
+}
+"#;
+
+#[track_caller]
+fn assert_shows(errors: &str, count: usize, parts: &[&str]) {
+    let trimmed: Vec<_> = errors.lines().map(str::trim_start).collect();
+    assert!(errors.contains(&format!("due to {count} previous error")), "{errors}");
+    for part in parts {
+        assert_eq!(trimmed.join("\n").matches(part).count(), 1, "{part}\n{errors}");
+    }
+}
+
+fn assert_each_mistake_shows_once(project: &Project) {
+    let errors = project.write("src/main.rs", TYPO).fails("build");
+    let caret = "--> src/main.rs:4\n3 | y  =  doubled + bais;\n|                 ^\n";
+    assert_shows(
+        &errors,
+        2,
+        &[caret, "for T = f32, f64, i32\n", "for T = f32, f64\n", "src/main.rs:8:40"],
+    );
+}
+
+#[test]
+fn the_host_compilers_error_shows_once_at_its_line_with_its_types() {
+    assert_each_mistake_shows_once(&Project::new("host_errors"));
+}
+
+#[test]
+#[cfg_attr(not(nvcc), ignore = "needs nvcc")]
+fn nvccs_error_shows_once_for_all_architectures() {
+    let project = Project::new("nvcc_errors");
+    assert_each_mistake_shows_once(project.use_real_nvcc().set("KERNSMITH_ARCHS", "80,90"));
+}
+
+#[test]
+fn an_error_in_a_template_or_past_a_strings_end_still_finds_the_users_text() {
+    let source = r#"
+        #[kernsmith::elementwise("f32 x -> f32 y", "y = first(x)",
+            preamble = "template <class V> __device__ float first(V v) { return v[0]; }")]
+        fn instantiated();
+        #[kernsmith::elementwise("f32 x -> f32 y", "if (x) { y = 1;")]
+        fn unbalanced();
+        fn main() {}
+    "#;
+    let errors = Project::new("indirect_errors").write("src/main.rs", source).fails("build");
+    assert_shows(&errors, 2, &["src/main.rs:3:24", "src/main.rs:5:52", "`{` is never closed"]);
+}
+
+#[test]
+fn a_body_that_only_nvcc_accepts_is_a_warning() {
+    let source = r#"
+        #[kernsmith::elementwise("i32 x -> i32 y", "y = __shfl_sync(~0u, x, 0)")]
+        fn lane_zero();
+        fn main() { print!("{}", lane_zero(1).unwrap_err()); }
+    "#;
+    let outcome = Project::new("gpu_only").write("src/main.rs", source).succeeds("run");
+    assert!(outcome.stderr.contains("this kernel runs only on a GPU"), "{}", outcome.stderr);
+    assert!(outcome.stdout.contains("lane_zero") && outcome.stdout.contains("__shfl_sync"));
+}
+
+#[test]
+#[cfg_attr(not(nvcc), ignore = "needs nvcc")]
+fn a_raw_kernels_declaration_is_checked_against_its_cpp() {
+    let source = r#"
+        kernsmith::raw_kernel! {
+            source = "__global__ void fill(float* x, size_t n) {} __global__ void two(int, int) {}";
+            unsafe fn fill(
+                x: *const f32,
+                n: i32,
+            );
+            unsafe fn two(a: i32);
+            unsafe fn absent(a: i32);
+        }
+        kernsmith::raw_kernel! { source = "__device__ void helper() {}"; unsafe fn helper(); }
+        kernsmith::raw_kernel! { file = "src/broken.cu"; unsafe fn broken(); }
+        kernsmith::raw_kernel! { file = "missing.cu"; unsafe fn missing(); }
+        fn main() {}
+    "#;
+    let project = Project::new("raw_errors");
+    project
+        .write("src/main.rs", source)
+        .write("src/broken.cu", "__global__ void broken() {\n  oops;\n}");
+    let parts = [
+        "not `const float*`, as `*const f32` requires\n--> src/main.rs:5:17",
+        "not `int`, as `i32` requires\n--> src/main.rs:6:17",
+        "number of parameters: `two` declares 1",
+        "\"absent\" is undefined",
+        "is not `__global__`",
+        "--> src/broken.cu:2\n2 | oops;",
+        "cannot read `missing.cu`",
+    ];
+    assert_shows(&project.use_real_nvcc().fails("build"), 7, &parts);
+}

@@ -1,0 +1,97 @@
+//! An outside program, built from each place that users get the crates from.
+
+use std::fs;
+
+use kernsmith_build_tests::{Outcome, Project, workspace};
+
+const PROGRAM: &str = include_str!("programs/tour.rs");
+const PUBLISHED: &[&str] = &[
+    "kernsmith-abi",
+    "kernsmith-syntax",
+    "kernsmith-templates",
+    "kernsmith-build",
+    "kernsmith-macros",
+    "kernsmith",
+    "kernsmith-kernels",
+    "cargo-kernsmith",
+];
+
+fn project(name: &str, source: &str, more: &str) -> Project {
+    let project = Project::new(name);
+    project
+        .write("src/main.rs", PROGRAM)
+        .write("build.rs", "fn main() { kernsmith_build::build(); }");
+    project.manifest(&format!(
+        "[dependencies]\nkernsmith = {source}\n[build-dependencies]\nkernsmith-build = {source}\n{more}"
+    ));
+    project
+}
+
+#[test]
+fn from_a_path_on_the_default_device() {
+    let project = Project::new("from_path");
+    project.write("src/main.rs", PROGRAM);
+    let mut run = project.cargo("run");
+    if cfg!(nvcc) {
+        project.use_real_nvcc();
+        run.env_remove("KERNSMITH_DEVICE");
+    }
+    let messages = Outcome::of(&mut run, true).stderr;
+    assert!(!messages.contains("src/main.rs"), "{messages}");
+}
+
+#[test]
+fn from_the_packaged_crates() {
+    let version = env!("CARGO_PKG_VERSION");
+    let patch = |name| format!("{name} = {{ path = \"../unpacked/{name}-{version}\" }}\n");
+    let patches: String = PUBLISHED[..6].iter().map(patch).collect();
+    let project =
+        project("from_packages", &format!("{version:?}"), &format!("[patch.crates-io]\n{patches}"));
+
+    let unpacked = Project::new("unpacked");
+    let mut package = unpacked.cargo("package --no-verify --allow-dirty --exclude-lockfile");
+    package.args(PUBLISHED.iter().flat_map(|name| ["--package", name]));
+    let outcome =
+        Outcome::of(package.current_dir(workspace()).env("CARGO_TARGET_DIR", &unpacked.root), true);
+    assert!(!outcome.stderr.contains("warning"), "{}", outcome.stderr);
+    for name in PUBLISHED {
+        Outcome::of(
+            unpacked.command("tar").args(["-xmf", &format!("package/{name}-{version}.crate")]),
+            true,
+        );
+        let folder = unpacked.root.join(format!("{name}-{version}"));
+        assert!(fs::read_to_string(folder.join("Cargo.toml")).unwrap().contains("rust-version"));
+        assert!(
+            ["LICENSE-MIT", "LICENSE-APACHE"].iter().all(|file| folder.join(file).is_file()),
+            "{name}"
+        );
+    }
+    project.succeeds("run");
+}
+
+#[test]
+fn from_a_git_url() {
+    // A repository of the working tree, which need not be committed, nor even be a clone.
+    let repository = Project::new("repository");
+    let git = |args: &str| {
+        let mut git = repository.command("git");
+        git.arg("--git-dir").arg(repository.root.join(".git")).arg("--work-tree").arg(workspace());
+        git.args([
+            "-c",
+            "user.name=test",
+            "-c",
+            "user.email=test@example.com",
+            "-c",
+            "commit.gpgsign=false",
+        ]);
+        Outcome::of(git.args(args.split(' ')), true);
+    };
+    for args in ["init --quiet", "add --all :/", "commit --quiet --no-verify --message snapshot"] {
+        git(args);
+    }
+
+    let url = format!("{{ git = \"file://{}\" }}", repository.root.display());
+    let project = project("from_git", &url, "");
+    // Cargo counts even a local clone as going online.
+    Outcome::of(project.cargo("run").env_remove("CARGO_NET_OFFLINE"), true);
+}

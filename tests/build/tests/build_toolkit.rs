@@ -1,0 +1,100 @@
+//! Finding nvcc, and what it is asked to make.
+
+use kernsmith_build_tests::mock::{future_nvcc, program_holds};
+use kernsmith_build_tests::{Outcome, Project, adder, fatbin, main_calling};
+
+fn project(name: &str) -> Project {
+    let project = Project::new(name);
+    project.write("src/main.rs", adder("a", 1) + &main_calling(&["a"]));
+    project.set("KERNSMITH_ARCHS", "");
+    project
+}
+
+#[test]
+#[cfg_attr(not(nvcc), ignore = "needs nvcc")]
+fn without_a_gpu_the_default_is_a_cubin_for_each_generation_and_no_ptx() {
+    let project = project("generations");
+    project.write("src/main.rs", adder("a", 1) + &adder("uncalled", 2) + &main_calling(&["a"]));
+    let smi = project.script("bin/nvidia-smi", "exit 9");
+    project.set("PATH", format!("{}:{}", smi.parent().unwrap().display(), env!("PATH")));
+    project.use_real_nvcc().succeeds("build");
+
+    let nvcc = option_env!("REAL_NVCC").unwrap_or_default();
+    let listed = Outcome::of(project.command(nvcc).arg("--list-gpu-code"), true).stdout;
+    let lowest = ["sm_70", "sm_80", "sm_90", "sm_100", "sm_120"];
+    let expected =
+        lowest.map(|arch| if arch == "sm_70" && !listed.contains(arch) { "sm_75" } else { arch });
+    let [members] = &fatbin::contents(&project.program())[..] else {
+        panic!("the program does not carry exactly the kernel that it calls")
+    };
+    assert!(members.iter().all(|member| member.starts_with("sm_")), "{members:?}");
+    for arch in expected.into_iter().filter(|arch| listed.contains(arch)) {
+        assert!(members.contains(&arch.to_owned()), "{members:?}");
+    }
+    assert!(!members.contains(&"sm_86".to_owned()), "{members:?}");
+
+    project.set("KERNSMITH_ARCHS", "90+ptx").succeeds("build");
+    let mut members = fatbin::contents(&project.program()).concat();
+    members.sort();
+    assert_eq!(members, ["compute_90", "sm_90"]);
+}
+
+#[test]
+#[cfg_attr(unhideable_nvcc, ignore = "needs a machine without nvcc in a standard folder")]
+fn a_missing_nvcc_is_a_warning_until_it_is_installed() {
+    let project = project("awaited");
+    for name in ["KERNSMITH_NVCC", "CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX", "PYTHONPATH", "HOME"] {
+        project.set(name, "");
+    }
+    project.set("PATH", "/usr/bin:/bin").set("VIRTUAL_ENV", project.root.join("venv"));
+    project.write("venv/lib/python3.12/site-packages/README", "");
+    let wheel = "venv/lib/python3.12/site-packages/nvidia/cu13/bin";
+
+    let first = project.succeeds("run");
+    assert_eq!(first.stdout, "[1]");
+    assert_eq!(first.stderr.matches("nvcc was not found").count(), 1, "{}", first.stderr);
+    assert!(first.stderr.contains(wheel) && first.stderr.contains("/usr/local/cuda/bin"));
+    assert!(!project.was_compiled(&project.succeeds("build")));
+
+    // Package managers keep the date at which a file was packed.
+    let nvcc = std::fs::File::open(future_nvcc(&project, &format!("{wheel}/nvcc"))).unwrap();
+    nvcc.set_modified(std::time::UNIX_EPOCH).unwrap();
+    assert!(!project.succeeds("build").stderr.contains("nvcc was not found"));
+    assert!(program_holds(&project, "sm_180"));
+}
+
+#[test]
+fn a_toolkit_newer_than_any_known_builds_for_what_it_lists() {
+    let project = project("future");
+    project.set("KERNSMITH_NVCC", future_nvcc(&project, "nvcc")).succeeds("build");
+    assert!(program_holds(&project, "code=[sm_120,sm_180,sm_190]"));
+
+    let smi = project.script("bin/nvidia-smi", "echo 18.1");
+    project.set("PATH", format!("{}:{}", smi.parent().unwrap().display(), env!("PATH")));
+    project.set("KERNSMITH_ARCHS", "native").succeeds("build");
+    assert!(program_holds(&project, "code=[sm_181]"));
+
+    let error = project.set("KERNSMITH_ARCHS", "90").fails("build");
+    assert!(error.contains("cannot compile for 90; nvcc 19.4 has 120, 180, 181, 190"), "{error}");
+}
+
+#[test]
+fn a_demand_that_cannot_be_met_is_an_error() {
+    let project = project("demands");
+    let error = project.set("KERNSMITH_REQUIRE_CUDA", "1").fails("build");
+    assert!(error.contains("KERNSMITH_REQUIRE_CUDA is set, but"), "{error}");
+    let error = project.set("KERNSMITH_NVCC", "/no/such/nvcc").fails("build");
+    assert!(error.contains("KERNSMITH_NVCC=/no/such/nvcc"), "{error}");
+    let error = project.set("CXX", "/no/such/c++").fails("build");
+    assert!(error.contains("needs GCC or Clang"), "{error}");
+}
+
+#[test]
+#[cfg_attr(not(nvcc), ignore = "needs nvcc")]
+fn a_host_compiler_that_nvcc_rejects_is_named_with_the_remedy() {
+    let project = project("too_new");
+    let compiler = project.script("g++", r#"exec g++ -U__GNUC__ -D__GNUC__=99 "$@""#);
+    project.use_real_nvcc().set("KERNSMITH_ARCHS", "90").set("NVCC_CCBIN", compiler);
+    let error = project.fails("build");
+    assert!(error.contains("set NVCC_CCBIN") && error.contains("unsupported GNU"), "{error}");
+}

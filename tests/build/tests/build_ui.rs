@@ -1,0 +1,18 @@
+//! Each file under `ui/` holds one mistake, and its `.stderr` what rustc says of it.
+
+use std::env;
+
+/// trybuild's crate has no build script, so it borrows this one's `OUT_DIR`, or goes without.
+#[test]
+fn mistakes_are_explained() {
+    // SAFETY: this is the program's only test, so no other thread reads the environment.
+    unsafe {
+        env::set_var("KERNSMITH_NVCC", "none");
+        env::set_var("OUT_DIR", env!("OUT_DIR"));
+    }
+    trybuild::TestCases::new().compile_fail("tests/ui/*.rs");
+
+    // SAFETY: as above.
+    unsafe { env::remove_var("OUT_DIR") };
+    trybuild::TestCases::new().compile_fail("tests/ui_without_build_script/*.rs");
+}

@@ -1,0 +1,5 @@
+#[derive(Clone, Copy, kernsmith::Element)]
+#[repr(C)]
+struct Pair<T>(T, T);
+
+fn main() {}

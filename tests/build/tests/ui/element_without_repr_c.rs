@@ -1,0 +1,4 @@
+#[derive(Clone, Copy, kernsmith::Element)]
+struct Point(f32, f32);
+
+fn main() {}

@@ -1,0 +1,6 @@
+#[kernsmith::elementwise("T x -> T y", "y = -x")]
+fn negate() {
+    todo!()
+}
+
+fn main() {}

@@ -1,0 +1,4 @@
+#[kernsmith::elementwise("T x T y -> T z", "z = x + y")]
+fn add();
+
+fn main() {}

@@ -1,0 +1,5 @@
+kernsmith::scan! {
+    fn running_sum("T x -> T y", identity = "0");
+}
+
+fn main() {}

@@ -1,0 +1,4 @@
+#[kernsmith::elementwise("T x -> T x", "x = -x")]
+fn negate();
+
+fn main() {}

@@ -1,0 +1,6 @@
+kernsmith::raw_kernel! {
+    source = "__global__ void nothing() {}";
+    fn nothing();
+}
+
+fn main() {}
