@@ -103,7 +103,7 @@ def main() -> None:
         peers = Path(metadata["target_directory"], "peers")
         subprocess.run(["benches/peers/build", peers], check=not options.keep_going)
         files |= {f"bin/peers/{path.name}": path for path in peers.glob("*") if path.is_file()}
-    scripts = output_of("git", "ls-files", "*.py", ":!scripts/", ":!benches/").splitlines()
+    scripts = output_of("git", "ls-files", "*.py", ":!scripts/packing/", ":!benches/").splitlines()
     files |= {script: Path(script) for script in scripts}
 
     arguments: dict[str, list[str]] = {}

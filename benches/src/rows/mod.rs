@@ -8,6 +8,7 @@ mod reduction;
 mod scan;
 mod segmented;
 mod splits;
+mod subscripts;
 mod sweep;
 
 use anyhow::Result;
@@ -27,6 +28,7 @@ pub const GROUPS: &[Group] = &[
     Group::new("matmul", "Other matrix products", contraction::other_products),
     Group::new("scan", "Running sums", scan::rows).charted(),
     Group::new("segmented", "Segmented sums of 2^26 elements", segmented::rows).charted(),
+    Group::new("subscripts", "Checked subscripts", subscripts::rows),
     Group::new("host", "Host device", host::rows),
     Group::new("split", "2^24 elements as (2^k, 2^(24-k))", splits::rows)
         .summed_up(splits::summary),
