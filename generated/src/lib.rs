@@ -35,6 +35,8 @@ families! {
     linalg: "linalg",
     math: "math",
     reductions: "reductions",
+    scans: "scans",
+    segmented: "segmented",
 }
 
 #[cfg(feature = "linalg")]

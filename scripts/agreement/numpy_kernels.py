@@ -22,7 +22,14 @@ def erf(x: Any) -> Any:
 
 
 # Every other kernel has its NumPy name.
-FUNCTIONS = {"select": np.where, "norm": np.linalg.norm, "logsumexp": logsumexp, "erf": erf}
+FUNCTIONS = {
+    "select": np.where,
+    "norm": np.linalg.norm,
+    "logsumexp": logsumexp,
+    "erf": erf,
+    "cummin": np.minimum.accumulate,
+    "cummax": np.maximum.accumulate,
+}
 
 
 def replay(call: Call) -> str | None:
@@ -34,7 +41,7 @@ def replay(call: Call) -> str | None:
     if not call["result"]:
         return "only kernsmith refuses"
     # NumPy keeps sums of unsigned integers unsigned.
-    if call["kernel"] in ["sum", "prod"] and theirs.dtype == np.uint64:
+    if call["kernel"] in ["sum", "prod", "cumsum", "cumprod"] and theirs.dtype == np.uint64:
         theirs = theirs.astype(np.int64)
     return difference(decode(call["result"]), theirs)
 

@@ -12,4 +12,6 @@ mod manual {
     mod language {}
     #[doc = include_str!("../../docs/cupy.md")]
     mod cupy {}
+    #[doc = include_str!("../../docs/scans.md")]
+    mod scans {}
 }

@@ -46,3 +46,4 @@ mod complex;
 mod elementwise;
 mod products;
 mod reductions;
+mod scans;
