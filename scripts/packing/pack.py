@@ -34,6 +34,8 @@ def cargo_targets(packages: list[Any]) -> Iterator[tuple[str, str, list[str]]]:
                 yield "tests", name, ["--test", name]
             elif kind == "example" and target["crate_types"] == ["bin"]:
                 yield "examples", name, ["--example", name]
+            elif kind == "cdylib":
+                yield "examples", name, ["--lib"]
             elif kind == "lib" and package["name"] == "kernsmith":
                 yield "tests", name, ["--lib"]
             elif kind == "bin" and package["name"] == "kernsmith-benches":
@@ -47,6 +49,9 @@ def build(verb: list[str], selectors: list[str]) -> tuple[dict[str, Path], bool]
     programs = {}
     for line in done.stdout.splitlines():
         message = json.loads(line) if line.startswith("{") else {}
+        if message.get("target", {}).get("kind") == ["cdylib"] and "filenames" in message:
+            library = Path(message["filenames"][0])
+            programs[f"bin/{library.name}"] = library
         if not message.get("executable"):
             continue
         name, kind = message["target"]["name"], message["target"]["kind"][0]
@@ -88,7 +93,8 @@ def main() -> None:
 
     # Naming the whole workspace keeps features, and so what is already built, the same whatever
     # is chosen. Only the runtime's unit tests touch a GPU, and `--lib` would build everyone's.
-    selectors = [word for target in chosen for word in targets[target] if word != "--lib"]
+    built = [target for target in chosen if target != "tests:kernsmith"]
+    selectors = [word for target in built for word in targets[target]]
     builds = [(["build", "--keep-going", "--workspace"], selectors)] if selectors else []
     if "tests:kernsmith" in chosen:
         builds.append((["test", "--no-run", "--package=kernsmith"], ["--lib"]))

@@ -1,5 +1,6 @@
 //! Tests that use kernsmith as an outside crate does.
 
+pub mod child;
 pub mod forcing;
 pub mod layouts;
 pub mod record;
@@ -8,6 +9,12 @@ pub mod samples;
 /// The manual's examples.
 #[cfg(doctest)]
 mod manual {
+    #[doc = include_str!("../../docs/arrays.md")]
+    mod arrays {}
+    #[doc = include_str!("../../docs/streams.md")]
+    mod streams {}
+    #[doc = include_str!("../../docs/interop.md")]
+    mod interop {}
     #[doc = include_str!("../../docs/language.md")]
     mod language {}
     #[doc = include_str!("../../docs/cupy.md")]

@@ -3,15 +3,16 @@
 use std::thread;
 
 use kernsmith::{Array, Device, Error, Result, Stream, s};
+use kernsmith_tests::child;
 
 use crate::kernels::add;
-use crate::support::{assert_all, delay, in_child_process, turn};
+use crate::support::{assert_all, delay, turn};
 
 const MIB: usize = 1 << 20;
 
 #[test]
 fn usage_follows_arrays_and_a_trim_gives_everything_back() -> Result<()> {
-    in_child_process(|| {
+    child::run(|| {
         let (stream, device) = (Stream::current()?, Device::current()?);
         let arrays = [Array::<u8>::zeros([MIB])?, Array::zeros([100 * MIB])?];
         let usage = device.memory_usage()?;
@@ -54,7 +55,7 @@ fn an_allocation_beyond_memory_is_an_error_and_the_next_works() -> Result<()> {
 
 #[test]
 fn stress_memory_stays_level_over_many_allocations_threads_and_streams() -> Result<()> {
-    in_child_process(|| {
+    child::run(|| {
         let (stream, device) = (Stream::current()?, Device::current()?);
         let shared = Array::full([1024], 1u32)?;
         let churn = |allocations, threads| -> Result<usize> {

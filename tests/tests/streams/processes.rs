@@ -5,9 +5,10 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::thread;
 
 use kernsmith::{Array, Device, Error, Graph, Result, Stream, StreamGuard, elementwise};
+use kernsmith_tests::child;
 
 use crate::kernels::{add, sum};
-use crate::support::{assert_all, delay, in_child_process};
+use crate::support::{assert_all, delay};
 
 static TOTAL_AT_EXIT: AtomicU32 = AtomicU32::new(0);
 
@@ -44,19 +45,19 @@ fn leave_leftovers() -> Result<()> {
 
 #[test]
 fn thread_locals_may_hold_and_use_arrays_to_the_very_end() -> Result<()> {
-    in_child_process(|| {
+    child::run(|| {
         thread::spawn(leave_leftovers).join().unwrap()?;
         assert_eq!(TOTAL_AT_EXIT.load(Ordering::Relaxed), 40);
         leave_leftovers()?;
         // As when `main` returns, this thread's destructors run inside `exit`.
-        crate::support::exit_child()
+        child::exit()
     })
 }
 
 #[cfg(unix)]
 #[test]
 fn a_fork_gets_errors_and_its_parent_goes_on() -> Result<()> {
-    in_child_process(|| {
+    child::run(|| {
         let (stream, x) = (Stream::new()?, Array::full([10], 1u32)?);
         delay(&stream)?;
         let pending = stream.scope(|| add(&x, 1))?;
@@ -93,7 +94,7 @@ fn trap();
 #[test]
 #[ignore = "needs a GPU"]
 fn after_a_trap_every_call_names_the_fault_and_nothing_aborts() -> Result<()> {
-    in_child_process(|| {
+    child::run(|| {
         let stream = Stream::on(&Device::cuda(0)?)?;
         let _guard = stream.enter();
         let x = Array::full([10], 1u32)?;

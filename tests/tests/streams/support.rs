@@ -1,10 +1,9 @@
-//! Gates, delays and child processes.
+//! Gates and delays.
 
-use std::process::{Command, Output};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread;
 use std::time::Duration;
-use std::{env, thread};
 
 use kernsmith::{Array, Element, Result, Stream, s};
 
@@ -56,34 +55,4 @@ pub fn assert_all<T: Element + PartialEq + std::fmt::Debug>(array: &Array<T>, ex
     let values = array.to_vec().expect("the download failed");
     let wrong = values.iter().enumerate().find(|(_, value)| **value != expected);
     assert_eq!(wrong, None, "(index, value) among {} that should be {expected:?}", values.len());
-}
-
-const DONE: &str = "the child's test ran to its end";
-
-/// Ends a child process from the calling thread.
-pub fn exit_child() -> ! {
-    println!("{DONE}");
-    std::process::exit(0)
-}
-
-/// Runs `body` in a process of its own, by running the calling test again there.
-#[track_caller]
-pub fn in_child_process(body: impl FnOnce() -> Result<()>) -> Result<()> {
-    const ROLE: &str = "KERNSMITH_TEST_CHILD";
-    if env::var_os(ROLE).is_some() {
-        body()?;
-        println!("{DONE}");
-        return Ok(());
-    }
-    let test = thread::current().name().expect("test threads are named").to_owned();
-    let Output { status, stdout, stderr } = Command::new(env::current_exe().unwrap())
-        .args([&test, "--exact", "--include-ignored", "--nocapture"])
-        .env(ROLE, "1")
-        .output()
-        .unwrap();
-    let [stdout, stderr] =
-        [stdout, stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-    let is_clean = status.success() && stderr.is_empty() && stdout.contains(DONE);
-    assert!(is_clean, "the child ended with {status}: {}\n{stdout}", stderr.replace('\n', " "));
-    Ok(())
 }

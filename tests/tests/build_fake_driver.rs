@@ -1,0 +1,211 @@
+//! Missing, stub and old drivers, and the calls that a working one receives.
+//!
+//! Each test compiles `fake_driver/libcuda.cpp`, and runs in a child process that loads it.
+
+#![cfg(target_os = "linux")]
+
+use std::ffi::{CStr, c_char};
+use std::path::Path;
+use std::process::Command;
+use std::{env, fs, thread};
+
+use kernsmith::{Array, Device, Error, Result, Stream};
+use kernsmith_tests::child;
+
+const MIB: usize = 1 << 20;
+
+enum Driver {
+    Unloadable,
+    Fake { init_result: u32, version: u32 },
+}
+
+const STUB: Driver = Driver::Fake { init_result: 34, version: 13000 };
+const WORKING: Driver = Driver::Fake { init_result: 0, version: 99000 };
+
+impl Driver {
+    fn install(&self, path: &Path) {
+        let Self::Fake { init_result, version } = self else {
+            return fs::write(path, "not a library").unwrap();
+        };
+        let status = Command::new(env::var_os("CXX").unwrap_or("c++".into()))
+            .args([
+                "-shared",
+                "-fPIC",
+                concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fake_driver/libcuda.cpp"),
+            ])
+            .args([format!("-DINIT_RESULT={init_result}"), format!("-DVERSION={version}")])
+            .arg("-o")
+            .arg(path)
+            .status();
+        assert!(status.unwrap().success());
+    }
+}
+
+/// The unversioned name always leads to something unusable, as it does beside a toolkit's stub.
+#[track_caller]
+fn with_driver(driver: Driver, demand: &str, body: impl FnOnce() -> Result<()>) -> Result<()> {
+    let prepare = |command: &mut Command| {
+        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(thread::current().name().unwrap());
+        fs::create_dir_all(&folder).unwrap();
+        driver.install(&folder.join("libcuda.so.1"));
+        Driver::Unloadable.install(&folder.join("libcuda.so"));
+        command.env("LD_LIBRARY_PATH", folder).env("KERNSMITH_DEVICE", demand);
+    };
+    child::run_with(prepare, body)
+}
+
+/// # Safety
+///
+/// `F` is a pointer to a function of the symbol's signature.
+unsafe fn fake<F>(symbol: &CStr) -> F {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let library = libc::dlopen(c"libcuda.so.1".as_ptr(), libc::RTLD_NOW);
+        std::mem::transmute_copy(&libc::dlsym(library, symbol.as_ptr()))
+    }
+}
+
+fn calls(name: &CStr) -> i32 {
+    // SAFETY: this is its signature.
+    unsafe { fake::<extern "C" fn(*const c_char) -> i32>(c"fake_calls")(name.as_ptr()) }
+}
+
+fn first_error() -> String {
+    Array::<u8>::zeros([1]).unwrap_err().to_string()
+}
+
+fn runs_on_the_host() -> Result<()> {
+    assert_eq!((Device::current()?, Device::cuda_count()?), (Device::host(), 0));
+    assert_eq!(Array::full([2], 7)?.to_vec()?, [7, 7]);
+    Ok(())
+}
+
+#[test]
+fn without_a_driver_the_default_is_the_host() -> Result<()> {
+    with_driver(Driver::Unloadable, "", runs_on_the_host)
+}
+
+#[test]
+fn with_only_a_stub_the_default_is_the_host() -> Result<()> {
+    with_driver(STUB, "", runs_on_the_host)
+}
+
+#[test]
+fn demanding_a_gpu_without_a_driver_is_an_error() -> Result<()> {
+    with_driver(Driver::Unloadable, "cuda", || {
+        assert_eq!(
+            first_error(),
+            "no GPU is available: the driver (libcuda.so.1) cannot be loaded"
+        );
+        Ok(())
+    })
+}
+
+#[test]
+fn demanding_a_gpu_of_a_stub_is_an_error() -> Result<()> {
+    with_driver(STUB, "cuda", || {
+        assert!(first_error().ends_with("libcuda.so.1 is the toolkit's stub, not a driver"));
+        Ok(())
+    })
+}
+
+#[test]
+fn a_demand_that_names_no_device_is_an_error() -> Result<()> {
+    with_driver(Driver::Unloadable, "gpu", || {
+        assert!(first_error().starts_with("KERNSMITH_DEVICE is \"gpu\", but must be"));
+        Ok(())
+    })
+}
+
+#[test]
+fn a_driver_too_old_for_the_runtime_is_an_error_with_both_versions() -> Result<()> {
+    with_driver(Driver::Fake { init_result: 0, version: 10020 }, "", || {
+        let message = first_error();
+        assert!(message.contains("CUDA 10.2") && message.contains("CUDA 11.4"), "{message}");
+        Ok(())
+    })
+}
+
+#[test]
+fn a_driver_older_than_the_toolkit_is_never_handed_an_image() -> Result<()> {
+    with_driver(Driver::Fake { init_result: 0, version: 11080 }, "", || {
+        match Array::full([2], 7).unwrap_err() {
+            Error::DriverTooOld { driver, toolkit, .. } => {
+                assert!(driver == (11, 8) && toolkit.0 > 11)
+            }
+            // A build without nvcc has no toolkit to compare, and says that.
+            error => assert!(error.to_string().contains("rebuild with nvcc"), "{error}"),
+        }
+        assert_eq!(calls(c"cuModuleLoadData"), 0);
+        Ok(())
+    })
+}
+
+#[test]
+fn events_are_recorded_only_for_a_second_stream_and_unfinished_work() -> Result<()> {
+    with_driver(WORKING, "", || {
+        let (mut x, other) = (Array::<u8>::zeros([4])?, Stream::new()?);
+        for _ in 0..10 {
+            x.copy_from_slice(&[1; 4])?;
+            Array::<u8>::zeros([1000])?.to_vec()?;
+        }
+        other.scope(|| x.to_vec())?;
+        assert_eq!((calls(c"cuEventRecord"), calls(c"cuMemAllocFromPoolAsync")), (0, 2));
+
+        x.copy_from_slice(&[2; 4])?;
+        other.scope(|| x.to_vec().and(x.to_vec()))?;
+        assert_eq!((calls(c"cuEventRecord"), calls(c"cuStreamWaitEvent")), (1, 1));
+        Ok(())
+    })
+}
+
+#[test]
+fn a_stream_is_destroyed_once_after_its_last_user() -> Result<()> {
+    with_driver(WORKING, "", || {
+        let stream = Stream::new()?;
+        let guard = stream.enter();
+        let x = thread::spawn(move || stream.scope(|| Array::<u8>::zeros([4]))).join().unwrap()?;
+        assert_eq!(calls(c"cuStreamDestroy_v2"), 0);
+        drop(guard);
+        assert_eq!(calls(c"cuStreamDestroy_v2"), 1);
+        assert_eq!(x.to_vec()?, [0; 4]);
+        drop(x);
+        assert_eq!(calls(c"cuStreamDestroy_v2"), 1);
+        Ok(())
+    })
+}
+
+#[test]
+fn running_out_of_memory_first_empties_every_streams_cache() -> Result<()> {
+    with_driver(WORKING, "", || {
+        let other = Stream::new()?;
+        drop(other.scope(|| Array::<u8>::zeros([5 * MIB]))?);
+        let _kept = Array::<u8>::zeros([6 * MIB])?;
+        assert_eq!(
+            Array::<u8>::zeros([3 * MIB]).unwrap_err().to_string(),
+            "Array::zeros: out of memory on cuda:0: cannot allocate 3145728 bytes with 6291456 in use"
+        );
+        Array::<u8>::zeros([MIB]).map(drop)
+    })
+}
+
+#[test]
+fn another_librarys_context_is_restored_after_each_call() -> Result<()> {
+    with_driver(WORKING, "cuda:1", || {
+        let x = Array::from_slice(&[1, 2], [2])?;
+        assert_eq!(x.device().ordinal(), Some(1));
+        // SAFETY: these are their signatures.
+        let (get, set): (extern "C" fn(*mut usize) -> i32, extern "C" fn(usize) -> i32) =
+            unsafe { (fake(c"cuCtxGetCurrent"), fake(c"cuCtxSetCurrent")) };
+        let mut current = 1;
+        get(&mut current);
+        assert_eq!(current, 0, "GPU 1 must not become the CUDA runtime's device");
+
+        set(0xc0ffee);
+        assert_eq!(x.to_device(&Device::cuda(0)?)?.to_vec()?, [1, 2]);
+        get(&mut current);
+        assert_eq!(current, 0xc0ffee);
+        assert_eq!(Device::cuda(2), Err(Error::NoSuchGpu { ordinal: 2, count: 2 }));
+        Ok(())
+    })
+}

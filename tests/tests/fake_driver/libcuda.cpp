@@ -1,0 +1,112 @@
+// A driver for two small GPUs that do everything at once, run no kernels, and count the calls.
+#include <cstdint>
+#include <cstdlib>
+#include <cstring>
+#include <map>
+#include <mutex>
+#include <string>
+
+namespace {
+
+constexpr size_t capacity_bytes = 8 << 20;
+constexpr int invalid_value = 1, out_of_memory = 2, invalid_context = 201;
+
+std::mutex mutex;
+std::map<std::string, int> calls;
+std::map<void*, size_t> blocks;
+size_t allocated_bytes = 0;
+thread_local intptr_t context = 0;
+
+// Counts a call that needs a current context.
+int note(const char* name) {
+  std::lock_guard<std::mutex> guard(mutex);
+  ++calls[name];
+  return context ? 0 : invalid_context;
+}
+
+template <class T, class Value>
+int store(T* to, Value value) {
+  *to = T(value);
+  return 0;
+}
+
+int release(void* block) {
+  std::lock_guard<std::mutex> guard(mutex);
+  if (!blocks.count(block)) return invalid_value;
+  allocated_bytes -= blocks[block];
+  blocks.erase(block);
+  free(block);
+  return 0;
+}
+
+}  // namespace
+
+extern "C" {
+
+int fake_calls(const char* name) {
+  std::lock_guard<std::mutex> guard(mutex);
+  return calls[name];
+}
+
+int cuInit(unsigned) { return INIT_RESULT; }
+int cuDriverGetVersion(int* version) { return store(version, VERSION); }
+int cuDeviceGetCount(int* count) { return store(count, 2); }
+
+#if VERSION >= 11040
+
+#define COUNTED(name) int name() { return note(#name); }
+COUNTED(cuModuleLoadData) COUNTED(cuModuleGetFunction) COUNTED(cuFuncGetAttribute)
+COUNTED(cuFuncSetAttribute) COUNTED(cuOccupancyMaxActiveBlocksPerMultiprocessor)
+COUNTED(cuLaunchKernel) COUNTED(cuLaunchHostFunc) COUNTED(cuStreamCreate)
+COUNTED(cuStreamDestroy_v2) COUNTED(cuStreamQuery) COUNTED(cuStreamSynchronize)
+COUNTED(cuStreamWaitEvent) COUNTED(cuEventCreate) COUNTED(cuEventDestroy_v2)
+COUNTED(cuEventRecord) COUNTED(cuEventQuery) COUNTED(cuEventSynchronize)
+COUNTED(cuEventElapsedTime) COUNTED(cuMemPoolCreate) COUNTED(cuMemPoolSetAttribute)
+COUNTED(cuMemPoolGetAttribute) COUNTED(cuMemPoolTrimTo) COUNTED(cuMemAlloc_v2)
+COUNTED(cuMemFreeHost) COUNTED(cuPointerGetAttributes) COUNTED(cuStreamBeginCapture_v2)
+COUNTED(cuStreamEndCapture) COUNTED(cuGraphInstantiateWithFlags) COUNTED(cuGraphDestroy)
+COUNTED(cuGraphLaunch) COUNTED(cuGraphExecDestroy)
+
+int cuGetErrorName() { return invalid_value; }
+int cuGetErrorString() { return invalid_value; }
+int cuDeviceGet(int* device, int ordinal) { return store(device, ordinal); }
+int cuDeviceGetName(char* name) { return !strcpy(name, "Fake"); }
+int cuDeviceTotalMem_v2(size_t* bytes) { return store(bytes, capacity_bytes); }
+int cuDevicePrimaryCtxRetain(intptr_t* primary, int device) { return store(primary, device + 1); }
+int cuCtxGetCurrent(intptr_t* current) { return store(current, context); }
+int cuCtxSetCurrent(intptr_t current) { return store(&context, current); }
+int cuMemHostAlloc(void** block, size_t bytes) { return store(block, malloc(bytes)); }
+int cuMemFreeAsync(void* block) { return note(__func__) | release(block); }
+int cuMemFree_v2(void* block) { return note(__func__) | release(block); }
+
+int cuDeviceGetAttribute(int* value, int which) {
+  constexpr int major = 75, minor = 76;
+  return store(value, which == major ? 9 : which == minor ? 0 : 1);
+}
+
+int cuMemAllocFromPoolAsync(void** block, size_t bytes) {
+  if (int error = note(__func__)) return error;
+  std::lock_guard<std::mutex> guard(mutex);
+  if (allocated_bytes + bytes > capacity_bytes) return out_of_memory;
+  allocated_bytes += bytes;
+  blocks[*block = malloc(bytes)] = bytes;
+  return 0;
+}
+
+int cuMemsetD8Async(void* to, unsigned char byte, size_t bytes) {
+  memset(to, byte, bytes);
+  return note(__func__);
+}
+
+int cuMemcpyHtoDAsync_v2(void* to, const void* from, size_t bytes) {
+  memcpy(to, from, bytes);
+  return note(__func__);
+}
+
+int cuMemcpyDtoHAsync_v2(void* to, const void* from, size_t bytes) {
+  memcpy(to, from, bytes);
+  return note(__func__);
+}
+
+#endif
+}
