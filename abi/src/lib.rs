@@ -36,4 +36,5 @@ pub const HEADERS: &[Header] = &[
     tuning::reduce::HEADER,
     tuning::contract::HEADER,
     tuning::scan::HEADER,
+    tuning::sort::HEADER,
 ];

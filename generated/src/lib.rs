@@ -44,6 +44,15 @@ mod products;
 #[cfg(feature = "linalg")]
 pub use products::{dot, matmul};
 
+#[cfg(feature = "sorts")]
+mod sorts;
+#[cfg(feature = "sorts")]
+pub use sorts::*;
+
+#[cfg(all(doctest, feature = "sorts"))]
+#[doc = include_str!("../../docs/sorting.md")]
+mod sorting_manual {}
+
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/kernels.md")]
 mod manual {}

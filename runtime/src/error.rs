@@ -37,6 +37,10 @@ pub enum Error {
     #[error("{operation}: shapes do not broadcast: {}", name_shapes(shapes))]
     Broadcast { operation: &'static str, shapes: Vec<(&'static str, Vec<usize>)> },
 
+    /// A sort's keys and values differ in shape.
+    #[error("{operation}: the keys have shape {keys:?}, but the values have {values:?}")]
+    PairShapes { operation: &'static str, keys: Vec<usize>, values: Vec<usize> },
+
     /// An output does not have the shape of the result. Outputs never stretch.
     #[error(
         "{operation}: output `{parameter}` has shape {found:?}, but the result has {expected:?}"

@@ -15,13 +15,15 @@ use crate::{Device, Error, Result};
 
 /// The names with which a kernel's faults are reported.
 #[derive(Debug)]
-pub(crate) struct FaultSource {
+pub struct FaultSource {
+    /// The kernel.
     pub kernel: &'static str,
+    /// Its parameters, in order.
     pub parameters: &'static [&'static str],
 }
 
 impl FaultSource {
-    pub fn origin(&'static self, tag: u64) -> FaultOrigin {
+    pub(crate) fn origin(&'static self, tag: u64) -> FaultOrigin {
         FaultOrigin { tag, kernel: std::ptr::from_ref(self) as u64 }
     }
 }

@@ -3,6 +3,8 @@
 pub use inventory;
 pub use kernsmith_abi::{Entry, EntrySet, HostEntry, Role, Traits};
 
+pub use crate::fault::FaultSource;
+pub use crate::kernel::composite::{Composite, Faults, Operand, composite};
 pub use crate::kernel::{
     Aligned, Allocated, Arg, Image, Kernel, KernelInfo, LentImage, NoOutput, Param, RawArg,
     Variant, VariantInfo, elementwise, explain_elementwise, explain_reduce, launch_raw, preload,

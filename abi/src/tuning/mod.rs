@@ -6,3 +6,4 @@ pub mod contract;
 pub mod elementwise;
 pub mod reduce;
 pub mod scan;
+pub mod sort;

@@ -33,6 +33,14 @@ pub(crate) fn parallel_for(tasks: usize, task: impl Fn(usize) + Sync) {
     if tasks > 1 { spread(tasks, &task) } else { (0..tasks).for_each(task) }
 }
 
+/// Runs `job` where its parallel iterators use our threads. For use in a job.
+pub(crate) fn in_pool(job: &(dyn Fn() + Sync)) {
+    match &*POOL {
+        Some(pool) => pool.install(job),
+        None => job(),
+    }
+}
+
 /// Large enough to hide the cost of waking a thread.
 const CHUNK_BYTES: usize = 2 << 20;
 

@@ -8,6 +8,7 @@ mod arg;
 mod axes;
 mod call;
 mod compiled;
+pub(crate) mod composite;
 pub(crate) mod copy;
 mod descriptor;
 mod elementwise;

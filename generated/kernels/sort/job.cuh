@@ -1,0 +1,110 @@
+// What the kernels of one sort share. The structs have twins in src/sorts.
+#pragma once
+#include <type_traits>
+
+#include "ks/abi/tuning/sort.cuh"
+#include "ks/faults.cuh"
+
+namespace ks::sort {
+
+constexpr int RADIX = 256;
+
+// Maps the bits of a key, one to one, to an unsigned code that rises in the order asked for.
+struct Coding {
+  u64 negative_flip, flip, rotation, first_nan, minus_zero, plus_zero;
+};
+
+// A segment that is too long for one block, and is left to the radix passes.
+struct LongSegment {
+  i64 begin;
+  i64 length;
+  u32 first_tile;
+  u32 varying_digits;  // Bit d is set if the keys differ in digit d. Other digits need no pass.
+  u32 has_ties;        // Non-zero if a NaN or a minus zero is among the keys.
+  u32 unused;
+};
+
+// Zero when a sort starts.
+struct Control {
+  u64 listed;  // Long segments in the high half and their tiles in the low, so one atomic claims both.
+  u32 bad_offsets;
+  u32 unused;
+  u32 tickets[8];  // The next tile of each pass.
+};
+
+// Its fields are described in job.rs, and the build checks that the two agree.
+struct Job {
+  Coding coding;
+  FaultSlot<2> faults;
+  i64 length, segments, row_length, work_per_block;
+  const void *offsets, *keys, *values;
+  void *sorted_keys, *sorted_values;
+  u8 offset_bytes, value_bytes, positions_in_segment, pass;
+  u32 state_bytes, tile_keys, most_long_segments;
+  Control* control;
+  LongSegment* long_segments;
+  u64* histograms;
+  u32* tile_segments;
+  void* tile_states;
+  void* key_buffers[2];
+  void* value_buffers[2];
+};
+
+KS_FN i64 offset_of(const Job& job, i64 segment) {
+  if (job.offset_bytes == 4) return __ldg(static_cast<const i32*>(job.offsets) + segment);
+  if (job.offset_bytes == 8) return __ldg(static_cast<const i64*>(job.offsets) + segment);
+  return segment * job.row_length;
+}
+
+KS_FN bool is_valid(const Job& job, i64 begin, i64 end) {
+  return u64(begin) <= u64(end) && u64(end) <= u64(job.length);
+}
+
+// Reports whichever of an invalid segment's two offsets is wrong.
+KS_FN void report_segment(const Job& job, i64 segment, i64 begin) {
+  report(job.faults.sink(), abi::FAULT_OFFSETS, 0, segment + is_valid(job, begin, begin));
+}
+
+// Keys narrower than a register are widened as they are loaded.
+template <class Key>
+using Word = std::conditional_t<sizeof(Key) == 8, u64, u32>;
+
+template <class Key>
+KS_FN Word<Key> flip_if_negative(Key bits, const Coding& coding) {
+  const Key negative = std::make_signed_t<Key>(bits) >> (8 * sizeof(Key) - 1);
+  return bits ^ (negative & Key(coding.negative_flip));
+}
+
+template <class Key>
+KS_FN Word<Key> encode(Key bits, const Coding& coding) {
+  return Key((flip_if_negative(bits, coding) ^ Key(coding.flip)) - Key(coding.rotation));
+}
+
+template <class Key>
+KS_FN Key decode(Word<Key> code, const Coding& coding) {
+  return flip_if_negative(Key((code + Key(coding.rotation)) ^ Key(coding.flip)), coding);
+}
+
+// The one code that stands for all that tie with `code`.
+template <class W>
+KS_FN W canonical(W code, const Coding& coding) {
+  const W number = code == W(coding.minus_zero) ? W(coding.plus_zero) : code;
+  return code < W(coding.first_nan) ? number : ~W(0);
+}
+
+// Whether the code is a NaN's or minus zero's.
+template <class W>
+KS_FN bool may_tie(W code, const Coding& coding) {
+  return (W(coding.rotation) != 0) & ((code == W(coding.minus_zero)) | (code >= W(coding.first_nan)));
+}
+
+template <class W>
+KS_FN u32 digit_of(W code, int digit) {
+  if constexpr (sizeof(W) == 4) {
+    return __byte_perm(code, 0, 0x4440 + digit);
+  } else {
+    return __byte_perm(u32(code), u32(code >> 32), digit) & (RADIX - 1);
+  }
+}
+
+}  // namespace ks::sort

@@ -1,0 +1,47 @@
+// Tells each tile where its keys of each digit go, by a chained scan over the segment's tiles.
+#pragma once
+#include "block.cuh"
+#include "job.cuh"
+
+namespace ks::sort {
+
+// One digit's chain. A state is one word, so it needs no fence: a count above a two-bit tag. The
+// tags advance with each pass, so the last pass's totals read as "not yet" and nothing is cleared.
+template <class Count>
+class Chain {
+ public:
+  KS_FN Chain(const Job& job, u32 tile, int pass)
+      : states_(static_cast<Count*>(job.tile_states) + threadIdx.x), tile_(tile), stale_(2 * pass % 4) {}
+
+  KS_FN void publish_own(Count count) const { state(tile_) = count << 2 | (stale_ + 1); }
+  KS_FN void publish_total(Count total) const { state(tile_) = total << 2 | (stale_ ^ 2); }
+
+  // The total up to the tile before. Tiles finish far more often than a load returns, so the
+  // nearest total is many tiles back, and states are fetched in batches.
+  KS_FN Count look_back() const {
+    constexpr int BATCH = abi::LOOK_BACK_TILES;
+    Count sum = 0;
+    for (int nearest = tile_ - 1;; nearest -= BATCH) {
+      Count seen[BATCH];
+      KS_UNROLL
+      for (int k = 0; k < BATCH; ++k) seen[k] = state(greater(nearest - k, 0));
+      KS_UNROLL
+      for (int k = 0; k < BATCH; ++k) {
+        while (seen[k] % 4 == stale_) {
+          __nanosleep(32);
+          seen[k] = state(nearest - k);
+        }
+        sum += seen[k] >> 2;
+        if (seen[k] % 2 == 0) return sum;
+      }
+    }
+  }
+
+ private:
+  KS_FN volatile Count& state(u32 tile) const { return states_[u64(tile) * RADIX]; }
+
+  Count* states_;
+  u32 tile_, stale_;
+};
+
+}  // namespace ks::sort

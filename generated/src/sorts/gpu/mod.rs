@@ -1,0 +1,147 @@
+//! The sorts on a GPU. `kernels/sort/sort.cu` is the place to start reading the device code.
+
+mod job;
+mod kernels;
+mod plan;
+
+use kernsmith::__private::{self, Composite};
+use kernsmith::Result;
+use kernsmith_abi::tuning::sort::*;
+
+use super::call::{Bounds, Offsets, Payload, Problem};
+use job::{Gather, Job};
+pub use kernels::{Kernels, Width};
+use kernels::{check_offsets, gather_bytes, gather_words, variant};
+use plan::{CONTROL_BYTES, Radix, Scratch, Short};
+
+/// # Safety
+///
+/// `problem` describes arrays that `call` has declared, with keys of `kernels`' width.
+pub unsafe fn queue(call: &mut Composite<'_, '_>, kernels: &Kernels, multiprocessors: usize, problem: &Problem) -> Result<()> {
+    let (length, key_bytes) = (problem.length, kernels.key_bytes);
+    let short = Short::new(problem, multiprocessors);
+    let mut job = Job { work_per_block: short.work_per_block as u64, ..describe(problem) };
+    let (value_bytes, mut gather) = carry_payload(problem, &mut job);
+    let radix = match short.most_long_segments(problem) {
+        0 => None,
+        long_segments => Some(Radix::new(length, long_segments, key_bytes, value_bytes)),
+    };
+
+    // Laid out twice: from zero to learn its size, then where it is.
+    let mut lay_out = |start: u64| {
+        let mut scratch = Scratch { end: start };
+        if let Some(radix) = &radix {
+            [job.control, job.long_segments, job.histograms, job.tile_segments, job.tile_states] =
+                radix.reserve(&mut scratch, key_bytes);
+            // A single pass goes straight from the input to the output.
+            let mut spare = |bytes| scratch.reserve(if key_bytes > 1 { length * bytes } else { 0 });
+            let last_keys = if job.sorted_keys == 0 { spare(key_bytes) } else { job.sorted_keys };
+            let last_values = if job.values == 0 { spare(value_bytes) } else { job.sorted_values };
+            job.key_buffers = [last_keys, spare(key_bytes)];
+            job.value_buffers = [last_values, spare(value_bytes)];
+        }
+        if let Some(gather) = &mut gather {
+            gather.positions = scratch.reserve(length * size_of::<u64>());
+            job.sorted_values = gather.positions;
+        }
+        scratch.end as usize
+    };
+    if let bytes @ 1.. = lay_out(0) {
+        lay_out(call.scratch(bytes, if radix.is_some() { CONTROL_BYTES } else { 0 })?);
+    }
+    if let Some(radix) = &radix {
+        job.state_bytes = radix.state_bytes as u32;
+        job.tile_keys = radix.tile_keys as u32;
+        job.most_long_segments = radix.long_segments as u32;
+    }
+
+    let sort_short = if short.items == FEW_ITEMS { kernels.sort_few } else { kernels.sort_many };
+    // SAFETY: the caller's promise; the scratch is the call's, and the blocks have the kernels' sizes.
+    unsafe {
+        call.launch(sort_short, short.blocks, SHORT_THREADS, &job)?;
+        if let Some(radix) = radix {
+            let blocks = |each: usize| radix.tiles.min(each * multiprocessors);
+            call.launch(kernels.count_digits, blocks(HISTOGRAM_BLOCKS), HISTOGRAM_THREADS, &job)?;
+            for pass in 0..key_bytes as u8 {
+                let radix_pass = kernels.radix_passes[value_bytes / 4];
+                call.launch(radix_pass, blocks(RADIX_BLOCKS), RADIX_THREADS, &Job { pass, ..job })?;
+            }
+        }
+        if let Some(gather) = gather {
+            let in_words = (gather.values | gather.sorted_values | gather.value_bytes).is_multiple_of(4);
+            let kernel = if in_words { variant::<gather_words>() } else { variant::<gather_bytes>() };
+            call.launch(kernel, strided_blocks(length, multiprocessors), STRIDED_THREADS, &gather)?;
+        }
+    }
+    Ok(())
+}
+
+/// # Safety
+///
+/// `call` has declared `offsets`, which has `segments + 1` elements.
+pub unsafe fn queue_check(call: &mut Composite<'_, '_>, multiprocessors: usize, offsets: Offsets, segments: usize, length: usize) -> Result<()> {
+    let job = Job { length: length as u64, segments: segments as u64, ..with_offsets(offsets) };
+    let blocks = strided_blocks(segments, multiprocessors);
+    // SAFETY: the caller's promise.
+    unsafe { call.launch(variant::<check_offsets>(), blocks, STRIDED_THREADS, &job) }
+}
+
+pub fn preload() -> Result<()> {
+    let all = [u8::kernels(), u16::kernels(), u32::kernels(), u64::kernels()];
+    let variants = all.into_iter().flat_map(|kernels| {
+        [kernels.sort_few, kernels.sort_many, kernels.count_digits].into_iter().chain(kernels.radix_passes)
+    });
+    let aside = [variant::<gather_bytes>(), variant::<gather_words>(), variant::<check_offsets>()];
+    __private::preload(&variants.chain(aside).collect::<Vec<_>>())
+}
+
+const STRIDED_THREADS: usize = 256;
+
+/// A grid for a kernel that strides through `count` items.
+fn strided_blocks(count: usize, multiprocessors: usize) -> usize {
+    count.div_ceil(STRIDED_THREADS).clamp(1, multiprocessors * SHORT_BLOCKS)
+}
+
+fn with_offsets(Offsets { address, element_bytes, faults }: Offsets) -> Job {
+    Job { offsets: address, offset_bytes: element_bytes as u8, faults, ..Job::default() }
+}
+
+fn describe(problem: &Problem) -> Job {
+    let bounds = match problem.bounds {
+        Bounds::Rows { length } => Job { row_length: length as u64, ..Job::default() },
+        Bounds::Offsets(offsets) => with_offsets(offsets),
+    };
+    Job {
+        coding: problem.coding,
+        length: problem.length as u64,
+        segments: problem.segments as u64,
+        keys: problem.keys,
+        sorted_keys: problem.sorted_keys,
+        sorted_values: problem.sorted_payload,
+        ..bounds
+    }
+}
+
+/// Returns the bytes that travel with each key. Values that are not one aligned word stay behind
+/// while their positions travel, and are then gathered.
+fn carry_payload(problem: &Problem, job: &mut Job) -> (usize, Option<Gather>) {
+    let position_bytes = if u32::try_from(problem.length).is_ok() { 4 } else { 8 };
+    match problem.payload {
+        Payload::Nothing => (0, None),
+        Payload::PositionInSegment => {
+            job.positions_in_segment = 1;
+            (position_bytes, None)
+        }
+        Payload::Value { address, bytes: bytes @ (4 | 8) }
+            if (address | job.sorted_values).is_multiple_of(bytes as u64) =>
+        {
+            (job.values, job.value_bytes) = (address, bytes as u8);
+            (bytes, None)
+        }
+        Payload::Value { address, bytes } => {
+            let (sorted_values, length) = (job.sorted_values, job.length);
+            let value_bytes = bytes as u64;
+            (position_bytes, Some(Gather { values: address, sorted_values, positions: 0, length, value_bytes }))
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! Lets `kernsmith-kernels` make one call out of several raw kernels, or out of a job on the host.
+
+use std::ffi::c_void;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::{Relaxed, Release};
+
+use kernsmith_abi::call::{FAULT_OFFSETS, FaultOrigin, FaultRecord};
+
+use super::arg::Kind;
+use super::module::Jit;
+use super::{Allocated, Arg, Variant};
+use crate::array::RawView;
+use crate::fault::FaultSource;
+use crate::layout::Layout;
+use crate::stream::{Submission, submit};
+use crate::{Element, Error, Result};
+
+/// An array argument, without its type.
+#[derive(Clone, Copy)]
+pub struct Operand<'a>(RawView<'a>);
+
+impl<'a> Operand<'a> {
+    /// Fails if `arg` is a plain value.
+    #[inline]
+    pub fn new(operation: &'static str, parameter: &'static str, arg: Arg<'a>) -> Result<Self> {
+        let Kind::Array(array) = arg.0 else {
+            return Err(Error::NeedsArray { operation, parameter });
+        };
+        let (storage, address, element_bytes) = (array.storage, array.address, array.element_bytes);
+        Ok(Self(RawView { storage, address, layout: *array.layout, element_bytes }))
+    }
+
+    /// Allocates a C-contiguous array into `slot`, and leaves its elements for the caller to write.
+    #[inline]
+    pub fn allocate(
+        operation: &'static str,
+        shape: &[usize],
+        element_bytes: usize,
+        slot: &'a mut Allocated,
+    ) -> Result<Self> {
+        let layout = Layout::contiguous(operation, shape)?;
+        let bytes = layout.bytes(operation, element_bytes)?;
+        let storage = submit(operation, |submission| submission.allocate(bytes))?;
+        let (storage, _) = slot.0.insert((storage, layout));
+        Ok(Self(RawView { storage, address: storage.address(), layout, element_bytes }))
+    }
+
+    /// The extents.
+    #[inline]
+    pub fn shape(&self) -> &[usize] {
+        self.0.layout.shape()
+    }
+
+    /// The number of elements.
+    #[inline]
+    pub fn length(&self) -> usize {
+        self.0.layout.len()
+    }
+
+    /// The size of an element.
+    #[inline]
+    pub fn element_bytes(&self) -> usize {
+        self.0.element_bytes
+    }
+
+    /// Whether the elements lie side by side, in C order.
+    #[inline]
+    pub fn is_contiguous(&self) -> bool {
+        self.0.layout.is_contiguous()
+    }
+
+    /// Exchanges two axes.
+    pub fn swap_axes(&mut self, a: usize, b: usize) -> Result<()> {
+        let exchanged = |axis| if axis == a { b } else if axis == b { a } else { axis };
+        let axes: Vec<_> = (0..self.0.layout.rank()).map(exchanged).collect();
+        self.0.layout = self.0.layout.permuted(&axes)?;
+        Ok(())
+    }
+
+    /// Copies `source` into these elements.
+    ///
+    /// # Safety
+    ///
+    /// This is an output, whose elements have the type of `source`'s.
+    pub unsafe fn assign(&self, operation: &'static str, source: &Operand<'_>) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { super::copy::assign(operation, Arg::array(source.0, &source.0.layout), self.0) }
+    }
+}
+
+/// Where a call with up to two outputs reports faults: a `ks::FaultSlot<2>`.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct Faults {
+    origin: FaultOrigin,
+    records: [u64; 3],
+}
+
+// SAFETY: five integers, without padding.
+unsafe impl Element for Faults {}
+
+impl Faults {
+    /// Reports, from a job on the host, that `offsets[position]` is wrong.
+    ///
+    /// # Safety
+    ///
+    /// The job belongs to the call that `self` was made for.
+    pub unsafe fn report_offsets(&self, position: usize) {
+        for record in self.records.map(|address| address as *mut FaultRecord) {
+            // SAFETY: the call's stream and outputs hold their records until its work is done.
+            unsafe {
+                let detail = FAULT_OFFSETS | (position as u64) << 16;
+                AtomicU64::from_ptr(&raw mut (*record).detail).store(detail, Relaxed);
+                AtomicU64::from_ptr(&raw mut (*record).kernel).store(self.origin.kernel, Relaxed);
+                AtomicU64::from_ptr(&raw mut (*record).tag).store(self.origin.tag, Release);
+            }
+        }
+    }
+}
+
+/// A call's turn on the current stream.
+pub struct Composite<'a, 'b>(&'a mut Submission<'b>);
+
+/// Runs `queue`, whose launches no other call's can come between.
+#[inline]
+pub fn composite(
+    operation: &'static str,
+    queue: impl FnOnce(&mut Composite<'_, '_>) -> Result<()>,
+) -> Result<()> {
+    submit(operation, |submission| queue(&mut Composite(submission)))
+}
+
+impl Composite<'_, '_> {
+    /// How many the GPU has. `None` on the host.
+    #[inline]
+    pub fn multiprocessors(&self) -> Option<usize> {
+        self.0.gpu().map(|gpu| gpu.multiprocessors as usize)
+    }
+
+    /// Declares an input, and returns its address.
+    #[inline]
+    pub fn read(&mut self, input: &Operand<'_>) -> Result<u64> {
+        self.0.read(input.0.storage).map(|()| input.0.address)
+    }
+
+    /// Declares an output, and returns its address.
+    #[inline]
+    pub fn write(&mut self, output: &Operand<'_>) -> Result<u64> {
+        self.0.write(output.0.storage).map(|()| output.0.address)
+    }
+
+    /// Lets the call report faults through its stream and its outputs, once those are declared.
+    #[inline]
+    pub fn watch_faults(
+        &mut self,
+        source: &'static FaultSource,
+        outputs: [Option<&Operand<'_>>; 2],
+    ) -> Result<Faults> {
+        let (origin, stream) = self.0.watch_faults(source)?;
+        let mut records = [stream; 3];
+        for (record, output) in records[1..].iter_mut().zip(outputs.into_iter().flatten()) {
+            *record = self.0.fault_record(output.0.storage)?;
+        }
+        Ok(Faults { origin, records })
+    }
+
+    /// Memory aligned to 256 bytes, dirty but for its first `zeroed_bytes`. A call asks only once.
+    pub fn scratch(&mut self, bytes: usize, zeroed_bytes: usize) -> Result<u64> {
+        let address = self.0.scratch(bytes)?;
+        // SAFETY: the bytes lie within this call's scratch.
+        unsafe { self.0.memset(address, 0, zeroed_bytes.min(bytes)) }.map(|()| address)
+    }
+
+    /// Launches a variant of a `raw_kernel!` whose one parameter is `parameter`.
+    ///
+    /// # Safety
+    ///
+    /// That is its parameter's type, and it touches only what this call has declared.
+    #[inline]
+    pub unsafe fn launch<P: Element>(
+        &mut self,
+        variant: &'static Variant,
+        blocks: usize,
+        threads: usize,
+        parameter: &P,
+    ) -> Result<()> {
+        let operation = self.0.operation();
+        let gpu = self.0.gpu().ok_or(Error::NeedsGpu { operation })?;
+        let function = variant.raw_function(gpu, Jit::Forbidden)?.allowing(operation, 0)?;
+        let params = &mut [std::ptr::from_ref(parameter).cast::<c_void>().cast_mut()];
+        // SAFETY: the caller's promise. The driver only reads through `params`.
+        unsafe { self.0.launch(function, [blocks as u32, 1, 1], [threads as u32, 1, 1], 0, params) }
+    }
+
+    /// Queues `job`, whose parallel iterators run on the host device's threads.
+    ///
+    /// # Safety
+    ///
+    /// The job touches only what this call has declared, and does not panic.
+    pub unsafe fn run_on_host(&mut self, job: impl Fn() + Send + Sync + 'static) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.0.run_on_host(move || crate::host::in_pool(&job)) }
+    }
+}
