@@ -40,6 +40,7 @@ pub fn rows() -> Vec<Row> {
         Row::new("sum-1e6", "sum of 10^6", |bench| flat_sum(bench, 1_000_000)).target(of_cub()),
         super::scan::call(),
         super::segmented::call(),
+        super::sort::call(),
         Row::new("graph", "graph replay, per kernel", replay)
             .target(Target::time_of(floor::GRAPH).must(1.15).goal(1.0)),
         Row::new("threads-into", "`into`, 8 threads", |bench| threads(bench, false))

@@ -7,6 +7,7 @@ mod host;
 mod reduction;
 mod scan;
 mod segmented;
+mod sort;
 mod splits;
 mod subscripts;
 mod sweep;
@@ -29,6 +30,9 @@ pub const GROUPS: &[Group] = &[
     Group::new("scan", "Running sums", scan::rows).charted(),
     Group::new("segmented", "Segmented sums of 2^26 elements", segmented::rows).charted(),
     Group::new("subscripts", "Checked subscripts", subscripts::rows),
+    Group::new("segmented-sort", "Segmented sorts of 2^26 keys", sort::segmented_rows)
+        .summed_up(sort::summary),
+    Group::new("sort", "Sorts along an axis", sort::rows),
     Group::new("host", "Host device", host::rows),
     Group::new("split", "2^24 elements as (2^k, 2^(24-k))", splits::rows)
         .summed_up(splits::summary),

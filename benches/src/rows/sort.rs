@@ -23,7 +23,9 @@ const MUST_MEAN: f64 = 1.3;
 
 pub fn segmented_rows() -> Vec<Row> {
     let row = |(name, title, lengths)| {
-        let run = move |bench: &mut Bench| segments(bench, lengths, bench.size(KEYS, SMALL_KEYS), Method::Throughput);
+        let run = move |bench: &mut Bench| {
+            segments(bench, lengths, bench.size(KEYS, SMALL_KEYS), Method::Throughput)
+        };
         Row::new(name, title, run).target(match lengths {
             Lengths::Each(_) => Target::time_of(CUB_FLAT).must(1.6).goal(1.0),
             _ => Target::speed_of(cub::NAME).must(0.7).goal(1.0),
@@ -35,7 +37,8 @@ pub fn segmented_rows() -> Vec<Row> {
 /// The geometric mean of our speed over CUB's, where there are many segments.
 pub fn summary(records: &[&Record]) -> Summary {
     let many = records.iter().filter(|record| !record.name.ends_with("/one"));
-    let speeds: Vec<_> = many.filter_map(|record| Target::speed_of(cub::NAME).value(record)).collect();
+    let speeds: Vec<_> =
+        many.filter_map(|record| Target::speed_of(cub::NAME).value(record)).collect();
     let mut text = String::new();
     if speeds.len() == Lengths::ROWS.len() - 1 {
         let mean = speeds.iter().product::<f64>().powf(1.0 / speeds.len() as f64);
@@ -64,7 +67,9 @@ pub fn rows() -> Vec<Row> {
 
 /// A row for the table of calls' costs.
 pub fn call() -> Row {
-    let run = |bench: &mut Bench| segments(bench, Lengths::Each(floor::LEN / 64), floor::LEN, Method::CallCost);
+    let run = |bench: &mut Bench| {
+        segments(bench, Lengths::Each(floor::LEN / 64), floor::LEN, Method::CallCost)
+    };
     Row::new("segmented-sort", "segmented sort, 64 segments", run)
         .target(Target::time_of(cub::NAME).must(1.0))
         .target(Target::time_of(floor::LAUNCH).goal(1.05))
@@ -88,7 +93,8 @@ fn segments(bench: &mut Bench, lengths: Lengths, len: usize, method: Method) -> 
 
 fn rows_of(bench: &mut Bench, len: usize, row: usize) -> Result<()> {
     let (shape, len) = {
-        let shape = [bench.size(len / row, (len / row).min(2)), bench.size(row, row.min(SMALL_KEYS))];
+        let shape =
+            [bench.size(len / row, (len / row).min(2)), bench.size(row, row.min(SMALL_KEYS))];
         (shape, shape[0] * shape[1])
     };
     let bounds = Lengths::Each(shape[1]).offsets(len);
@@ -105,7 +111,10 @@ fn positions(bench: &mut Bench) -> Result<()> {
     let x = f32::random(0, len)?;
     let check = |out: &Array<i64>| {
         let found = out.to_vec()?;
-        ensure!(found.par_iter().all(|at| (0..len as i64).contains(at)), "a position is out of range");
+        ensure!(
+            found.par_iter().all(|at| (0..len as i64).contains(at)),
+            "a position is out of range"
+        );
         let pair = |at: i64| (f32::at(0, at as usize), at);
         ensure!(found.par_windows(2).all(|two| pair(two[0]) < pair(two[1])), "not in stable order");
         Ok(())

@@ -79,7 +79,9 @@ impl<'a> Call<'a> {
             keys: Operand::new(name.kernel, "keys", keys)?,
             segments: match segments {
                 Segments::Axis(axis) => Segments::Axis(axis),
-                Segments::Offsets(arg) => Segments::Offsets(Operand::new(name.kernel, "offsets", arg)?),
+                Segments::Offsets(arg) => {
+                    Segments::Offsets(Operand::new(name.kernel, "offsets", arg)?)
+                }
             },
         })
     }
@@ -92,7 +94,12 @@ impl<'a> Call<'a> {
         self.run(None, [None, Some(self.output("out", out, size_of::<i64>())?)])
     }
 
-    pub fn pairs(&self, values: Arg<'_>, out_keys: Target<'_>, out_values: Target<'_>) -> Result<()> {
+    pub fn pairs(
+        &self,
+        values: Arg<'_>,
+        out_keys: Target<'_>,
+        out_values: Target<'_>,
+    ) -> Result<()> {
         let operation = self.name.kernel;
         let values = Operand::new(operation, "values", values)?;
         if values.shape() != self.keys.shape() {
@@ -104,7 +111,12 @@ impl<'a> Call<'a> {
         self.run(Some(values), [Some(out_keys), Some(out_values)])
     }
 
-    fn output<'t>(&self, parameter: &'static str, target: Target<'t>, bytes: usize) -> Result<Operand<'t>> {
+    fn output<'t>(
+        &self,
+        parameter: &'static str,
+        target: Target<'t>,
+        bytes: usize,
+    ) -> Result<Operand<'t>> {
         let (operation, shape) = (self.name.kernel, self.keys.shape());
         let output = match target {
             Target::New(slot) => return Operand::allocate(operation, shape, bytes, slot),
@@ -118,13 +130,18 @@ impl<'a> Call<'a> {
     }
 
     /// `outputs` are for the keys and for their payload.
-    fn run(&self, values: Option<Operand<'_>>, mut outputs: [Option<Operand<'_>>; 2]) -> Result<()> {
+    fn run(
+        &self,
+        values: Option<Operand<'_>>,
+        mut outputs: [Option<Operand<'_>>; 2],
+    ) -> Result<()> {
         let operation = self.name.kernel;
         let mut inputs = [Some(self.keys), values, None];
         match self.segments {
             Segments::Axis(axis) => {
                 let shape = self.keys.shape();
-                let from = if axis < 0 { shape.len().wrapping_add_signed(axis) } else { axis as usize };
+                let from =
+                    if axis < 0 { shape.len().wrapping_add_signed(axis) } else { axis as usize };
                 if from >= shape.len() {
                     return Err(Error::AxisOutOfRange { operation, axis, shape: shape.to_vec() });
                 }
@@ -136,11 +153,12 @@ impl<'a> Call<'a> {
                 }
             }
             Segments::Offsets(offsets) => match offsets.shape() {
-                [1..] => inputs[2] = Some(offsets),
+                &[count] if count > 0 => inputs[2] = Some(offsets),
                 shape => return Err(Error::OffsetsShape { operation, shape: shape.to_vec() }),
             },
         }
-        let are_contiguous = |all: &[Option<Operand<'_>>]| all.iter().flatten().all(Operand::is_contiguous);
+        let are_contiguous =
+            |all: &[Option<Operand<'_>>]| all.iter().flatten().all(Operand::is_contiguous);
         if are_contiguous(&inputs) && are_contiguous(&outputs) {
             self.queue(&inputs, &outputs)
         } else {
@@ -148,7 +166,11 @@ impl<'a> Call<'a> {
         }
     }
 
-    fn run_on_copies(&self, inputs: [Option<Operand<'_>>; 3], outputs: [Option<Operand<'_>>; 2]) -> Result<()> {
+    fn run_on_copies(
+        &self,
+        inputs: [Option<Operand<'_>>; 3],
+        outputs: [Option<Operand<'_>>; 2],
+    ) -> Result<()> {
         let operation = self.name.kernel;
         let (mut input_slots, mut output_slots) = Default::default();
         let input_copies = stand_ins(operation, &inputs, &mut input_slots)?;
@@ -186,24 +208,38 @@ impl<'a> Call<'a> {
         composite(self.name.kernel, |call| {
             let keys = keys.as_ref().map_or(Ok(0), |keys| call.read(keys))?;
             let payload = match (values, &outputs[1]) {
-                (Some(values), _) => Payload::Value { address: call.read(values)?, bytes: values.element_bytes() },
+                (Some(values), _) => {
+                    Payload::Value { address: call.read(values)?, bytes: values.element_bytes() }
+                }
                 (None, Some(_)) => Payload::PositionInSegment,
                 (None, None) => Payload::Nothing,
             };
             let [sorted_keys, sorted_payload] = declare_outputs(call, outputs)?;
             let (segments, bounds) = match (offsets, shape) {
-                (Some(offsets), _) => {
-                    (offsets.shape()[0] - 1, Bounds::Offsets(self.declare_offsets(call, offsets, outputs)?))
-                }
+                (Some(offsets), _) => (
+                    offsets.shape()[0] - 1,
+                    Bounds::Offsets(self.declare_offsets(call, offsets, outputs)?),
+                ),
                 (None, &[.., row]) if length > 0 => (length / row, Bounds::Rows { length: row }),
                 (None, _) => return Ok(()),
             };
             let coding = self.coding;
-            let problem = Problem { coding, length, segments, bounds, keys, sorted_keys, payload, sorted_payload };
+            let problem = Problem {
+                coding,
+                length,
+                segments,
+                bounds,
+                keys,
+                sorted_keys,
+                payload,
+                sorted_payload,
+            };
             // SAFETY: the problem describes arrays that were declared above.
             unsafe {
                 match call.multiprocessors() {
-                    Some(multiprocessors) => gpu::queue(call, &(self.kernels)(), multiprocessors, &problem),
+                    Some(multiprocessors) => {
+                        gpu::queue(call, &(self.kernels)(), multiprocessors, &problem)
+                    }
                     None => host::queue(call, self.on_host, problem),
                 }
             }
@@ -211,7 +247,11 @@ impl<'a> Call<'a> {
     }
 
     /// A copy into an output clears its fault, so bad offsets must be found again after one.
-    fn check_offsets(&self, offsets: &Operand<'_>, outputs: &[Option<Operand<'_>>; 2]) -> Result<()> {
+    fn check_offsets(
+        &self,
+        offsets: &Operand<'_>,
+        outputs: &[Option<Operand<'_>>; 2],
+    ) -> Result<()> {
         let (segments, length) = (offsets.shape()[0] - 1, self.keys.length());
         composite(self.name.kernel, |call| {
             declare_outputs(call, outputs)?;
@@ -219,7 +259,9 @@ impl<'a> Call<'a> {
             // SAFETY: the offsets were declared above, and bound this many segments.
             unsafe {
                 match call.multiprocessors() {
-                    Some(multiprocessors) => gpu::queue_check(call, multiprocessors, offsets, segments, length),
+                    Some(multiprocessors) => {
+                        gpu::queue_check(call, multiprocessors, offsets, segments, length)
+                    }
                     None => host::queue_check(call, offsets, segments, length),
                 }
             }
@@ -240,8 +282,12 @@ impl<'a> Call<'a> {
     }
 }
 
-fn declare_outputs(call: &mut Composite<'_, '_>, outputs: &[Option<Operand<'_>>; 2]) -> Result<[u64; 2]> {
-    let mut declare = |output: &Option<_>| output.as_ref().map_or(Ok(0), |output| call.write(output));
+fn declare_outputs(
+    call: &mut Composite<'_, '_>,
+    outputs: &[Option<Operand<'_>>; 2],
+) -> Result<[u64; 2]> {
+    let mut declare =
+        |output: &Option<_>| output.as_ref().map_or(Ok(0), |output| call.write(output));
     Ok([declare(&outputs[0])?, declare(&outputs[1])?])
 }
 
@@ -254,7 +300,8 @@ fn stand_ins<'a, const N: usize>(
     let mut stand_ins = *operands;
     for (operand, slot) in stand_ins.iter_mut().zip(slots) {
         if let Some(operand) = operand.as_mut().filter(|operand| !operand.is_contiguous()) {
-            *operand = Operand::allocate(operation, operand.shape(), operand.element_bytes(), slot)?;
+            *operand =
+                Operand::allocate(operation, operand.shape(), operand.element_bytes(), slot)?;
         }
     }
     Ok(stand_ins)

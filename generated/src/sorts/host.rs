@@ -35,7 +35,12 @@ pub unsafe fn queue(call: &mut Composite<'_, '_>, sort: Sort, problem: Problem) 
 /// # Safety
 ///
 /// `call` has declared `offsets`, which has `segments + 1` elements.
-pub unsafe fn queue_check(call: &mut Composite<'_, '_>, offsets: Offsets, segments: usize, length: usize) -> Result<()> {
+pub unsafe fn queue_check(
+    call: &mut Composite<'_, '_>,
+    offsets: Offsets,
+    segments: usize,
+    length: usize,
+) -> Result<()> {
     // SAFETY: the caller's promise.
     unsafe { call.run_on_host(move || _ = Starts::checked(&offsets, segments, length)) }
 }
@@ -58,7 +63,8 @@ pub unsafe fn sort<B: Bits>(problem: &Problem, entries: u64) {
 
     if payload == Payload::Nothing {
         // SAFETY: without a payload, the keys are the output.
-        let codes = unsafe { initialise(problem.sorted_keys, length, |at| coding.encode(keys[at])) };
+        let codes =
+            unsafe { initialise(problem.sorted_keys, length, |at| coding.encode(keys[at])) };
         starts.for_each(0..segments, &mut codes[covered], &|start, codes| {
             sort_slice(codes);
             restore_ties(coding, &keys[start..][..codes.len()], codes);
@@ -69,7 +75,8 @@ pub unsafe fn sort<B: Bits>(problem: &Problem, entries: u64) {
 
     let in_segment = payload == Payload::PositionInSegment;
     // SAFETY: the caller's promise.
-    let entries = unsafe { initialise(entries, length, |at| if in_segment { 0 } else { at as Entry }) };
+    let entries =
+        unsafe { initialise(entries, length, |at| if in_segment { 0 } else { at as Entry }) };
     starts.for_each(0..segments, &mut entries[covered], &|start, entries| {
         let positions = if in_segment { 0.. } else { start as Entry.. };
         for ((entry, &key), position) in entries.iter_mut().zip(&keys[start..]).zip(positions) {
@@ -84,9 +91,11 @@ pub unsafe fn sort<B: Bits>(problem: &Problem, entries: u64) {
             initialise(problem.sorted_keys, length, |at| keys[position(at)]);
             let values = elements::<MaybeUninit<u8>>(address, length * bytes);
             let sorted = elements_mut::<u8>(problem.sorted_payload, length * bytes);
-            sorted.par_chunks_exact_mut(bytes).with_min_len(TASK_KEYS).enumerate().for_each(|(at, value)| {
-                value.copy_from_slice(&values[position(at) * bytes..][..bytes]);
-            });
+            sorted.par_chunks_exact_mut(bytes).with_min_len(TASK_KEYS).enumerate().for_each(
+                |(at, value)| {
+                    value.copy_from_slice(&values[position(at) * bytes..][..bytes]);
+                },
+            );
         } else {
             initialise(problem.sorted_payload, length, |at| position(at) as i64);
         }
@@ -133,8 +142,11 @@ impl Starts<'_> {
             }
         };
         // A negative offset reads as larger than any length.
-        let is_wrong = |&k: &usize| starts.of(k) > length || starts.of(k) < starts.of(k.saturating_sub(1));
-        let Some(position) = (0..segments + 1).into_par_iter().with_min_len(TASK_KEYS).find_first(is_wrong) else {
+        let is_wrong =
+            |&k: &usize| starts.of(k) > length || starts.of(k) < starts.of(k.saturating_sub(1));
+        let Some(position) =
+            (0..segments + 1).into_par_iter().with_min_len(TASK_KEYS).find_first(is_wrong)
+        else {
             return Some(starts);
         };
         // SAFETY: the caller's promise.
@@ -151,7 +163,12 @@ impl Starts<'_> {
     }
 
     /// Calls `visit` with the start and the items of each of `segments`, which `items` spans.
-    fn for_each<T: Send>(&self, segments: Range<usize>, items: &mut [T], visit: &(impl Fn(usize, &mut [T]) + Sync)) {
+    fn for_each<T: Send>(
+        &self,
+        segments: Range<usize>,
+        items: &mut [T],
+        visit: &(impl Fn(usize, &mut [T]) + Sync),
+    ) {
         let base = self.of(segments.start);
         if segments.len() < 2 || items.len() + segments.len() <= TASK_KEYS {
             for (start, end) in segments.map(|k| (self.of(k), self.of(k + 1))) {
@@ -181,16 +198,28 @@ unsafe fn elements<'a, T>(address: u64, count: usize) -> &'a [T] {
 /// `address` has room for `count` elements that nothing else uses during `'a`.
 unsafe fn elements_mut<'a, T>(address: u64, count: usize) -> &'a mut [MaybeUninit<T>] {
     // SAFETY: the caller's promise.
-    if count == 0 { &mut [] } else { unsafe { slice::from_raw_parts_mut(address as *mut _, count) } }
+    if count == 0 {
+        &mut []
+    } else {
+        unsafe { slice::from_raw_parts_mut(address as *mut _, count) }
+    }
 }
 
 /// # Safety
 ///
 /// As for [`elements_mut`].
-unsafe fn initialise<'a, T: Send>(address: u64, count: usize, element: impl Fn(usize) -> T + Sync) -> &'a mut [T] {
+unsafe fn initialise<'a, T: Send>(
+    address: u64,
+    count: usize,
+    element: impl Fn(usize) -> T + Sync,
+) -> &'a mut [T] {
     // SAFETY: the caller's promise.
     let slots = unsafe { elements_mut(address, count) };
-    slots.par_iter_mut().with_min_len(TASK_KEYS).enumerate().for_each(|(at, slot)| _ = slot.write(element(at)));
+    slots
+        .par_iter_mut()
+        .with_min_len(TASK_KEYS)
+        .enumerate()
+        .for_each(|(at, slot)| _ = slot.write(element(at)));
     // SAFETY: every slot has been written.
     unsafe { slice::from_raw_parts_mut(slots.as_mut_ptr().cast(), count) }
 }

@@ -2,8 +2,8 @@
 
 use kernsmith::{Element, bf16, f16};
 
-use super::{Order, host};
 use super::gpu::Width;
+use super::{Order, host};
 
 /// An element type that has an order: `bool`, the integers and the floats.
 #[diagnostic::on_unimplemented(

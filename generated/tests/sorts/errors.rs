@@ -25,7 +25,10 @@ fn bad_shapes_are_named_with_the_call() -> Result<()> {
         (message(sort(&Array::<i32>::zeros([])?, 0, Ascending)), ["sort: ", "axis 0", "[]"]),
         (message(sort::into(&x, 0, Ascending, &mut other)), ["`out`", "[3, 2]", "[2, 3]"]),
         (message(sort_by_key(&x, &other, 0, Ascending)), ["sort_by_key: ", "[3, 2]", "[2, 3]"]),
-        (message(segmented_sort(&x, &no_offsets, Ascending)), ["segmented_sort: ", "offsets", "[0]"]),
+        (
+            message(segmented_sort(&x, &no_offsets, Ascending)),
+            ["segmented_sort: ", "offsets", "[0]"],
+        ),
     ] {
         assert!(parts.iter().all(|part| found.contains(part)), "{found:?} lacks one of {parts:?}");
     }
@@ -37,7 +40,8 @@ fn bad_offsets_are_reported_once_by_the_stream_and_until_the_output_is_overwritt
     let stream = Stream::new()?;
     let _current = stream.enter();
     let x = vector(&[4, 3, 2, 1])?;
-    for (offsets, value) in [([0, 5, 3], 1), ([0, 3, 2], 2), ([-1, 2, 4], 0), ([0, 1, i64::MAX], 2)] {
+    for (offsets, value) in [([0, 5, 3], 1), ([0, 3, 2], 2), ([-1, 2, 4], 0), ([0, 1, i64::MAX], 2)]
+    {
         let mut out = segmented_sort(&x, &vector(&offsets)?, Ascending)?;
         let expected = Error::InvalidOffsets { operation: "segmented_sort", value };
         assert_eq!(out.to_vec(), Err(expected.clone()));
@@ -81,7 +85,10 @@ fn wild_offsets_are_found_wherever_they_are_and_touch_nothing_else() -> Result<(
         let (mut keys, mut moved) = (Array::full([x.len() + 2], 7.0)?, Array::zeros([x.len()])?);
         let inner = keys.slice_mut(s![1..-1])?;
         segmented_sort_by_key::into(&x, &values, &vector(&offsets)?, Ascending, inner, &mut moved)?;
-        assert!(is_invalid_offsets(keys.to_vec()) && is_invalid_offsets(moved.to_vec()), "case {case}");
+        assert!(
+            is_invalid_offsets(keys.to_vec()) && is_invalid_offsets(moved.to_vec()),
+            "case {case}"
+        );
         keys.slice_mut(s![1..-1])?.fill(7.0)?;
         assert_same("neighbours", keys.to_vec()?, vec![7.0; keys.len()]);
     }

@@ -99,7 +99,12 @@ pub fn assert_same<T: PartialEq + Debug>(
     let (found, expected) = (Vec::from_iter(found), Vec::from_iter(expected));
     assert_eq!(found.len(), expected.len(), "{what}");
     if let Some(at) = found.iter().zip(&expected).position(|(a, b)| a != b) {
-        panic!("{what}: element {at} of {} is {:?}, not {:?}", found.len(), found[at], expected[at]);
+        panic!(
+            "{what}: element {at} of {} is {:?}, not {:?}",
+            found.len(),
+            found[at],
+            expected[at]
+        );
     }
 }
 
@@ -109,14 +114,19 @@ pub fn bits_of<T: Key>(keys: &Array<T>) -> Result<Vec<u64>> {
 
 /// Checks the keys, the positions and the pairs, bit for bit.
 pub fn check_segments<T: Key>(keys: &[T], offsets: &[i32], order: Order) -> Result<()> {
-    let case = format!("{} {order:?} {:?}", std::any::type_name::<T>(), &offsets[..offsets.len().min(8)]);
+    let case =
+        format!("{} {order:?} {:?}", std::any::type_name::<T>(), &offsets[..offsets.len().min(8)]);
     let sources = sources(keys, offsets, order);
     let sorted = || sources.iter().map(|&(from, _)| keys[from].bits());
     let x = vector(keys)?;
     let wide_offsets = vector(&Vec::from_iter(offsets.iter().map(|&offset| i64::from(offset))))?;
     let offsets = vector(offsets)?;
 
-    assert_same(&format!("keys, {case}"), bits_of(&segmented_sort(&x, &offsets, order)?)?, sorted());
+    assert_same(
+        &format!("keys, {case}"),
+        bits_of(&segmented_sort(&x, &offsets, order)?)?,
+        sorted(),
+    );
 
     let positions = segmented_argsort(&x, &wide_offsets, order)?.to_vec()?;
     assert_same(&format!("positions, {case}"), positions, sources.iter().map(|&(_, from)| from));
@@ -125,6 +135,10 @@ pub fn check_segments<T: Key>(keys: &[T], offsets: &[i32], order: Order) -> Resu
     let values = vector(&Vec::from_iter((0..keys.len()).map(value)))?;
     let (paired, values) = segmented_sort_by_key(&x, &values, &offsets, order)?;
     assert_same(&format!("paired keys, {case}"), bits_of(&paired)?, sorted());
-    assert_same(&format!("values, {case}"), values.to_vec()?, sources.iter().map(|&(from, _)| value(from)));
+    assert_same(
+        &format!("values, {case}"),
+        values.to_vec()?,
+        sources.iter().map(|&(from, _)| value(from)),
+    );
     Ok(())
 }

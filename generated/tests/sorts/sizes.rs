@@ -28,7 +28,8 @@ fn check_lengths(seed: u64, lengths: Vec<usize>, order: Order) -> Result<()> {
 #[test]
 fn segments_at_a_blocks_edges_sort_alone_and_among_tiny_ones() -> Result<()> {
     check_lengths(1, block_edges(), Order::Ascending)?;
-    let among_tiny = block_edges().into_iter().flat_map(|edge| [0, 1, 2].repeat(15).into_iter().chain([edge]));
+    let among_tiny =
+        block_edges().into_iter().flat_map(|edge| [0, 1, 2].repeat(15).into_iter().chain([edge]));
     check_lengths(2, among_tiny.collect(), Order::Descending)
 }
 
@@ -57,7 +58,8 @@ fn rows_at_every_edge_sort() -> Result<()> {
 fn random_mixtures_of_lengths_sort() -> Result<()> {
     for seed in 0..6 {
         let mut rng = Rng::with_seed(seed);
-        let (longest, segments) = [(8, 3000), (64, 400), (2000, 15), (12_000, 4)][seed as usize % 4];
+        let (longest, segments) =
+            [(8, 3000), (64, 400), (2000, 15), (12_000, 4)][seed as usize % 4];
         let heavy_tail = |rng: &mut Rng| (1.0 / (rng.f64() + 1e-4)) as usize;
         let length = |_| if seed < 4 { rng.usize(..=longest) } else { heavy_tail(&mut rng) };
         check_lengths(seed, (0..segments).map(length).collect(), ORDERS[seed as usize % 2])?;

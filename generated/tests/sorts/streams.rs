@@ -26,7 +26,8 @@ fn a_captured_sort_of_501_segments_replays_on_new_keys_and_offsets() -> Result<(
         assert!(matches!(sorted.to_vec(), Err(Error::InvalidOffsets { .. })));
 
         let keys = numbers(&mut rng, LENGTH);
-        let mut bounds = Vec::from_iter((0..500).map(|_| rng.usize(..spread) as i32).chain([0, LENGTH as i32]));
+        let mut bounds =
+            Vec::from_iter((0..500).map(|_| rng.usize(..spread) as i32).chain([0, LENGTH as i32]));
         bounds.sort_unstable();
         x.copy_from_slice(&keys)?;
         offsets.copy_from_slice(&bounds)?;
@@ -43,7 +44,8 @@ fn a_sort_behind_a_gate_returns_at_once_and_sees_what_was_queued_before_it() -> 
     const LENGTH: usize = 20_000;
     let stream = Stream::new()?;
     let _current = stream.enter();
-    let (mut x, offsets) = (Array::<i32>::zeros([LENGTH])?, vector(&offsets_of([10, LENGTH - 10]))?);
+    let (mut x, offsets) =
+        (Array::<i32>::zeros([LENGTH])?, vector(&offsets_of([10, LENGTH - 10]))?);
     sort::preload()?;
 
     let ((open, gate), (report, opened)) = (mpsc::channel(), mpsc::channel());

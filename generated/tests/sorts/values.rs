@@ -101,7 +101,8 @@ fn values_of_any_size_follow_their_keys() -> Result<()> {
         let keys = numbers(&mut Rng::with_seed(3), 10_000);
         let values = vector(&Vec::from_iter((0..keys.len()).map(&value)))?;
         let (x, order) = (vector(&keys)?, Order::Descending);
-        let (sorted, values): (Array<f32>, _) = segmented_sort_by_key(&x, &values, &vector(&offsets)?, order)?;
+        let (sorted, values): (Array<f32>, _) =
+            segmented_sort_by_key(&x, &values, &vector(&offsets)?, order)?;
         let sources = sources(&keys, &offsets, order);
         assert_same("keys", sorted.to_vec()?, sources.iter().map(|&(from, _)| keys[from]));
         assert_same("values", values.to_vec()?, sources.iter().map(|&(from, _)| value(from)));

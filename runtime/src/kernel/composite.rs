@@ -71,7 +71,15 @@ impl<'a> Operand<'a> {
 
     /// Exchanges two axes.
     pub fn swap_axes(&mut self, a: usize, b: usize) -> Result<()> {
-        let exchanged = |axis| if axis == a { b } else if axis == b { a } else { axis };
+        let exchanged = |axis| {
+            if axis == a {
+                b
+            } else if axis == b {
+                a
+            } else {
+                axis
+            }
+        };
         let axes: Vec<_> = (0..self.0.layout.rank()).map(exchanged).collect();
         self.0.layout = self.0.layout.permuted(&axes)?;
         Ok(())

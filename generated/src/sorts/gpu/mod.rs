@@ -5,7 +5,7 @@ mod kernels;
 mod plan;
 
 use kernsmith::__private::{self, Composite};
-use kernsmith::Result;
+use kernsmith::{Device, Result, Stream};
 use kernsmith_abi::tuning::sort::*;
 
 use super::call::{Bounds, Offsets, Payload, Problem};
@@ -17,7 +17,12 @@ use plan::{CONTROL_BYTES, Radix, Scratch, Short};
 /// # Safety
 ///
 /// `problem` describes arrays that `call` has declared, with keys of `kernels`' width.
-pub unsafe fn queue(call: &mut Composite<'_, '_>, kernels: &Kernels, multiprocessors: usize, problem: &Problem) -> Result<()> {
+pub unsafe fn queue(
+    call: &mut Composite<'_, '_>,
+    kernels: &Kernels,
+    multiprocessors: usize,
+    problem: &Problem,
+) -> Result<()> {
     let (length, key_bytes) = (problem.length, kernels.key_bytes);
     let short = Short::new(problem, multiprocessors);
     let mut job = Job { work_per_block: short.work_per_block as u64, ..describe(problem) };
@@ -68,8 +73,10 @@ pub unsafe fn queue(call: &mut Composite<'_, '_>, kernels: &Kernels, multiproces
             }
         }
         if let Some(gather) = gather {
-            let in_words = (gather.values | gather.sorted_values | gather.value_bytes).is_multiple_of(4);
-            let kernel = if in_words { variant::<gather_words>() } else { variant::<gather_bytes>() };
+            let in_words =
+                (gather.values | gather.sorted_values | gather.value_bytes).is_multiple_of(4);
+            let kernel =
+                if in_words { variant::<gather_words>() } else { variant::<gather_bytes>() };
             call.launch(kernel, strided_blocks(length, multiprocessors), STRIDED_THREADS, &gather)?;
         }
     }
@@ -79,7 +86,13 @@ pub unsafe fn queue(call: &mut Composite<'_, '_>, kernels: &Kernels, multiproces
 /// # Safety
 ///
 /// `call` has declared `offsets`, which has `segments + 1` elements.
-pub unsafe fn queue_check(call: &mut Composite<'_, '_>, multiprocessors: usize, offsets: Offsets, segments: usize, length: usize) -> Result<()> {
+pub unsafe fn queue_check(
+    call: &mut Composite<'_, '_>,
+    multiprocessors: usize,
+    offsets: Offsets,
+    segments: usize,
+    length: usize,
+) -> Result<()> {
     let job = Job { length: length as u64, segments: segments as u64, ..with_offsets(offsets) };
     let blocks = strided_blocks(segments, multiprocessors);
     // SAFETY: the caller's promise.
@@ -87,9 +100,14 @@ pub unsafe fn queue_check(call: &mut Composite<'_, '_>, multiprocessors: usize, 
 }
 
 pub fn preload() -> Result<()> {
+    if Stream::current()?.device() == Device::host() {
+        return Ok(());
+    }
     let all = [u8::kernels(), u16::kernels(), u32::kernels(), u64::kernels()];
     let variants = all.into_iter().flat_map(|kernels| {
-        [kernels.sort_few, kernels.sort_many, kernels.count_digits].into_iter().chain(kernels.radix_passes)
+        [kernels.sort_few, kernels.sort_many, kernels.count_digits]
+            .into_iter()
+            .chain(kernels.radix_passes)
     });
     let aside = [variant::<gather_bytes>(), variant::<gather_words>(), variant::<check_offsets>()];
     __private::preload(&variants.chain(aside).collect::<Vec<_>>())
@@ -141,7 +159,10 @@ fn carry_payload(problem: &Problem, job: &mut Job) -> (usize, Option<Gather>) {
         Payload::Value { address, bytes } => {
             let (sorted_values, length) = (job.sorted_values, job.length);
             let value_bytes = bytes as u64;
-            (position_bytes, Some(Gather { values: address, sorted_values, positions: 0, length, value_bytes }))
+            (
+                position_bytes,
+                Some(Gather { values: address, sorted_values, positions: 0, length, value_bytes }),
+            )
         }
     }
 }

@@ -30,7 +30,8 @@ impl Short {
         };
         let rounds = work.div_ceil(per_round).max(1);
         let rounds_per_block = rounds.div_ceil(multiprocessors * SHORT_BLOCKS);
-        let (blocks, work_per_block) = (rounds.div_ceil(rounds_per_block), rounds_per_block * per_round);
+        let (blocks, work_per_block) =
+            (rounds.div_ceil(rounds_per_block), rounds_per_block * per_round);
         Self { items, blocks, work_per_block }
     }
 
