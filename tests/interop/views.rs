@@ -16,6 +16,7 @@ fn assert_same<D: Dimension>(ours: View<'_, i32>, theirs: ArrayView<'_, i32, D>)
 }
 
 #[test]
+#[allow(clippy::reversed_empty_ranges, reason = "negative bounds count from the end")]
 fn slices_mean_what_ndarrays_do() -> Result<()> {
     let (ours, theirs) = (counting(&[4, 5, 6])?, reference());
     macro_rules! compare {

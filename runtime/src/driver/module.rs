@@ -4,7 +4,7 @@ use std::ffi::CStr;
 use std::ptr;
 
 use cudarc::driver::sys::CUfunction_attribute::*;
-use cudarc::driver::sys::{CUfunction, CUfunction_attribute, CUmodule};
+use cudarc::driver::sys::{CUfunction, CUmodule};
 
 use super::Result;
 
@@ -51,31 +51,5 @@ impl Function {
         let which = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
         // SAFETY: the function's module is never unloaded.
         unsafe { call!(cuFuncSetAttribute(self.0, which, bytes as i32)) }
-    }
-
-    /// Registers for each thread.
-    pub fn registers(self) -> Result<u32> {
-        self.attribute(CU_FUNC_ATTRIBUTE_NUM_REGS)
-    }
-
-    /// How many blocks of this size one multiprocessor runs at once.
-    pub fn blocks_per_multiprocessor(self, threads: u32, shared_bytes: u32) -> Result<u32> {
-        let mut blocks = 0;
-        // SAFETY: the function's module is never unloaded, and the pointer is to a local.
-        unsafe {
-            call!(cuOccupancyMaxActiveBlocksPerMultiprocessor(
-                &mut blocks,
-                self.0,
-                threads as i32,
-                shared_bytes as usize,
-            ))
-        }?;
-        Ok(blocks as u32)
-    }
-
-    fn attribute(self, which: CUfunction_attribute) -> Result<u32> {
-        let mut value = 0;
-        // SAFETY: the function's module is never unloaded, and the pointer is to a local.
-        unsafe { call!(cuFuncGetAttribute(&mut value, which, self.0)) }.map(|()| value as u32)
     }
 }

@@ -15,11 +15,6 @@ static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
     ThreadPoolBuilder::new().thread_name(|index| format!("kernsmith-{index}")).build().ok()
 });
 
-/// How many tasks of a [`parallel_for`] run at once.
-pub(crate) fn threads() -> usize {
-    POOL.as_ref().map_or(1, ThreadPool::current_num_threads)
-}
-
 /// Calls `task(0)` to `task(tasks - 1)` on all cores, and returns when they have. For use in a job.
 pub(crate) fn parallel_for(tasks: usize, task: impl Fn(usize) + Sync) {
     fn spread(tasks: usize, task: &(dyn Fn(usize) + Sync)) {

@@ -92,9 +92,9 @@ impl Spare {
             return;
         }
         let mut block = Some(block);
-        // SAFETY: all of a spare's pending uses are on this queue.
         queue.if_open(|backend| {
-            block = block.take().and_then(|it| unsafe { it.free_in_order(backend) })
+            // SAFETY: all of a spare's pending uses are on this queue.
+            block = block.take().and_then(|block| unsafe { block.free_in_order(backend) });
         });
         if block.is_some() || record.is_some() {
             let last = Use { queue: Arc::clone(queue), sequence };

@@ -119,8 +119,8 @@ impl Graph {
             to.queue.reports.watch(record);
         }
         match (&to.queue.backend, &self.program.gpu) {
-            // SAFETY: we hold the program's lock, and have declared all that it touches.
             (Backend::Gpu(stream), Some(graph)) => {
+                // SAFETY: we hold the program's lock, and have declared all that it touches.
                 unsafe { stream.launch_graph(graph) }.during(LAUNCH)
             }
             (backend, _) => {

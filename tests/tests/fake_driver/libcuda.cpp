@@ -55,8 +55,7 @@ int cuDeviceGetCount(int* count) { return store(count, 2); }
 #if VERSION >= 11040
 
 #define COUNTED(name) int name() { return note(#name); }
-COUNTED(cuModuleLoadData) COUNTED(cuModuleGetFunction) COUNTED(cuFuncGetAttribute)
-COUNTED(cuFuncSetAttribute) COUNTED(cuOccupancyMaxActiveBlocksPerMultiprocessor)
+COUNTED(cuModuleLoadData) COUNTED(cuModuleGetFunction) COUNTED(cuFuncSetAttribute)
 COUNTED(cuLaunchKernel) COUNTED(cuLaunchHostFunc) COUNTED(cuStreamCreate)
 COUNTED(cuStreamDestroy_v2) COUNTED(cuStreamQuery) COUNTED(cuStreamSynchronize)
 COUNTED(cuStreamWaitEvent) COUNTED(cuEventCreate) COUNTED(cuEventDestroy_v2)

@@ -36,14 +36,16 @@ fn a_launch_is_ordered_as_a_reader_and_a_writer() -> Result<()> {
     let mut x = Array::full([100], 1u32)?;
     let (graph, y) = Graph::capture(|| add(&x, 1))?;
 
-    delay(&other)?;
-    let y_before = other.scope(|| x.fill(2).and_then(|()| y.to_owned()))?;
-    delay(&launcher)?;
     delay(&launcher)?;
     launcher.scope(|| graph.launch())?;
-    x.fill(50)?;
+    x.fill(2)?;
+    assert_all(&y, 2);
+
+    delay(&other)?;
+    let y_before = other.scope(|| y.to_owned())?;
+    launcher.scope(|| graph.launch())?;
     assert_all(&y, 3);
-    assert_all(&y_before, 0);
+    assert_all(&y_before, 2);
     Ok(())
 }
 

@@ -1,0 +1,9 @@
+use kernsmith::{Array, elementwise};
+
+#[elementwise("f32 x, f32 y -> f32 z", "z = x + y")]
+fn add();
+
+fn main() -> kernsmith::Result<()> {
+    let mut a = Array::<f32>::zeros([2])?;
+    add::into(1.0, 2.0, a.view_mut().broadcast([3, 2])?)
+}
