@@ -3,6 +3,8 @@
 use std::cell::Cell;
 use std::fmt;
 
+use smallvec::{SmallVec, smallvec};
+
 use crate::plan::host::Passes;
 use crate::plan::{Forced, Launch, Nest};
 
@@ -15,9 +17,19 @@ pub struct Explanation {
     schedule: &'static str,
     reason: &'static str,
     /// The loops that remain after merging, outermost first.
-    kept: Vec<u64>,
-    reduced: Vec<u64>,
-    work: String,
+    kept: Extents,
+    reduced: Extents,
+    work: Work,
+}
+
+// Nothing is allocated or formatted until it is shown, so that timing `explain` times the planner.
+type Extents = SmallVec<[u64; 4]>;
+
+#[derive(Clone, Debug)]
+enum Work {
+    None,
+    Gpu { blocks: u64, splits: u32, threads: usize, shared_bytes: usize, scratch_bytes: usize },
+    Host { tasks: u64, scratch_bytes: usize },
 }
 
 impl Explanation {
@@ -32,8 +44,8 @@ impl Explanation {
     }
 
     pub(crate) fn nothing(operation: &'static str) -> Self {
-        let (schedule, reason, work) = ("none", "there are no results", "no launch".into());
-        Self { operation, schedule, reason, kept: vec![0], reduced: Vec::new(), work }
+        let (schedule, reason, work) = ("none", "there are no results", Work::None);
+        Self { operation, schedule, reason, kept: smallvec![0], reduced: Extents::new(), work }
     }
 
     pub(crate) fn of_nest(operation: &'static str, nest: &Nest) -> Self {
@@ -46,17 +58,14 @@ impl Explanation {
     }
 
     pub(crate) fn on_gpu(self, launch: &Launch) -> Self {
-        let Launch { blocks, splits, threads, shared_bytes, scratch_bytes, .. } = launch;
-        let work = format!(
-            "{blocks} x {splits} blocks of {threads} threads, \
-             {shared_bytes} bytes of shared memory, {scratch_bytes} of scratch"
-        );
+        let Launch { blocks, splits, threads, shared_bytes, scratch_bytes, .. } = *launch;
+        let work = Work::Gpu { blocks, splits, threads, shared_bytes, scratch_bytes };
         Self { schedule: launch.entry.name(), reason: launch.reason, work, ..self }
     }
 
     pub(crate) fn on_host(self, passes: &Passes) -> Self {
         let tasks = passes.main.tasks.div_ceil(passes.main.grain);
-        let work = format!("{tasks} tasks, {} bytes of scratch", passes.scratch_bytes);
+        let work = Work::Host { tasks, scratch_bytes: passes.scratch_bytes };
         Self { schedule: passes.name, reason: passes.reason, work, ..self }
     }
 }
@@ -68,7 +77,17 @@ impl fmt::Display for Explanation {
         if !reduced.is_empty() {
             write!(formatter, " and reduces {reduced:?}")?;
         }
-        write!(formatter, "; {work}")
+        match work {
+            Work::None => write!(formatter, "; no launch"),
+            Work::Gpu { blocks, splits, threads, shared_bytes, scratch_bytes } => write!(
+                formatter,
+                "; {blocks} x {splits} blocks of {threads} threads, \
+                 {shared_bytes} bytes of shared memory, {scratch_bytes} of scratch"
+            ),
+            Work::Host { tasks, scratch_bytes } => {
+                write!(formatter, "; {tasks} tasks, {scratch_bytes} bytes of scratch")
+            }
+        }
     }
 }
 
