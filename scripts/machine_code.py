@@ -1,0 +1,118 @@
+"""Checks the machine code of the kernels that are embedded in the benchmarks' program."""
+
+import re
+import struct
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+# The magic number, version 1, and a header of 16 bytes, whose other 8 give the size of the rest.
+FATBIN_HEADER = struct.pack("<IHH", 0xBA55ED50, 1, 16)
+
+WIDE_LOAD = r"LDG(STS)?\.\S*128"
+WIDE_STORE = r"STG\.\S*128"
+WIDE_SHARED_LOAD = r"LDS\S*\.128"
+LOCAL_ACCESS = r"(LDL|STL)\b"
+
+STANDARD_KERNELS = r"(add|sum|argmax|mul_sum|min_plus|l1_distance)_"
+
+
+@dataclass
+class Rule:
+    """The entry points whose names match have at least so many of an instruction."""
+
+    entries: str
+    instruction: str
+    least: int = 1
+    in_a_loop: bool = False
+
+
+RULES = [
+    Rule(r"add_.*_(flat|wide|tiled)", WIDE_LOAD),
+    Rule(r"add_.*_(flat|wide)", WIDE_STORE),
+    Rule(r"(sum|argmax|mul_sum)_.*_(rows|tiled)", WIDE_LOAD, in_a_loop=True),
+    # Each lane of a load has an accumulator here, so those much wider than the input load less.
+    Rule(r"(sum_f|mul_sum_).*_columns", WIDE_LOAD, in_a_loop=True),
+    Rule(r"(mul_sum|min_plus|l1_distance)_.*_contract_large", WIDE_LOAD, in_a_loop=True),
+    Rule(r"(mul_sum|min_plus|l1_distance)_.*_contract_large", WIDE_SHARED_LOAD, in_a_loop=True),
+    # An unrolled register tile, with each product fused into its sum.
+    Rule(r"mul_sum_.*_contract_large", r"FFMA\b", least=64, in_a_loop=True),
+]
+
+
+@dataclass
+class Entry:
+    name: str
+    arch: str
+    instructions: dict[int, str]
+
+    def in_hot_loops(self) -> list[str]:
+        """The instructions between a backward branch and its target."""
+        loops = [
+            (int(branch[1], 16), address)
+            for address, text in self.instructions.items()
+            if (branch := re.match(r"BRA\b.* 0x([0-9a-f]+)$", text))
+        ]
+        if "_contract_" in self.name:
+            # The loops around a register tile's own run once for thousands of products.
+            loops = [(a, b) for a, b in loops if not any(a <= c < d < b for c, d in loops)]
+        return [
+            text
+            for address, text in self.instructions.items()
+            if any(start <= address < end for start, end in loops)
+        ]
+
+
+def fatbins(program: bytes) -> Iterator[bytes]:
+    for found in re.finditer(re.escape(FATBIN_HEADER), program):
+        (size,) = struct.unpack_from("<Q", program, found.end())
+        if 0 < size <= len(program) - found.start():
+            yield program[found.start() : found.end() + 8 + size]
+
+
+def disassemble(fatbin: bytes) -> Iterator[Entry]:
+    with tempfile.NamedTemporaryFile(suffix=".fatbin") as file:
+        file.write(fatbin)
+        file.flush()
+        command = ["cuobjdump", "--dump-sass", file.name]
+        listing = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+    for cubin in listing.split("code for ")[1:]:
+        for function in cubin.split("Function : ")[1:]:
+            lines = re.findall(r"/\*([0-9a-f]{4,})\*/\s+(?:@\S+ )?(.*?)\s*;", function)
+            instructions = {int(address, 16): text for address, text in lines}
+            yield Entry(function.split(None, 1)[0], cubin.split(None, 1)[0], instructions)
+
+
+def count(pattern: str, instructions: list[str]) -> int:
+    return sum(1 for text in instructions if re.match(pattern, text))
+
+
+def faults(entries: list[Entry]) -> Iterator[str]:
+    for rule in RULES:
+        if not any(re.fullmatch(rule.entries, entry.name) for entry in entries):
+            yield f"no entry point matches {rule.entries}"
+    for entry in entries:
+        everywhere, in_loops = list(entry.instructions.values()), entry.in_hot_loops()
+        if spills := count(LOCAL_ACCESS, in_loops):
+            yield f"{entry.name}, {entry.arch}: {spills} accesses to local memory in loops"
+        for rule in (rule for rule in RULES if re.fullmatch(rule.entries, entry.name)):
+            found = count(rule.instruction, in_loops if rule.in_a_loop else everywhere)
+            if found < rule.least:
+                place = " in loops" if rule.in_a_loop else ""
+                yield f"{entry.name}, {entry.arch}: {found} of {rule.instruction}{place}"
+
+
+def main() -> int:
+    program = Path(sys.argv[1]).read_bytes()
+    entries = [entry for fatbin in fatbins(program) for entry in disassemble(fatbin)]
+    entries = [entry for entry in entries if re.match(STANDARD_KERNELS, entry.name)]
+    found = list(faults(entries))
+    print(*found, f"{len(entries)} entry points, {len(found)} faults", sep="\n")
+    return 1 if found else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
