@@ -9,7 +9,7 @@ use kernsmith_syntax::Unit;
 use crate::artifact::{Artifact, Gpu, Host, Variant, write_part};
 use crate::cache::{Entry, digest, write_atomically};
 use crate::config::{Config, Cuda};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::host::{self, HostCode};
 use crate::includes::{self, Include};
 use crate::nvcc::GpuCode;
@@ -64,7 +64,11 @@ pub fn compile(
         (Side::Gpu, Cuda::Toolkit { archs, .. }) => archs.cubins.len(),
         _ => 1,
     };
-    let results = jobs::map(&tasks, width, |&(job, side), threads| job.run(config, side, threads));
+    let results = jobs::map(&tasks, width, |&(job, side), threads| {
+        job.run(config, side, threads).map_err(|error| {
+            Error::Other(format!("cannot compile the kernel `{}`: {error}", job.unit.name()))
+        })
+    });
     results.into_iter().collect::<Result<()>>()?;
 
     for job in jobs {

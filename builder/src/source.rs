@@ -24,6 +24,8 @@ pub(crate) struct Source {
     pub(crate) options: Vec<String>,
     /// Empty for raw kernels, whose symbols the compiler chooses.
     pub(crate) symbols: Vec<Symbols>,
+    /// For raw kernels, the fragment that names each variant's function.
+    pub(crate) raw_functions: Vec<String>,
     pub(crate) variants: usize,
     pub(crate) entries: EntrySet,
     pub(crate) traits: Traits,
@@ -70,6 +72,7 @@ impl Source {
             headers,
             included: String::new(),
             options: spec.options.clone(),
+            raw_functions: Vec::new(),
             variants: spec.combinations.len(),
             entries: sources.entries,
             traits: sources.traits,
@@ -99,6 +102,7 @@ impl Source {
             included: String::new(),
             options: spec.options.clone(),
             symbols: Vec::new(),
+            raw_functions: spec.variants().map(|(kernel, _)| kernel.fragment(None)).collect(),
             variants: spec.variants().count(),
             entries: EntrySet::default(),
             traits: Traits::default(),

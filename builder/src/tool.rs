@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 
 /// Signs that a compiler failed for a reason that the next run may not share.
 const ACCIDENTS: &[&str] = &[
-    "died due to signal",
+    "died with status",
     "signal terminated program",
     "due to signal",
     "internal compiler error",

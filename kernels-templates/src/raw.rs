@@ -46,18 +46,20 @@ pub fn render_raw(spec: &RawSpec, code: &str) -> Result<String, RenderError> {
 }
 
 /// Reads each variant's symbol out of the unit's PTX, where `KS_RAW_SYMBOL` left it.
-/// An error is in the form of nvcc's.
-pub fn raw_symbols(ptx: &str, variants: usize) -> Result<Vec<String>, String> {
+/// An error is in the form of nvcc's, and stands in the variant's entry of `fragments`.
+pub fn raw_symbols(ptx: &str, fragments: &[String]) -> Result<Vec<String>, String> {
     let symbol = |variant: usize| {
         let (_, comment) = ptx.split_once(&format!("/* ks_symbol {variant};"))?;
         let (_, instruction) = comment.split_once("*/")?.0.split_once("mov.")?;
         let symbol = instruction.split([',', ';']).nth(1)?.trim();
         ptx.contains(&format!(".entry {symbol}(")).then(|| symbol.to_owned())
     };
-    let error = |variant| {
-        format!("ks-user/{variant}/generated(1): error: the function is not `__global__`")
-    };
-    (0..variants).map(|variant| symbol(variant).ok_or_else(|| error(variant))).collect()
+    let found = fragments.iter().enumerate().map(|(variant, fragment)| {
+        symbol(variant).ok_or_else(|| {
+            format!("ks-user/{variant}/{fragment}(2): error: the function is not `__global__`")
+        })
+    });
+    found.collect()
 }
 
 fn variant<'a>(kernel: &'a RawKernel, types: &[Type]) -> Variant<'a> {

@@ -80,6 +80,10 @@ impl Parser<'_> {
     fn nonempty_code(&mut self, keys: &Keys, name: &str) -> Option<String> {
         let code = self.code(keys, name)?;
         if cpp::tokens(&code).is_empty() {
+            // That is how CuPy spells the lack of one.
+            if name == "identity" {
+                return None;
+            }
             let span = self.origins.fragments[name].span;
             return self
                 .fail(span, format!("`{name}` is empty: write its C++, or leave the key out"));

@@ -89,7 +89,7 @@ fn a_raw_input_that_is_only_computed_with_is_a_scalar() {
 
 #[test]
 fn folds_fill_in_their_defaults() {
-    let tokens = quote!(pub(crate) unsafe fn r#try("T in, raw T w -> T out", reduce = "a + b"););
+    let tokens = quote!(pub(crate) unsafe fn r#try("T in, raw T w -> T out", reduce = "a + b", identity = ""););
     let plain = spec(reduction(tokens.clone()));
     assert_eq!((&*plain.name, plain.checked), ("try", false));
     let Fold { map, post, identity, ordered, .. } = fold(&plain);

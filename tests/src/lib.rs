@@ -19,6 +19,8 @@ mod manual {
     mod language {}
     #[doc = include_str!("../../docs/cupy.md")]
     mod cupy {}
+    #[doc = include_str!("../../docs/raw-kernels.md")]
+    mod raw_kernels {}
     #[doc = include_str!("../../docs/scans.md")]
     mod scans {}
 }

@@ -73,7 +73,7 @@ impl Nvcc {
         config.cache.get_or_make(&self.key(source, &flags), || {
             let (folder, mut command) = self.command(&config.root, source)?;
             command.args(&flags).arg(format!("--threads={threads}"));
-            if source.symbols.is_empty() {
+            if !source.raw_functions.is_empty() {
                 command.arg("--keep").arg("--keep-dir").arg(folder.path());
             }
             let resources = match judge(&mut command)? {
@@ -81,10 +81,10 @@ impl Nvcc {
                 Err(log) => return Ok(Entry { report: Err(log), bytes: Vec::new() }),
             };
             let mut symbols = Vec::new();
-            if source.symbols.is_empty() {
+            if !source.raw_functions.is_empty() {
                 let ptx = kept_ptx(folder.path())
                     .ok_or_else(|| tool::failure(&command, "kept no PTX".to_owned()))?;
-                match kernsmith_templates::raw_symbols(&ptx, source.variants) {
+                match kernsmith_templates::raw_symbols(&ptx, &source.raw_functions) {
                     Ok(found) => symbols = found,
                     Err(log) => return Ok(Entry { report: Err(log), bytes: Vec::new() }),
                 }

@@ -1,18 +1,17 @@
-//! A C++ error, once for all the variants that share it, placed in what the user wrote.
+//! A C++ error, placed in what the user wrote.
 
 use std::collections::BTreeSet;
 use std::fmt;
 use std::path::Path;
 
 use kernsmith_build::__private::{Diagnostic, Place};
-use kernsmith_syntax::{Declaration, Text, Unit, cpp};
+use kernsmith_syntax::{Declaration, ParamType, Text, Unit};
 use proc_macro2::Span;
 
 use crate::function::{spell_tuple, spell_types};
 
-/// Later errors of a C++ compiler mostly follow from earlier ones.
-const MAX_FINDINGS: usize = 8;
 const MAX_LISTED_TYPES: usize = 8;
+pub(super) const ASSERTION: &str = "static assertion failed with ";
 
 pub(super) struct Finding {
     pub(super) span: Span,
@@ -31,73 +30,12 @@ struct Excerpt {
     caret: Option<usize>,
 }
 
-/// The distinct errors in a compiler's output; at least one.
-pub(super) fn gather(log: &str, declaration: &Declaration, root: &Path) -> Vec<Finding> {
-    if let Some(finding) = unbalanced_bracket(declaration) {
-        return vec![finding];
-    }
-    let mut diagnostics = Diagnostic::parse(log);
-    let follow_ups = diagnostics.split_off(1.min(diagnostics.len()));
-    diagnostics
-        .extend(follow_ups.into_iter().filter(|error| !error.message.contains("error-type")));
-    let is_users = |place: &&Place| match place.variant {
-        Some(_) => declaration.origins.fragments.contains_key(&place.file),
-        None => Path::new(&place.file).is_relative() && root.join(&place.file).is_file(),
-    };
-    let any_placed =
-        diagnostics.iter().any(|error| error.places.iter().any(|place| is_users(&place)));
-
-    let mut groups: Vec<(&Diagnostic, Option<&Place>, BTreeSet<usize>)> = Vec::new();
-    for error in &diagnostics {
-        let place = error.places.iter().find(is_users);
-        let variant =
-            error.places.iter().filter(|place| !is_shared(place)).find_map(|place| place.variant);
-        let same = |other: Option<&Place>| match (place, other) {
-            (Some(a), Some(b)) => (&a.file, a.line) == (&b.file, b.line),
-            (a, b) => a.is_none() && b.is_none(),
-        };
-        // One line can hold several mistakes, but they show within a single variant.
-        let is_repeat = |(first, other, variants): &&mut (&Diagnostic, _, BTreeSet<_>)| {
-            same(*other)
-                && (first.message == error.message
-                    || place.is_none()
-                    || variant.is_some_and(|variant| !variants.contains(&variant)))
-        };
-        match groups.iter_mut().find(is_repeat) {
-            Some((_, _, variants)) => variants.extend(variant),
-            None if place.is_some() || !any_placed => {
-                groups.push((error, place, variant.into_iter().collect()))
-            }
-            None => {}
-        }
-    }
-    groups.truncate(MAX_FINDINGS);
-    let findings = groups
-        .iter()
-        .map(|(error, place, variants)| Finding::new(error, *place, variants, declaration, root));
-    findings.collect()
-}
-
-/// A compiler would notice this mistake only in the generated code that follows the string.
-fn unbalanced_bracket(declaration: &Declaration) -> Option<Finding> {
-    declaration.origins.fragments.iter().filter(|(key, _)| *key != "file").find_map(
-        |(key, text)| {
-            let message = match cpp::unbalanced_bracket(&text.value)? {
-                open @ ("(" | "[" | "{") => format!("a `{open}` is never closed in `{key}`"),
-                close => format!("a `{close}` closes nothing in `{key}`"),
-            };
-            Some(Finding { span: text.span, message, excerpt: None, notes: Vec::new() })
-        },
-    )
-}
-
-/// Whether a place is in a raw unit's source, which belongs to no one variant.
-fn is_shared(place: &Place) -> bool {
-    matches!(place.file.as_str(), "source" | "file")
-}
-
 impl Finding {
-    fn new(
+    pub(super) fn plain(span: Span, message: String) -> Self {
+        Self { span, message, excerpt: None, notes: Vec::new() }
+    }
+
+    pub(super) fn new(
         error: &Diagnostic,
         place: Option<&Place>,
         variants: &BTreeSet<usize>,
@@ -124,13 +62,9 @@ impl Finding {
                 "help: a `raw` parameter is an array: subscript it, or make it `scalar`".to_owned(),
             );
         }
-        let assertion = error.message.strip_prefix("static assertion failed with ");
         Self {
             span: span.unwrap_or(declaration.items[0].name.span()),
-            message: assertion.map_or_else(
-                || error.message.clone(),
-                |text| text.trim_matches('"').replace('\'', "`"),
-            ),
+            message: in_users_terms(&error.message, &declaration.unit),
             excerpt,
             notes,
         }
@@ -139,6 +73,23 @@ impl Finding {
     pub(super) fn line(&self) -> Option<&str> {
         self.excerpt.as_ref().map(|excerpt| excerpt.text.as_str())
     }
+}
+
+/// Replaces the names that the templates give to the parameters' types.
+fn in_users_terms(message: &str, unit: &Unit) -> String {
+    if let Some(assertion) = message.strip_prefix(ASSERTION) {
+        return assertion.trim_matches('"').replace('\'', "`");
+    }
+    let Unit::Generated(spec) = unit else { return message.to_owned() };
+    // Backwards, since `_ks_type1` is the start of `_ks_type10`.
+    let params = spec.params.iter().enumerate().rev();
+    params.fold(message.replace("_ks_code::", ""), |message, (position, param)| {
+        let written = match &param.ty {
+            ParamType::Placeholder(index) => &spec.placeholders[*index],
+            ParamType::Concrete(ty) => ty.cpp_name(),
+        };
+        message.replace(&format!("_ks_type{position}"), written)
+    })
 }
 
 fn types_note(unit: &Unit, variants: &BTreeSet<usize>) -> Option<String> {

@@ -1,6 +1,7 @@
 //! Turns the compilers' verdicts into rustc's errors and warnings.
 
 mod finding;
+mod gather;
 
 use std::path::Path;
 
@@ -10,6 +11,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 
 use self::finding::Finding;
+use self::gather::gather;
 use crate::function::lints;
 
 /// The starts of names and headers that only nvcc has.
@@ -46,7 +48,7 @@ pub(crate) fn examine(declaration: &Declaration, artifact: &Artifact, root: &Pat
     let item = &declaration.items[0];
     match &artifact.gpu {
         // The host compiler's errors would only repeat these.
-        Gpu::Rejected(log) => return errors(&finding::gather(log, declaration, root)),
+        Gpu::Rejected(log) => return errors(&gather(log, declaration, root)),
         Gpu::Stale { reason, required: true } => {
             let message =
                 format!("KERNSMITH_REQUIRE_CUDA is set, but there is no nvcc, and {reason}");
@@ -63,7 +65,7 @@ pub(crate) fn examine(declaration: &Declaration, artifact: &Artifact, root: &Pat
         Host::Library(_) => {}
         Host::Absent => report.host_error = "a raw kernel runs only on a GPU".to_owned(),
         Host::Rejected(log) => {
-            let findings = finding::gather(log, declaration, root);
+            let findings = gather(log, declaration, root);
             // Where nvcc has not seen the code, it is only excused if it looks meant for nvcc.
             let accepted = matches!(artifact.gpu, Gpu::Image(_));
             let Some(cause) = findings.iter().find(|finding| accepted || needs_gpu(finding)) else {

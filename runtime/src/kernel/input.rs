@@ -10,6 +10,7 @@ use crate::{Array, Element, View, ViewMut};
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an input with elements of type `{T}`",
     note = "an input is a value, a `View`, or a reference to an array or view; types are never promoted",
+    note = "to call a kernel with other types, add them to `types(..)` in its declaration",
     note = "`InPlace` needs an elementwise `into` whose first output has this input's type, with neither `raw`"
 )]
 pub trait Input<T, FirstOut = NoOutput>: Sealed<T> {

@@ -84,6 +84,8 @@ fn from_a_git_url() {
             "-c",
             "commit.gpgsign=false",
         ]);
+        // The same tree gives the same commit, which cargo has then already fetched and built.
+        git.envs(["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"].map(|name| (name, "@1000000000 +0000")));
         Outcome::of(git.args(args.split(' ')), true);
     };
     for args in ["init --quiet", "add --all :/", "commit --quiet --no-verify --message snapshot"] {

@@ -1,0 +1,97 @@
+//! Picks the errors worth showing: each once, whatever the number of variants and architectures.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use kernsmith_build::__private::{Diagnostic, Place};
+use kernsmith_syntax::{Declaration, cpp};
+
+use super::finding::{ASSERTION, Finding};
+
+/// Later errors of a C++ compiler mostly follow from earlier ones.
+const MAX_FINDINGS: usize = 8;
+
+/// The distinct errors in a compiler's output; at least one.
+pub(super) fn gather(log: &str, declaration: &Declaration, root: &Path) -> Vec<Finding> {
+    if let Some(finding) = unbalanced_bracket(declaration) {
+        return vec![finding];
+    }
+    let diagnostics = without_follow_ups(Diagnostic::parse(log));
+    let is_users = |place: &&Place| match place.variant {
+        Some(_) => declaration.origins.fragments.contains_key(&place.file),
+        None => Path::new(&place.file).is_relative() && root.join(&place.file).is_file(),
+    };
+    let any_placed =
+        diagnostics.iter().any(|error| error.places.iter().any(|place| is_users(&place)));
+
+    let mut groups: Vec<(&Diagnostic, Option<&Place>, BTreeSet<usize>)> = Vec::new();
+    for error in &diagnostics {
+        let place = error.places.iter().find(is_users);
+        let variant =
+            error.places.iter().filter(|place| !is_shared(place)).find_map(|place| place.variant);
+        let same = |other: Option<&Place>| match (place, other) {
+            (Some(a), Some(b)) => (&a.file, a.line) == (&b.file, b.line),
+            (a, b) => a.is_none() && b.is_none(),
+        };
+        // One line can hold several mistakes, but they show within a single variant.
+        let is_repeat = |(first, other, variants): &&mut (&Diagnostic, _, BTreeSet<_>)| {
+            same(*other)
+                && (first.message == error.message
+                    || place.is_none()
+                    || variant.is_some_and(|variant| !variants.contains(&variant)))
+        };
+        match groups.iter_mut().find(is_repeat) {
+            Some((_, _, variants)) => variants.extend(variant),
+            None if place.is_some() || !any_placed => {
+                groups.push((error, place, variant.into_iter().collect()))
+            }
+            None => {}
+        }
+    }
+    groups.truncate(MAX_FINDINGS);
+    let findings = groups
+        .iter()
+        .map(|(error, place, variants)| Finding::new(error, *place, variants, declaration, root));
+    findings.collect()
+}
+
+/// Drops the errors that only come of an earlier one. In the generated checks of a raw kernel, whose
+/// fragments have a dot in their names, that is all but the first and the failed assertions.
+fn without_follow_ups(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let is_in =
+        |error: &Diagnostic, key: &str| error.places.first().is_some_and(|place| place.file == key);
+    if diagnostics.first().is_some_and(|first| is_in(first, "reduce_type")) {
+        diagnostics.retain(|error| is_in(error, "reduce_type"));
+    }
+    let mut failed_checks = BTreeSet::new();
+    let mut is_cause = |position, error: &Diagnostic| {
+        let check = error.places.first().filter(|place| place.file.contains('.'));
+        let is_first = check
+            .and_then(|place| place.variant)
+            .is_none_or(|variant| failed_checks.insert(variant));
+        position == 0
+            || error.message.starts_with(ASSERTION)
+            || is_first && !error.message.contains("error-type")
+    };
+    let causes =
+        diagnostics.into_iter().enumerate().filter(|(position, error)| is_cause(*position, error));
+    causes.map(|(_, error)| error).collect()
+}
+
+/// A compiler would notice this mistake only in the generated code that follows the string.
+fn unbalanced_bracket(declaration: &Declaration) -> Option<Finding> {
+    declaration.origins.fragments.iter().filter(|(key, _)| *key != "file").find_map(
+        |(key, text)| {
+            let message = match cpp::unbalanced_bracket(&text.value)? {
+                open @ ("(" | "[" | "{") => format!("a `{open}` is never closed in `{key}`"),
+                close => format!("a `{close}` closes nothing in `{key}`"),
+            };
+            Some(Finding::plain(text.span, message))
+        },
+    )
+}
+
+/// Whether a place is in a raw unit's source, which belongs to no one variant.
+fn is_shared(place: &Place) -> bool {
+    matches!(place.file.as_str(), "source" | "file")
+}
