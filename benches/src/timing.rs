@@ -1,6 +1,6 @@
 //! Clocks. Every time is in microseconds, for one call.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use kernsmith::Stream;
@@ -10,6 +10,8 @@ pub const CALLS: usize = 200;
 
 /// The device time between two events. Shorter calls are batched, so that the events cost under 1%.
 const SAMPLE_MICROS: f64 = 1000.0;
+const SHORT_BATCH: usize = 16;
+const QUEUEING_ALLOWANCE: Duration = Duration::from_micros(30);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Method {
@@ -30,7 +32,7 @@ impl Method {
         match self {
             Self::FirstCall => 1,
             Self::Throughput | Self::Wall => 7,
-            Self::CallCost | Self::Replay => 101,
+            Self::CallCost | Self::Replay => 301,
         }
     }
 }
@@ -87,7 +89,12 @@ pub fn micros_since(start: Instant) -> f64 {
 
 fn between_events(calls: usize, call: &mut dyn FnMut() -> Result<()>) -> Result<f64> {
     let stream = Stream::current()?;
-    // The device is busy with this call while the timed ones are queued, so it never waits for us.
+    // The device must never wait for us. A long call keeps it busy while the timed ones are queued;
+    // short ones could run faster than a library queues them, so those are given a head start.
+    if calls >= SHORT_BATCH {
+        let head_start = QUEUEING_ALLOWANCE * calls as u32;
+        stream.host_fn(move || std::thread::sleep(head_start))?;
+    }
     call()?;
     let start = stream.record()?;
     (0..calls).try_for_each(|_| call())?;

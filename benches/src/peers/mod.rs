@@ -30,10 +30,12 @@ pub fn native<'a, T: Element, U: Element>(
     let input = move |k: usize| address(inputs[k]);
     let shape = workload.shape();
     let peer = match (workload.op, &shape[..]) {
-        (Op::Add, &[len]) => cub::contender(cub::NAME, "add_f32", move |out| {
-            let out = out + (workload.output_offset * size_of::<U>()) as u64;
-            Ok(vec![input(0)?, input(1)?, out, len as u64])
-        }),
+        (Op::Add, &[len]) if inputs[0].len() == inputs[1].len() => {
+            cub::contender(cub::NAME, "add_f32", move |out| {
+                let out = out + (workload.output_offset * size_of::<U>()) as u64;
+                Ok(vec![input(0)?, input(1)?, out, len as u64])
+            })
+        }
         (Op::Sum, &[len]) => {
             cub::contender(cub::NAME, "sum_f32", move |out| Ok(vec![input(0)?, out, len as u64]))
         }

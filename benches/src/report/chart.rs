@@ -14,11 +14,12 @@ const LINE: f64 = 19.0;
 const OURS: &str = "#a8d5a2";
 
 /// A peer's name, colour and outline. Shapes differ so that colour is not needed to tell them apart.
-const MARKS: [(&str, &str, &str); 4] = [
+const MARKS: [(&str, &str, &str); 5] = [
     ("CuPy", "#d55e00", "m-4.5 0a4.5 4.5 0 1 0 9 0a4.5 4.5 0 1 0-9 0"),
     ("PyTorch", "#0072b2", "m-4-4h8v8h-8z"),
     ("torch.compile", "#7b3294", "m0-5.5l5.5 5.5l-5.5 5.5l-5.5-5.5z"),
     ("CUB", "#24292f", "m0-5l5 9h-10z"),
+    ("cuBLAS", "#24292f", "m0 5l5-9h-10z"),
 ];
 
 pub fn svg(run: &Run) -> String {
@@ -32,7 +33,7 @@ pub fn svg(run: &Run) -> String {
     let mut rows = String::new();
     for group in GROUPS.iter().filter(|group| group.charted) {
         let mut records = group.records(&run.records);
-        records.retain(|record| record.copy_micros.is_some());
+        records.retain(|record| record.copy_micros.is_some() && record.verdict().is_some());
         if !records.is_empty() {
             rows += &text(16.0, y + 18.0, "group", group.title);
             y += LINE + 6.0;

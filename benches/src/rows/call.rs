@@ -87,6 +87,7 @@ impl SmallAdd {
 fn into(bench: &mut Bench) -> Result<()> {
     let case = SmallAdd::new()?;
     bench.python(&small_add(), PythonMethod::CallCost);
+    bench.explained(&add::explain(&case.x, &case.y)?);
     let ours = Contender::ours(|z| add::into(&case.x, &case.y, z));
     case.race(bench, Method::CallCost, vec![ours, floor::launch()])
 }
@@ -127,7 +128,7 @@ fn flat_sum(bench: &mut Bench, len: usize) -> Result<()> {
     let inputs = problem.inputs()?;
     bench.python(&workload, PythonMethod::CallCost);
     bench.explained(&sum::explain(inputs[0], ..)?);
-    let mut all = vec![Contender::ours(|total| sum::into(&inputs[0], .., total)), floor::launch()];
+    let mut all = vec![Contender::ours(|total| sum::into(inputs[0], .., total)), floor::launch()];
     all.extend(peers::native(&workload, &inputs));
     bench.race(Method::CallCost, &mut problem.output::<f32>()?, |out| problem.check(out), all);
     Ok(())

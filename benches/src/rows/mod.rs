@@ -44,7 +44,7 @@ pub struct Group {
     pub name: &'static str,
     pub title: &'static str,
     rows: fn() -> Vec<Row>,
-    /// Whether the rows are in the chart of bandwidths.
+    /// Whether the rows that have a must are in the chart of bandwidths.
     pub charted: bool,
     pub summary: Option<fn(&[&Record]) -> Summary>,
 }

@@ -1,7 +1,8 @@
 //! Running sums along long and short, inner, outer and transposed axes.
 
-use anyhow::{Result, ensure};
-use kernsmith::{Array, SliceElem, View, f16, scan};
+use anyhow::{Context, Result, ensure};
+use kernsmith::{Array, SliceElem, View, f16, s, scan};
+use rayon::prelude::*;
 
 use super::Row;
 use crate::bench::Bench;
@@ -19,11 +20,16 @@ scan! {
 
 /// The lines that are checked, to their last elements.
 const CHECKED_LINES: usize = 8;
+const CHECKED_RUNS: usize = 16;
+const RUN_LEN: usize = 1 << 16;
 
 pub fn rows() -> Vec<Row> {
     let row = |name, title, shape: &[usize], axis| {
         let workload = along(Operand::contiguous(shape), axis);
-        Row::new(name, title, move |bench| throughput(bench, &workload))
+        Row::new(name, title, move |bench| {
+            bench.python(&bench.sized(&workload), PythonMethod::Throughput);
+            throughput(bench, &workload)
+        })
     };
     let other = |name, title, workload: Workload| {
         Row::new(name, title, move |bench| throughput(bench, &workload)).target(Target::of_copy())
@@ -38,7 +44,11 @@ pub fn rows() -> Vec<Row> {
         row("square-1", "16384², axis 1", &[16384, 16384], 1)
             .target(Target::of_copy().must(0.7).goal(0.92)),
         row("square-0", "16384², axis 0", &[16384, 16384], 0).target(across()),
-        row("tall2-0", "(2^26, 2), axis 0", &[1 << 26, 2], 0).target(across()),
+        // No Python peers: one that gives each column to a thread would need many seconds a call.
+        Row::new("tall2-0", "(2^26, 2), axis 0", move |bench| {
+            throughput(bench, &dense(&[1 << 26, 2], 0))
+        })
+        .target(across()),
         other("f16", "2^28 f16", dense(&[1 << 28], 0).of(Type::F16)),
         other("f64", "2^27 f64", dense(&[1 << 27], 0).of(Type::F64)),
         other(
@@ -71,7 +81,6 @@ fn along(x: Operand, axis: usize) -> Workload {
 
 fn throughput(bench: &mut Bench, workload: &Workload) -> Result<()> {
     let (workload, method) = (&bench.sized(workload), Method::Throughput);
-    bench.python(workload, PythonMethod::Throughput);
     bench.moves(2 * workload.shape().iter().product::<usize>() * workload.element.bytes());
     match workload.element {
         Type::F16 => race::<f16>(bench, workload, method, |x, k, y| cumsum::into(x, k, y)),
@@ -109,13 +118,30 @@ fn check<T: Random>(x: &Operand, axis: usize, y: &Array<T>) -> Result<()> {
             entries[other] = at.into();
             (rest, first) = (rest / shape[other], first + at * x.strides[other]);
         }
-        let (mut exact, mut largest) = (0.0f64, 1.0f64);
-        for (k, found) in y.slice(entries)?.to_vec()?.into_iter().enumerate() {
-            exact += T::at(0, first + k * x.strides[axis]).to_f64();
-            largest = largest.max(exact.abs());
-            let (found, slack) = (Value::to_f64(found), largest * (T::EPSILON + 1e-4));
-            ensure!((found - exact).abs() <= slack, "line {line} has {found} for {exact} at {k}");
+        let term = |k: usize| T::at(0, first + k * x.strides[axis]).to_f64();
+        check_line(y.slice(entries)?, &term).with_context(|| format!("line {line}"))?;
+    }
+    Ok(())
+}
+
+/// Adds up all the terms, in parallel, but downloads only some runs of the line, and its last.
+fn check_line<T: Random>(line: View<'_, T>, term: &(impl Fn(usize) -> f64 + Sync)) -> Result<()> {
+    let runs = line.len().div_ceil(RUN_LEN);
+    let run = |number: usize| number * RUN_LEN..line.len().min((number + 1) * RUN_LEN);
+    let totals: Vec<f64> = (0..runs).into_par_iter().map(|k| run(k).map(term).sum()).collect();
+    let (mut before, mut largest) = (0.0, 1.0f64);
+    for (number, total) in totals.into_iter().enumerate() {
+        if (runs - 1 - number).is_multiple_of(runs.div_ceil(CHECKED_RUNS)) {
+            let mut exact = before;
+            for (k, found) in run(number).zip(line.slice(s![run(number)])?.to_vec()?) {
+                exact += term(k);
+                largest = largest.max(exact.abs());
+                let (found, slack) = (Value::to_f64(found), largest * (T::EPSILON + 1e-4));
+                ensure!((found - exact).abs() <= slack, "{found} for {exact} at {k}");
+            }
         }
+        before += total;
+        largest = largest.max(before.abs());
     }
     Ok(())
 }

@@ -46,8 +46,10 @@ impl<T: Random> Problem<T> {
     }
 }
 
+type IntoCall<T, U> = fn(&[View<'_, T>], &[usize], ViewMut<'_, U>) -> kernsmith::Result<()>;
+
 struct Kernel<T: Random, U: Value> {
-    call: fn(&[View<'_, T>], &[usize], ViewMut<'_, U>) -> kernsmith::Result<()>,
+    call: IntoCall<T, U>,
     explain: fn(&[View<'_, T>], &[usize]) -> kernsmith::Result<Explanation>,
 }
 
