@@ -60,7 +60,7 @@ struct Pack {
   }
 
   // Elements are put in ascending order: the first of each word clears the rest of it.
-  KS_FN void put(int k, const T& value) {
+  KS_FN void put(int k, T value) {
     u32 bits[words_per] = {};
     __builtin_memcpy(bits, &value, sizeof(T));
     KS_UNROLL for (int w = 0; w < words_per; ++w) {
@@ -69,7 +69,7 @@ struct Pack {
     }
   }
 
-  KS_FN void fill(const T& value) {
+  KS_FN void fill(T value) {
     KS_UNROLL for (int k = 0; k < N; ++k) put(k, value);
   }
 };

@@ -15,7 +15,7 @@ struct Words {
 
   u32 word[count];
 
-  static KS_FN Words of(const T& value) {
+  static KS_FN Words of(T value) {
     Words words = {};
     __builtin_memcpy(words.word, &value, sizeof(T));
     return words;
@@ -36,6 +36,10 @@ template <class T>
 KS_FN T shuffle_down(const T& value, int distance) {
   return map_words(value, [&](u32 word) KS_INLINE { return __shfl_down_sync(~0u, word, distance); });
 }
+
+// The same value, which the assembler must now keep in a register: short of registers, it would
+// rather recompute it from the thread's index in every turn of a loop.
+KS_FN int pinned(int value) { return __shfl_xor_sync(~0u, value, 0); }
 
 // Writes a value for another block, a word every `pitch` words.
 template <class T>

@@ -32,18 +32,18 @@ KS_FN void decompose_as(const abi::Space& space, int from, int to, const i64 (&p
 }
 
 // Calls `visit(u, d, coordinate)` for each of `U` positions and each dimension in `from..to`.
-template <int U, class Visit>
+template <bool MayBeWide = true, int U, class Visit>
 KS_FN void decompose(const abi::Space& space, int from, int to, const i64 (&position)[U],
                      Visit visit) {
-  if (space.wide) {
-    decompose_as<u64>(space, from, to, position, visit);
-  } else {
-    decompose_as<u32>(space, from, to, position, visit);
+  if constexpr (MayBeWide) {
+    if (space.wide) return decompose_as<u64>(space, from, to, position, visit);
   }
+  decompose_as<u32>(space, from, to, position, visit);
 }
 
-// A loop nest with the steps of `N` operands.
-template <int N>
+// A loop nest with the steps of `N` operands. Schedules that count packs or tiles leave out the
+// code for 64-bit positions, and the planner gives them none.
+template <int N, bool MayBeWide = true>
 struct Nest {
   static constexpr int width = greatest(N, 1);
 
@@ -66,7 +66,7 @@ struct Nest {
   // Moves each of `offsets` to its position in dimensions `from..to`.
   template <int U>
   KS_FN void locate(int from, int to, const i64 (&position)[U], Offsets (&offsets)[U]) const {
-    decompose(space, from, to, position,
+    decompose<MayBeWide>(space, from, to, position,
               [&](int u, int d, auto coordinate) KS_INLINE { advance(offsets[u], d, coordinate); });
   }
 

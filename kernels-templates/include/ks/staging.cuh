@@ -19,15 +19,17 @@ KS_FN int take(u32& rest, const abi::SmallDivisor& by) {
 // One tile of a nest whose space counts tiles.
 template <int N>
 struct Tile {
-  typename Nest<N>::Offsets offsets;
+  using Tiles = Nest<N, false>;
+
+  typename Tiles::Offsets offsets;
   u32 last_along;  // the dimensions along which this tile is the last
 
-  KS_FN Tile moved(const Nest<N>& nest, int from, int to, i64 position) const {
+  KS_FN Tile moved(const Tiles& nest, int from, int to, i64 position) const {
     Tile tile = *this;
     const i64 positions[] = {position};
-    decompose(nest.space, from, to, positions, [&](int, int d, auto coordinate) KS_INLINE {
+    decompose<false>(nest.space, from, to, positions, [&](int, int d, auto coordinate) KS_INLINE {
       nest.advance(tile.offsets, d, coordinate);
-      tile.last_along |= u32(coordinate + 1 == decltype(coordinate)(nest.space.dims[d].extent)) << d;
+      tile.last_along |= u32(coordinate + 1 == u32(nest.space.dims[d].extent)) << d;
     });
     return tile;
   }

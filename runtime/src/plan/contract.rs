@@ -9,6 +9,7 @@ use kernsmith_abi::tuning::contract::{
 use kernsmith_abi::tuning::reduce::PARTIALS_PER_THREAD;
 use kernsmith_abi::{Entry, Traits};
 
+use super::nest::MAX_NARROW;
 use super::share::{Sharing, Team, word_bytes};
 use super::{Launch, Nest, PlanBlock, Target};
 
@@ -129,7 +130,8 @@ pub(super) fn plan(nest: &mut Nest, target: &Target, block: &mut PlanBlock) -> O
         return None;
     }
     let sides = Sides::find(nest)?;
-    let count = nest.size(nest.reduced_dims());
+    // The kernel counts steps in 32 bits. So does the grid count the batch.
+    let count = Some(nest.size(nest.reduced_dims())).filter(|&count| count <= MAX_NARROW)?;
     let along = |dim: usize, shape: &Shape| nest.extents[dim].div_ceil(shape.side as u64);
     let batch =
         nest.size(nest.kept_dims()) / nest.extents[sides.rows] / nest.extents[sides.columns];
@@ -151,8 +153,7 @@ pub(super) fn plan(nest: &mut Nest, target: &Target, block: &mut PlanBlock) -> O
         let longest = nest.reduced_dims().rev().max_by_key(|&dim| nest.extents[dim])?;
         nest.move_inward(longest, DEPTH);
     }
-    let wide =
-        target.forced.wide_indices || count.max(nest.size(nest.kept_dims())) > i32::MAX as u64;
+
     nest.move_inward(sides.rows, ROWS);
     nest.move_inward(sides.columns + usize::from(sides.columns < sides.rows), COLUMNS);
 
@@ -176,7 +177,8 @@ pub(super) fn plan(nest: &mut Nest, target: &Target, block: &mut PlanBlock) -> O
         column_tiles: column_tiles as u32,
         ..layouts(nest)
     });
-    nest.encode_with_counter(wide, block);
+    nest.encode_as(false, block);
+    block.push(&nest.counter);
     Some(launch)
 }
 

@@ -88,10 +88,13 @@ fn wide(nest: &mut Nest, lanes: usize, target: &Target, block: &mut PlanBlock) -
     if !nest.extents[0].is_multiple_of(lanes as u64) || !moving.all(|it| it.packs_along(0, lanes)) {
         return None;
     }
+    if !nest.is_narrow_in(0, lanes) {
+        return None;
+    }
     nest.group(0, lanes as u64);
     let packs = nest.size(0..nest.rank);
     block.push(&PackPlan { head: 0, packs: packs as i64, repeated: nest.repeated_along(0) });
-    nest.encode(target.forced.wide_indices, block);
+    nest.encode(false, block);
     let reason = "every operand's rows are aligned and contiguous, or repeat one value";
     Some(Launch::new(Entry::Wide, reason, blocks_for(packs, target), THREADS))
 }
@@ -108,7 +111,7 @@ fn tiled(nest: &mut Nest, target: &Target, block: &mut PlanBlock) -> Option<Laun
         (tile.extended(0..nest.rank).len() <= TILE_SLOTS && tile.shared_bytes() <= budget)
             .then_some(1)
     });
-    if tile.elements(0..nest.rank) < THREADS && target.forced.entry.is_none() {
+    if !tile.is_usable(THREADS, target) {
         return None;
     }
 
@@ -118,7 +121,7 @@ fn tiled(nest: &mut Nest, target: &Target, block: &mut PlanBlock) -> Option<Laun
     let (stages, shared_bytes, extents) = (tile.stages(&slots), tile.shared_bytes(), tile.extents);
     drop(tile);
     count_tiles(nest, &extents);
-    nest.encode(target.forced.wide_indices, block);
+    nest.encode(false, block);
     stages.iter().for_each(|stage| block.push(stage));
 
     let reason = "operands are transposed, misaligned or have short rows";

@@ -45,7 +45,7 @@ pub struct Forced {
     pub tile_bytes: Option<usize>,
     /// The blocks that share each result, or as near as the steps allow.
     pub splits: Option<u64>,
-    /// Whether to use 64-bit indices even where 32 would do.
+    /// Whether the strided schedules use 64-bit indices even where 32 would do.
     pub wide_indices: bool,
 }
 

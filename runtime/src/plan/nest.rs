@@ -9,6 +9,9 @@ use kernsmith_abi::space::{Divisor, Space, WIDE_BYTES, lanes, packable};
 
 use super::PlanBlock;
 
+/// The most positions that 32-bit indices serve.
+pub(super) const MAX_NARROW: u64 = i32::MAX as u64;
+
 /// An array that a nest steps through.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Operand {
@@ -209,10 +212,26 @@ impl Nest {
         self.reduced -= usize::from(dim < self.reduced);
     }
 
+    /// Whether 32-bit indices would do, were each dimension to count groups of this size.
+    pub(crate) fn is_narrow(&self, groups: &[usize; MAX_RANK]) -> bool {
+        let fits = |dims: Range<usize>| {
+            let grouped = dims.clone().map(|dim| self.extents[dim].div_ceil(groups[dim] as u64));
+            self.size(dims) <= MAX_NARROW || grouped.product::<u64>() <= MAX_NARROW
+        };
+        fits(self.reduced_dims()) && fits(self.kept_dims())
+    }
+
+    /// As [`Self::is_narrow`], with only `dim` in groups.
+    pub(crate) fn is_narrow_in(&self, dim: usize, group: usize) -> bool {
+        self.is_narrow(&std::array::from_fn(|other| if other == dim { group } else { 1 }))
+    }
+
     /// Appends a `ks::Nest` of the operands alone.
     pub(crate) fn encode(&self, force_wide: bool, block: &mut PlanBlock) {
-        let largest = self.size(self.reduced_dims()).max(self.size(self.kept_dims()));
-        let wide = force_wide || largest > i32::MAX as u64;
+        self.encode_as(force_wide || !self.is_narrow(&[1; MAX_RANK]), block);
+    }
+
+    pub(super) fn encode_as(&self, wide: bool, block: &mut PlanBlock) {
         let mut space = Space { rank: self.rank as i32, wide: wide.into(), ..Space::default() };
         for (divisor, &extent) in space.dims.iter_mut().zip(&self.extents[..self.rank]) {
             *divisor = Divisor::new(extent, wide);

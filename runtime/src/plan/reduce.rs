@@ -126,7 +126,10 @@ impl Direct {
         );
         amend(&mut share);
         block.push(&share);
-        nest.encode_with_counter(target.forced.wide_indices, block);
+        nest.encode_with_counter(
+            target.forced.wide_indices && entry == Entry::ReduceStrided,
+            block,
+        );
         launch
     }
 }
@@ -150,6 +153,10 @@ fn rows(nest: &mut Nest, count: u64, target: &Target, block: &mut PlanBlock) -> 
 
     let (run, repeated) = (nest.extents[0], nest.repeated_along(0));
     nest.extents[0] += greatest_skew as u64;
+    if !nest.is_narrow_in(0, lanes) {
+        nest.extents[0] = run;
+        return None;
+    }
     nest.group(0, lanes as u64);
     let team = team(nest.size(nest.reduced_dims()), 1, target);
     let reason = "the inputs have long contiguous runs along a reduced axis";
@@ -172,6 +179,9 @@ fn columns(nest: &mut Nest, count: u64, target: &Target, block: &mut PlanBlock) 
     if !nest.extents[dim].is_multiple_of(lanes as u64)
         || !moving.all(|input| input.packs_along(dim, lanes))
     {
+        return None;
+    }
+    if !nest.is_narrow_in(dim, lanes) {
         return None;
     }
     let packed_outputs = Nest::lanes(nest.outputs(), 1).is_some()

@@ -25,8 +25,7 @@ pub(super) fn plan(nest: &mut Nest, target: &Target, block: &mut PlanBlock) -> O
     let ordered = target.traits.has(Traits::KEEPS_ORDER);
     let tile = Tile::grow(nest, (1 << nest.inputs) - 1, |tile| rate(tile, nest, ordered, budget));
     let shared_bytes = buffers(&tile, nest) * tile.shared_bytes() + exchange_bytes;
-    let too_small = tile.elements(0..nest.rank) < THREADS && target.forced.entry.is_none();
-    if too_small || shared_bytes > target.max_shared_bytes {
+    if !tile.is_usable(THREADS, target) || shared_bytes > target.max_shared_bytes {
         return None;
     }
 
@@ -59,7 +58,7 @@ pub(super) fn plan(nest: &mut Nest, target: &Target, block: &mut PlanBlock) -> O
     let sharing = Sharing { team, steps, grain: 1, splits, accumulators: 1, count };
     block.push(&sharing.settle(nest, target, &mut launch));
     block.push(&pieces);
-    nest.encode_with_counter(target.forced.wide_indices, block);
+    nest.encode_with_counter(false, block);
     stages.iter().chain([&counter]).for_each(|stage| block.push(stage));
     Some(launch)
 }

@@ -6,7 +6,7 @@ use kernsmith_abi::tile::{
     MAX_TILE_ELEMENTS, MAX_TILED_OPERANDS, SmallDivisor, Stage, StageRow, TILE_SLOTS, TileSlot,
 };
 
-use super::{Nest, Operand};
+use super::{Nest, Operand, Target};
 
 const CHUNK: usize = 16;
 /// An input's gaps up to this size are read along with it, since they share its sectors.
@@ -109,6 +109,12 @@ impl<'a> Tile<'a> {
             Some((reuse.saturating_mul((run * operand.bytes) as u64), order[next]))
         });
         needs.min().map(|(_, dim)| dim).or_else(|| (0..self.nest.rank).find(open))
+    }
+
+    /// Whether it has work for each of `threads`, and 32 bits can count its like.
+    pub(crate) fn is_usable(&self, threads: usize, target: &Target) -> bool {
+        let busy = self.elements(0..self.nest.rank) >= threads || target.forced.entry.is_some();
+        busy && self.nest.is_narrow(&self.extents)
     }
 
     pub(crate) fn covers(&self, dim: usize) -> bool {

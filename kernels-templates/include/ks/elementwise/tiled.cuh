@@ -18,7 +18,7 @@ struct Tiled {
 
   struct Plan {
     abi::LinePlan lines;
-    Nest<N> nest;
+    typename Tile<N>::Tiles nest;
     abi::Stage stages[N];
   };
 

@@ -12,7 +12,7 @@ template <class K>
 struct Packed {
   using Inputs = typename K::Inputs;
   using Outputs = typename K::Outputs;
-  using Offsets = typename Nest<operand_count<K>>::Offsets;
+  using Offsets = typename Nest<operand_count<K>, false>::Offsets;
 
   static constexpr int threads = abi::ELEMENTWISE_THREADS;
   static constexpr int resident_blocks = 0;
@@ -95,7 +95,7 @@ template <class K>
 struct Wide : Packed<K> {
   struct Plan {
     abi::PackPlan packs;
-    Nest<operand_count<K>> nest;
+    Nest<operand_count<K>, false> nest;
   };
 
   static KS_FN void run(const typename K::Args& args, const Plan& plan) {

@@ -10,8 +10,8 @@
 namespace ks::reduce {
 
 // A reduction's nest has one more operand, which counts positions; `abi::reduce` explains it.
-template <class K>
-using ReductionNest = Nest<operand_count<K> + 1>;
+template <class K, bool MayBeWide = false>
+using ReductionNest = Nest<operand_count<K> + 1, MayBeWide>;
 
 template <class K>
 constexpr int loads_in_flight = K::heavy ? 1 : K::cheap ? abi::REDUCE_LOADS : abi::REDUCE_LOADS_COSTLY;
@@ -72,7 +72,7 @@ KS_FN void combine_team(const Fold<K>& fold, const Team& team, typename Fold<K>:
 // Climbs the tree of a tile's splits: each block publishes its totals, and the last of each group
 // to arrive goes on with the group's. `within_block()` combines a team's accumulators. Returns
 // true in the one block that reaches the root, whose leaders then hold the results.
-// `plan::reduce::Tree` sizes the memory.
+// `Sharing::settle` sizes the memory.
 template <class K, int V, class WithinBlock>
 KS_FN bool combine_splits(const Fold<K>& fold, const abi::Share& share, const Team& team,
                           typename Fold<K>::Acc (&acc)[V], WithinBlock within_block) {
@@ -128,17 +128,17 @@ KS_FN bool combine(const Fold<K>& fold, const abi::Share& share, const Team& tea
 
 // What the rows, columns and strided schedules have in common: a team reads straight from global
 // memory for one position in the kept dimensions.
-template <class K>
+template <class K, bool MayBeWide = false>
 struct Direct {
   static constexpr int threads = abi::REDUCE_THREADS;
   static constexpr int resident_blocks = 0;
   static constexpr int counter = operand_count<K>;
 
-  using Offsets = typename ReductionNest<K>::Offsets;
+  using Offsets = typename ReductionNest<K, MayBeWide>::Offsets;
 
   struct Plan {
     abi::Share share;
-    ReductionNest<K> nest;
+    ReductionNest<K, MayBeWide> nest;
   };
 
   Team team;
@@ -163,7 +163,7 @@ struct Direct {
       position[u] = step + u * pace < end ? step + u * pace : step;
       offsets[u] = origin;
     }
-    decompose(plan.nest.space, 0, plan.share.reduced_rank, position,
+    decompose<MayBeWide>(plan.nest.space, 0, plan.share.reduced_rank, position,
               [&](int u, int d, auto coordinate) KS_INLINE {
                 plan.nest.advance(offsets[u], d, coordinate);
                 visit(u, d, coordinate);

@@ -9,17 +9,19 @@ namespace ks::reduce {
 
 // Inputs `First .. First + Count` come through panels; the others have one value for a whole tile.
 // Of two, the first follows the rows and the second the columns. Of more, the plan says.
-template <class K, int Side, int Depth, int First, int Count, int MaxBytes>
+template <class K, int Side, int Depth, int Threads, int First, int Count, int MaxBytes, int Run = 8>
 struct Contract {
   using Inputs = typename K::Inputs;
   using Acc = typename Fold<K>::Acc;
   using Offsets = typename ReductionNest<K>::Offsets;
 
-  static constexpr int threads = abi::CONTRACT_THREADS;
+  static constexpr int threads = Threads;
   static constexpr int resident_blocks = sizeof(Acc) * Side * Side <= 65536 && K::cheap ? 2 : 1;
   static constexpr int counter = operand_count<K>;
-  static constexpr int quadrant = 64;  // the side that the block's threads cover with one quad each
-  static constexpr int Q = Side / quadrant, R = 4 * Q;
+  // Threads lie 16 down by the rest across. Each takes M by N results, in quads this far apart.
+  static constexpr int row_pace = 4 * 16, column_pace = 4 * threads / 16;
+  static constexpr int M = 4 * Side / row_pace, N = 4 * Side / column_pace;
+  static constexpr int quadrant = 64, Q = Side / quadrant;
   static constexpr int depth_dim = 0, row_dim = 1, column_dim = 2;
 
   struct Plan {
@@ -31,7 +33,7 @@ struct Contract {
   template <class T, int>
   using PanelOf = Panel<T, Side, Depth, threads>;
   template <class T, int>
-  using Fragment = Pack<T, 4>[Q];
+  using Fragment = Pack<T, 4>[N / 4];
 
   template <class F>
   static KS_FN void for_each_panel(F f) {
@@ -70,8 +72,9 @@ struct Contract {
 
     // A warp covers 4 by 8 quads, so that its reads of either panel are one transaction.
     const int warp = threadIdx.x / warp_threads, lane = threadIdx.x % warp_threads;
-    row = 4 * (warp / 2 * 4 + lane / 2 % 4);
-    column = 4 * (warp % 2 * 8 + lane / 8 * 2 + lane % 2);
+    constexpr int warps_across = column_pace / 32;
+    row = pinned(4 * (warp / warps_across * 4 + lane / 2 % 4));
+    column = pinned(4 * (warp % warps_across * 8 + lane / 8 * 2 + lane % 2));
     constants = fold.read(origin);
   }
 
@@ -84,74 +87,88 @@ struct Contract {
 
   KS_FN PanelSource source(int input, i64 offset) const {
     const bool across = follows_columns(input);
-    const int side_extent = across ? columns : rows;
     return {fold.args.data[input] + offset, stride(input, across ? column_dim : row_dim),
-            stride(input, depth_dim), side_extent, bool(plan.contract.depth_major >> input & 1),
-            (plan.contract.packed >> input & 1) && side_extent == Side};
+            stride(input, depth_dim), across ? columns : rows,
+            bool(plan.contract.depth_major >> input & 1), bool(plan.contract.packed >> input & 1)};
   }
 
   // Folds in layer `depth` of the panels at `stage`.
-  KS_FN void take_layer(const char* stage, int depth, i64 index, Acc (&acc)[R * R]) const {
+  KS_FN void take_layer(int stage, int depth, i64 index, Acc (&acc)[M * N]) const {
     typename Inputs::template Each<Fragment, 0> fragments;
     for_each_panel([&](auto input, int shared) KS_INLINE {
       using T = TypeOf<decltype(input)>;
-      const T* first = reinterpret_cast<const T*>(stage + shared) + depth * PanelOf<T, 0>::pitch +
+      const T* first = reinterpret_cast<const T*>(dynamic_shared + stage + shared) + depth * PanelOf<T, 0>::pitch +
                        (follows_columns(input) ? column : row);
-      KS_UNROLL for (int q = 0; q < Q; ++q) fragments[input][q].load(first + q * quadrant);
+      KS_UNROLL for (int q = 0; q < N / 4; ++q) {
+        if (follows_columns(input)) {
+          fragments[input][q].load(first + q * column_pace);
+        } else if (q < M / 4) {
+          fragments[input][q].load(first + q * row_pace);
+        }
+      }
     });
-    KS_UNROLL for (int m = 0; m < R; ++m) {
-      KS_UNROLL for (int n = 0; n < R; ++n) {
+    KS_UNROLL for (int m = 0; m < M; ++m) {
+      KS_UNROLL for (int n = 0; n < N; ++n) {
         typename Inputs::Values values = constants;
         for_each_panel([&](auto input, int) KS_INLINE {
           values[input] = follows_columns(input) ? fragments[input][n / 4].get(n % 4)
                                                  : fragments[input][m / 4].get(m % 4);
         });
         const i64 result = origin[counter] +
-                           least(row + m / 4 * quadrant + m % 4, rows - 1) * stride(counter, row_dim) +
-                           least(column + n / 4 * quadrant + n % 4, columns - 1) * stride(counter, column_dim);
-        acc[m * R + n] = fold.reduce(acc[m * R + n], fold.map(values, {index, result, plan.share.count}));
+                           least(row + m / 4 * row_pace + m % 4, rows - 1) * stride(counter, row_dim) +
+                           least(column + n / 4 * column_pace + n % 4, columns - 1) * stride(counter, column_dim);
+        acc[m * N + n] = fold.reduce(acc[m * N + n], fold.map(values, {index, result, plan.share.count}));
       }
     }
   }
 
   // Folds in depths `begin..end` at one position of the other reduced dimensions.
-  KS_FN void take_depths(const Offsets& offsets, i64 begin, i64 end, Acc (&acc)[R * R]) const {
+  KS_FN void take_depths(const Offsets& offsets, i64 begin, i64 end, Acc (&acc)[M * N]) const {
     typename Inputs::template Each<PanelOf, 0> panels;
-    const auto load = [&](i64 depth) KS_INLINE {
-      for_each_panel([&](auto input, int) KS_INLINE {
-        if (Count > 2 && fold.args.data[input] == nullptr) return panels[input].fill(constants[input]);
-        panels[input].load(source(input, offsets[input]), depth, int(least(i64(Depth), end - depth)));
-      });
-    };
-    const auto store = [&](int stage) KS_INLINE {
-      for_each_panel([&](auto input, int shared) KS_INLINE {
-        panels[input].store(plan.contract.depth_major >> input & 1, dynamic_shared + stage + shared);
-      });
-      __syncthreads();
-    };
+    for_each_panel([&](auto input, int) KS_INLINE { panels[input].start(source(input, offsets[input]), begin); });
     const auto index = [&](i64 depth) KS_INLINE { return offsets[counter] + depth * stride(counter, depth_dim); };
 
+    // Each turn loads a stage while it folds in the one before.
+    const int stages = int((end - begin) / Depth);
     int stage = 0;
-    i64 depth = begin;
-    load(depth);
-    store(stage);
-    KS_ROLLED for (; depth + Depth < end; depth += Depth) {
-      load(depth + Depth);
-      if constexpr (K::cheap) {
-        KS_UNROLL for (int k = 0; k < Depth; ++k) take_layer(dynamic_shared + stage, k, index(depth + k), acc);
-      } else {
-        KS_ROLLED for (int k = 0; k < Depth; ++k) take_layer(dynamic_shared + stage, k, index(depth + k), acc);
+    KS_ROLLED for (int turn = 0; turn <= stages; ++turn) {
+      if (turn < stages) {
+        for_each_panel([&](auto input, int) KS_INLINE {
+          if (Count > 2 && fold.args.data[input] == nullptr) return panels[input].fill(constants[input]);
+          panels[input].load(source(input, 0));
+        });
+      }
+      if (turn > 0) {
+        const i64 depth = begin + i64(turn - 1) * Depth;
+        constexpr int run = K::cheap ? least(Depth, Run) : 1;
+        KS_ROLLED for (int first = 0; first < Depth; first += run) {
+          KS_UNROLL for (int k = 0; k < run; ++k) take_layer(stage, first + k, index(depth + first + k), acc);
+        }
       }
       stage = stage_bytes() - stage;
-      store(stage);
+      if (turn < stages) {
+        for_each_panel([&](auto input, int shared) KS_INLINE {
+          panels[input].store(plan.contract.depth_major >> input & 1, dynamic_shared + stage + shared);
+        });
+      }
+      __syncthreads();
     }
-    KS_ROLLED for (int k = 0; k < int(end - depth); ++k) take_layer(dynamic_shared + stage, k, index(depth + k), acc);
+
+    const int layers = int(u64(end - begin) % Depth);
+    if (layers == 0) return;
+    for_each_panel([&](auto input, int shared) KS_INLINE {
+      PanelOf<TypeOf<decltype(input)>, 0>::copy(
+          source(input, 0), end - layers, layers, dynamic_shared + shared,
+          [&](i64 offset) KS_INLINE { return read_input<K>(fold.args, input, offsets[input] + offset); });
+    });
+    __syncthreads();
+    KS_ROLLED for (int k = 0; k < layers; ++k) take_layer(0, k, index(end - layers + k), acc);
     __syncthreads();
   }
 
   // Results leave through shared memory a quadrant at a time, so that stores are contiguous
   // whichever way the outputs lie, and `post` is compiled once.
-  KS_FN void write(const Acc (&acc)[R * R]) const {
+  KS_FN void write(const Acc (&acc)[M * N]) const {
     constexpr int pitch = quadrant + 1;
     Words<Acc>* const exchange = reinterpret_cast<Words<Acc>*>(dynamic_shared);
     const bool transposed = plan.contract.transposed_outputs;
@@ -159,10 +176,11 @@ struct Contract {
     constexpr int pace = threads / quadrant;
 
     KS_ROLLED for (int part = 0; part < Q * Q; ++part) {
-      KS_UNROLL for (int m = 0; m < R; ++m) {
-        KS_UNROLL for (int n = 0; n < R; ++n) {
-          if (m / 4 * Q + n / 4 != part) continue;
-          exchange[(row + m % 4) * pitch + column + n % 4] = Words<Acc>::of(acc[m * R + n]);
+      KS_UNROLL for (int m = 0; m < M; ++m) {
+        KS_UNROLL for (int n = 0; n < N; ++n) {
+          const int across = n / 4 * column_pace;
+          if (m / 4 * Q + across / quadrant != part) continue;
+          exchange[(row + m % 4) * pitch + column + across % quadrant + n % 4] = Words<Acc>::of(acc[m * N + n]);
         }
       }
       __syncthreads();
@@ -186,13 +204,13 @@ struct Contract {
   static KS_FN void run(const typename K::Args& args, const Plan& plan) {
     if constexpr (packable<Inputs> && greatest(Inputs::largest_bytes(), int(sizeof(Acc))) <= MaxBytes) {
       const Contract self(args, plan);
-      Acc acc[R * R];
-      KS_UNROLL for (int v = 0; v < R * R; ++v) acc[v] = self.fold.identity();
+      Acc acc[M * N];
+      KS_UNROLL for (int v = 0; v < M * N; ++v) acc[v] = self.fold.identity();
 
       // A step is one stage's depth, at one position of the other reduced dimensions.
       const Steps steps = Steps::of(plan.share);
       const i64 tiles = plan.contract.depth_tiles;
-      KS_ROLLED for (i64 outer = steps.begin / tiles; outer * tiles < steps.end; ++outer) {
+      KS_ROLLED for (u32 outer = u32(steps.begin) / u32(tiles); outer * tiles < steps.end; ++outer) {
         Offsets offsets = self.origin;
         offsets[counter] = plan.share.first_index;
         self.take_depths(plan.nest.locate(column_dim + 1, plan.share.reduced_rank, outer, offsets),
@@ -207,13 +225,13 @@ struct Contract {
 
 template <class K>
 using ContractSmall =
-    Contract<K, abi::SMALL_TILE_SIDE, abi::SMALL_TILE_DEPTH, 0, K::Inputs::count, abi::MAX_SMALL_TILE_BYTES>;
+    Contract<K, abi::SMALL_TILE_SIDE, abi::SMALL_TILE_DEPTH, abi::CONTRACT_THREADS, 0, K::Inputs::count, abi::MAX_SMALL_TILE_BYTES>;
 
 template <class K>
-using ContractLarge = Contract<K, abi::LARGE_TILE_SIDE, abi::LARGE_TILE_DEPTH, 0, 2, abi::MAX_LARGE_TILE_BYTES>;
+using ContractLarge = Contract<K, abi::LARGE_TILE_SIDE, abi::LARGE_TILE_DEPTH, abi::CONTRACT_THREADS, 0, 2, abi::MAX_LARGE_TILE_BYTES>;
 
 template <class K>
 using ContractLast =
-    Contract<K, abi::LARGE_TILE_SIDE, abi::LARGE_TILE_DEPTH, K::Inputs::count - 2, 2, abi::MAX_LARGE_TILE_BYTES>;
+    Contract<K, abi::LARGE_TILE_SIDE, abi::LARGE_TILE_DEPTH, abi::CONTRACT_THREADS, K::Inputs::count - 2, 2, abi::MAX_LARGE_TILE_BYTES>;
 
 }  // namespace ks::reduce

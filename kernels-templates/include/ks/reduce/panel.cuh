@@ -1,6 +1,7 @@
 // One input of a contraction on its way from global memory, through registers, to shared memory.
 #pragma once
 #include "ks/access.cuh"
+#include "ks/block.cuh"
 
 namespace ks::reduce {
 
@@ -10,11 +11,11 @@ struct PanelSource {
   i64 side_step, depth_step;
   int side_extent;   // the rows or columns that exist, up to a tile's
   bool depth_major;  // threads take quads along the depth rather than the side
-  bool packed;       // and each quad is one wide load
+  bool packed;       // and a quad that is whole is one wide load
 };
 
-// `Depth` by `Side` elements, stored with the side contiguous. Elements past an edge repeat the
-// last real one, so that the user's code only ever sees the user's data.
+// `Depth` by `Side` elements, stored with the side contiguous. Elements past the side's end repeat
+// the last real one, so that the user's code only ever sees the user's data.
 template <class T, int Side, int Depth, int Threads>
 struct Panel {
   static constexpr int pitch = Side + 4;  // spreads a transposing store over the banks
@@ -22,46 +23,62 @@ struct Panel {
   static constexpr int quads = Side * Depth / 4 / Threads;
 
   Pack<T, 4> quad[quads];
+  const char* next[quads];  // each quad's first element in the next panel
+  int last;                 // the last real element of a quad, or -1 where one wide load takes it
+  int shared;               // where the first quad goes, in bytes
 
-  struct Corner {
-    int side, depth;
-  };
+  // How far apart a thread's quads lie, along the side or else along the depth.
+  static constexpr int side_pace = Side / quads, depth_pace = Depth / quads;
 
-  static KS_FN Corner corner(bool depth_major, int q) {
-    const u32 number = q * Threads + threadIdx.x;
-    if (depth_major) return {int(number / (Depth / 4)), int(number % (Depth / 4) * 4)};
-    return {int(number % (Side / 4) * 4), int(number / (Side / 4))};
+  KS_FN void start(const PanelSource& source, i64 first_depth) {
+    const u32 thread = threadIdx.x;
+    const int side = source.depth_major ? thread / (Depth / 4) : thread % (Side / 4) * 4;
+    const int depth = source.depth_major ? thread % (Depth / 4) * 4 : thread / (Side / 4);
+    KS_UNROLL for (int q = 0; q < quads; ++q) {
+      next[q] = source.data +
+                least(side + (source.depth_major ? q * side_pace : 0), source.side_extent - 1) * source.side_step +
+                (first_depth + depth + (source.depth_major ? 0 : q * depth_pace)) * source.depth_step;
+    }
+    const int real = source.depth_major ? 4 : greatest(least(4, source.side_extent - side), 1);
+    last = pinned(source.packed && real == 4 ? -1 : real - 1);
+    shared = pinned((depth * pitch + side) * sizeof(T));
   }
 
-  KS_FN void load(const PanelSource& source, i64 first_depth, int depth_extent) {
-    const char* const data = source.data + first_depth * source.depth_step;
-    KS_UNROLL for (int q = 0; q < quads; ++q) {
-      const Corner at = corner(source.depth_major, q);
-      if (source.packed && depth_extent == Depth) {
-        quad[q].load(data + (u32(at.side) * source.side_step + u32(at.depth) * source.depth_step));
-        continue;
-      }
+  KS_FN void load(const PanelSource& source) {
+    if (last < 0) {
+      KS_UNROLL for (int q = 0; q < quads; ++q) quad[q].load(next[q]);
+    } else {
+      const i64 step = source.depth_major ? source.depth_step : source.side_step;
       KS_UNROLL for (int e = 0; e < 4; ++e) {
-        const u32 side = least(at.side + (source.depth_major ? 0 : e), source.side_extent - 1);
-        const u32 depth = least(at.depth + (source.depth_major ? e : 0), depth_extent - 1);
-        quad[q].put(e, *reinterpret_cast<const T*>(data + side * source.side_step + depth * source.depth_step));
+        const i64 offset = u32(least(e, last)) * step;
+        KS_UNROLL for (int q = 0; q < quads; ++q) quad[q].put(e, *reinterpret_cast<const T*>(next[q] + offset));
       }
     }
+    KS_UNROLL for (int q = 0; q < quads; ++q) next[q] += Depth * source.depth_step;
   }
 
   KS_FN void fill(const T& value) {
     KS_UNROLL for (int q = 0; q < quads; ++q) quad[q].fill(value);
   }
 
-  KS_FN void store(bool depth_major, char* shared) const {
+  KS_FN void store(bool depth_major, char* panel) const {
+    T* const first = reinterpret_cast<T*>(panel + shared);
     KS_UNROLL for (int q = 0; q < quads; ++q) {
-      const Corner at = corner(depth_major, q);
-      T* const first = reinterpret_cast<T*>(shared) + at.depth * pitch + at.side;
       if (depth_major) {
-        KS_UNROLL for (int e = 0; e < 4; ++e) first[e * pitch] = quad[q].get(e);
+        KS_UNROLL for (int e = 0; e < 4; ++e) first[e * pitch + q * side_pace] = quad[q].get(e);
       } else {
-        quad[q].store(first);
+        quad[q].store(first + q * depth_pace * pitch);
       }
+    }
+  }
+
+  // Copies the last few layers straight to shared memory. `read(offset)` gives an element.
+  template <class Read>
+  static KS_FN void copy(const PanelSource& source, i64 first_depth, int layers, char* panel, Read read) {
+    const int side = threadIdx.x % Side;
+    const i64 line = least(side, source.side_extent - 1) * source.side_step;
+    KS_ROLLED for (int depth = threadIdx.x / Side; depth < layers; depth += Threads / Side) {
+      reinterpret_cast<T*>(panel)[depth * pitch + side] = read(line + (first_depth + depth) * source.depth_step);
     }
   }
 };

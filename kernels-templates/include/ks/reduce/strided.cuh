@@ -5,8 +5,8 @@
 namespace ks::reduce {
 
 template <class K>
-struct Strided : Direct<K> {
-  using Base = Direct<K>;
+struct Strided : Direct<K, true> {
+  using Base = Direct<K, true>;
   static constexpr int U = loads_in_flight<K>;
 
   static KS_FN void run(const typename K::Args& args, const typename Base::Plan& plan) {

@@ -22,14 +22,14 @@ struct Tiled {
   struct Plan {
     abi::Share share;
     abi::PiecePlan pieces;
-    Nest<N> nest;
+    typename Tile<N>::Tiles nest;
     abi::Stage stages[N];
   };
 
   // A position within a tile. The compiler drops the members that go unused.
   struct Cursor {
     int shared[inputs];
-    typename Nest<N>::Offsets global;
+    typename Tile<N>::Tiles::Offsets global;
 
     KS_FN void advance(const Plan& plan, int slot, int steps) {
       KS_UNROLL for (int j = 0; j < inputs; ++j) shared[j] += steps * plan.stages[j].shared[slot];
