@@ -71,6 +71,7 @@ pub struct EntrySet(pub u32);
 
 impl EntrySet {
     /// Whether `entry` is in the set.
+    #[inline]
     pub const fn contains(self, entry: Entry) -> bool {
         self.0 >> entry as u32 & 1 != 0
     }

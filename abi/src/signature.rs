@@ -17,11 +17,13 @@ pub enum Role {
 
 impl Role {
     /// Whether the parameter stands after the arrow.
+    #[inline]
     pub const fn is_output(self) -> bool {
         matches!(self, Self::Output | Self::RawOutput)
     }
 
     /// Whether the body subscripts the parameter.
+    #[inline]
     pub const fn is_raw(self) -> bool {
         matches!(self, Self::RawInput | Self::RawOutput)
     }
@@ -50,6 +52,7 @@ impl Traits {
     pub const HEAVY: Self = Self(1 << 7);
 
     /// Whether `flag` is set.
+    #[inline]
     pub const fn has(self, flag: Self) -> bool {
         self.0 & flag.0 != 0
     }

@@ -40,6 +40,7 @@ crate::shared! {
 impl Divisor {
     /// Divides indices below 2^63 if `wide`, and below 2^31 otherwise. `extent` is at least one,
     /// and within the same bound.
+    #[inline]
     pub fn new(extent: u64, wide: bool) -> Self {
         let shift = u64::from(extent.next_power_of_two().trailing_zeros());
         let excess = (1 << shift) - extent;
@@ -56,12 +57,14 @@ impl Divisor {
 ///
 /// The largest operand fills [`WIDE_BYTES`], unless the smallest would then move less than a word.
 /// `ks::lanes` is the C++ twin.
+#[inline]
 pub const fn lanes(smallest: usize, largest: usize) -> usize {
     let (by_largest, by_smallest) = (WIDE_BYTES / largest, 4 / smallest);
     if by_largest > by_smallest { by_largest } else { by_smallest }
 }
 
 /// Whether elements of this size can be moved in wide accesses. `ks::packable` is the C++ twin.
+#[inline]
 pub const fn packable(bytes: usize) -> bool {
     bytes.is_power_of_two() && bytes <= WIDE_BYTES
 }

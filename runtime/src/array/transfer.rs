@@ -134,6 +134,7 @@ impl<'a> RawView<'a> {
         Ok(Self { storage, address: storage.address(), layout, ..self })
     }
 
+    #[cfg(any(feature = "cudarc", feature = "nccl"))]
     pub(crate) fn require_contiguous(&self, operation: &'static str) -> Result<()> {
         if self.layout.is_contiguous() {
             return Ok(());

@@ -29,14 +29,20 @@ impl<const WORDS: usize> Block<WORDS> {
         });
     }
 
-    /// Appends `bytes`, then zeros up to a whole word.
-    #[inline]
+    /// Appends `bytes`, then zeros up to a whole word. Inlined, so that a known size needs no loop.
+    #[inline(always)]
     pub(crate) fn push_bytes(&mut self, bytes: &[u8]) {
-        self.0.extend(bytes.chunks(8).map(|chunk| {
-            let mut word = [0; 8];
-            word[..chunk.len()].copy_from_slice(chunk);
-            u64::from_ne_bytes(word)
-        }));
+        let (start, words) = (self.0.len(), bytes.len().div_ceil(8));
+        assert!(words <= self.0.remaining_capacity());
+        // SAFETY: the words fit, and the two writes cover them all.
+        unsafe {
+            let end = self.0.as_mut_ptr().add(start);
+            if !bytes.len().is_multiple_of(8) {
+                end.add(words - 1).write(0);
+            }
+            end.cast::<u8>().copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
+            self.0.set_len(start + words);
+        }
     }
 
     /// The first member, to fill in what was not known when it was pushed.
