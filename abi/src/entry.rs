@@ -43,6 +43,8 @@ entries! {
     Wide = "wide", "elementwise::Wide" in "ks/elementwise/wide.cuh";
     /// Elementwise over any layout, through tiles in shared memory.
     Tiled = "tiled", "elementwise::Tiled" in "ks/elementwise/tiled.cuh";
+    /// Elementwise over any layout, for a body whose raw arrays are all contiguous.
+    Dense = "dense", "elementwise::Dense" in "ks/elementwise/dense.cuh";
     /// Elementwise over any layout, an element at a time.
     Strided = "strided", "elementwise::Strided" in "ks/elementwise/strided.cuh";
     /// A reduction along contiguous runs, in wide accesses.

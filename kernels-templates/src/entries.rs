@@ -28,13 +28,14 @@ pub(crate) fn gpu(spec: &Spec, traits: Traits) -> EntrySet {
 
     let candidates: &[(Entry, bool)] = match &spec.algorithm {
         Algorithm::Elementwise { .. } => {
+            let has_raw = count(Role::RawInput) + count(Role::RawOutput) > 0;
             // Neighbouring threads must have neighbouring `i` for subscripts to coalesce.
-            let packs = light && count(Role::RawInput) + count(Role::RawOutput) == 0;
-            let packs = packs && count(Role::Output) > 0;
+            let packs = light && !has_raw && count(Role::Output) > 0;
             &[
                 (Entry::Flat, packs),
                 (Entry::Wide, packs),
                 (Entry::Tiled, packs && tiles && any_order),
+                (Entry::Dense, has_raw),
                 (Entry::Strided, true),
             ]
         }

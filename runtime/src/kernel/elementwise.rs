@@ -1,12 +1,13 @@
 //! A call of an `#[elementwise]` kernel.
 
 use arrayvec::ArrayVec;
-use kernsmith_abi::Role;
+use kernsmith_abi::{Entry, Role};
 
 use super::call::{ArgBlock, Axis};
 use super::{Arg, Call, Explanation, Variant};
+use crate::driver::Gpu;
 use crate::layout::{Layout, MAX_RANK};
-use crate::plan::{self, Nest, PlanBlock};
+use crate::plan::{self, Nest, PlanBlock, Target};
 use crate::stream::submit;
 use crate::{Error, Result};
 
@@ -41,7 +42,7 @@ pub(super) unsafe fn queue(mut call: Call<'_, '_>, over: Option<&[usize]>) -> Re
         call.encode(submission, &nest, &layout, layout.len(), &mut args)?;
         match submission.gpu() {
             Some(gpu) => {
-                let launch = plan::elementwise::plan(&mut nest, &variant.target(gpu), &mut plan);
+                let launch = plan::elementwise::plan(&mut nest, &target(&call, gpu), &mut plan);
                 // SAFETY: the caller's promise; the plan covers the declared arrays and no more.
                 unsafe { variant.launch(submission, gpu, &launch, &args, &plan) }
             }
@@ -76,12 +77,25 @@ pub unsafe fn explain_elementwise(
         Ok(match submission.gpu() {
             Some(gpu) => explanation.on_gpu(&plan::elementwise::plan(
                 &mut nest,
-                &variant.target(gpu),
+                &target(&call, gpu),
                 &mut plan,
             )),
             None => explanation.on_host(&plan::host::elementwise(&nest, call.traits(), &mut plan)),
         })
     })
+}
+
+/// What the planner may choose from, given this call's raw arrays.
+#[inline]
+fn target(call: &Call<'_, '_>, gpu: &Gpu) -> Target {
+    let mut target = call.variant.target(gpu);
+    if target.entries.contains(Entry::Dense) {
+        let raw = call.params().filter(|(param, _)| param.role.is_raw());
+        if !raw.filter_map(|(_, arg)| arg.as_array()).all(|array| array.layout.is_contiguous()) {
+            target.entries = target.entries.iter().filter(|&entry| entry != Entry::Dense).collect();
+        }
+    }
+    target
 }
 
 #[inline]

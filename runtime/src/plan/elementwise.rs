@@ -50,12 +50,16 @@ pub(crate) fn plan(nest: &mut Nest, target: &Target, block: &mut PlanBlock) -> L
 
     nest.encode(target.forced.wide_indices, block);
     let each = if target.traits.has(Traits::HEAVY) { 1 } else { STRIDED_ELEMENTS_PER_THREAD };
+    let blocks = size.div_ceil((THREADS * each) as u64);
+    if target.tries(Entry::Dense, true) {
+        return Launch::new(Entry::Dense, "every raw array is contiguous", blocks, THREADS);
+    }
     let reason = match (target.entries.contains(Entry::Flat), large) {
-        (false, _) => "the body subscripts raw arrays, loops, is long or has many operands",
+        (false, _) => "the body subscripts a strided array, loops, is long or has many operands",
         (true, false) => "the operands are not aligned rows, and the call is too small for tiles",
         (true, true) => "the operands are not aligned rows, and `i` or their sizes rule out tiles",
     };
-    Launch::new(Entry::Strided, reason, size.div_ceil((THREADS * each) as u64), THREADS)
+    Launch::new(Entry::Strided, reason, blocks, THREADS)
 }
 
 fn blocks_for(packs: u64, target: &Target) -> u64 {

@@ -4,7 +4,7 @@ use kernsmith_tests::samples::{Real, array, assert_close};
 #[elementwise("-> raw T cells", "
     if (i % 1000 == 0) atomicAdd(&cells[i / 1000 % 3], 2);
     atomicMax(&cells[3], i % 101);
-    atomicMin(&cells[4], 3 + i % 50);
+    atomicMin(&cells[4], i % 50 + 3);
     if (i % 1000 == 0) atomicSub(&cells[5], 1);", types(T = [ints, floats]))]
 fn contend();
 

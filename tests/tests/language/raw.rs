@@ -38,6 +38,18 @@ fn a_subscript_counts_in_c_order_whatever_the_strides() -> Result<()> {
 }
 
 #[test]
+fn every_element_is_reached_whatever_the_length() -> Result<()> {
+    for len in [255, 769, 1023, 1024, 1025, 5000] {
+        let (table, forwards) = (counting(&[len])?, vector(&Vec::from_iter(0..len as i64)));
+        let backwards = forwards.slice(s![..;-1])?;
+        let expected = Vec::from_iter((1..=len as i32).rev());
+        assert_eq!(take(&table, backwards)?.to_vec()?, expected);
+        assert_eq!(take(table.slice(s![..;-1])?, &forwards)?.to_vec()?, expected);
+    }
+    Ok(())
+}
+
+#[test]
 fn a_value_cannot_be_subscripted() {
     assert_eq!(
         take(7, 0).unwrap_err(),

@@ -44,10 +44,11 @@ class RawArray {
   // A constant `true` for `contiguous` drops the code for other layouts.
   KS_FN RawArray(const abi::RawSlot& slot, FaultSink faults, int parameter, bool contiguous = false)
       : ndim(slot.rank), slot_(&slot), data_(reinterpret_cast<T*>(slot.data)), size_(slot.size),
-        contiguous_(contiguous || slot.contiguous), faults_(faults), parameter_(parameter) {}
+        contiguous_(contiguous || slot.contiguous), faults_(faults), parameter_(parameter),
+        bad_subscript_(no_fault()) {}
 
   KS_FN ~RawArray() {
-    if (Checked && __builtin_expect(faulted_, false)) {
+    if (Checked && __builtin_expect(bad_subscript_ != no_fault(), false)) {
       report(faults_, abi::FAULT_SUBSCRIPT, parameter_, bad_subscript_);
     }
   }
@@ -80,24 +81,26 @@ class RawArray {
   int ndim;
 
  private:
+  // Zero is a valid subscript of any array that has one.
+  KS_FN i64 no_fault() const { return size_ > 0 ? 0 : -0x7fffffffffffffff; }
+
   KS_FN bool check(i64 subscript, i64 extent) const {
     if constexpr (!Checked) return true;
     const bool valid = __builtin_expect(u64(subscript) < u64(extent), true);
     bad_subscript_ = valid ? bad_subscript_ : subscript;
-    faulted_ |= !valid;
     return valid;
   }
 
-  // An axis that the array lacks has no valid coordinate; too few coordinates are reported as
-  // the array's size.
+  // The wrong number of coordinates is reported as a subscript equal to the array's size.
   template <class Int>
   KS_FN T& at(const Int* coordinates, int count) const {
-    bool valid = count >= ndim || check(size_, 0);
+    bool valid = true;
     i64 offset = 0;
     for (int axis = 0; axis < count && axis < abi::MAX_RANK; ++axis) {
-      valid &= check(i64(coordinates[axis]), axis < ndim ? slot_->shape[axis] : 0);
+      valid &= check(i64(coordinates[axis]), slot_->shape[axis]);
       offset += u64(i64(coordinates[axis])) * u64(slot_->strides[axis]);
     }
+    valid &= check(count == ndim ? 0 : size_, count == ndim);
     return element(valid, offset);
   }
 
@@ -121,8 +124,7 @@ class RawArray {
   bool contiguous_;
   FaultSink faults_;
   int parameter_;
-  mutable bool faulted_ = false;
-  mutable i64 bad_subscript_ = 0;
+  mutable i64 bad_subscript_;
 };
 
 }  // namespace ks

@@ -1,0 +1,44 @@
+// A body whose raw arrays are all contiguous. A subscript is then an addition with no branch, and
+// the loads of several elements' bodies can be in flight together.
+#pragma once
+#include "ks/abi/tuning/elementwise.cuh"
+#include "ks/elementwise/element.cuh"
+#include "ks/space.cuh"
+
+namespace ks::elementwise {
+
+template <class K>
+struct Dense {
+  static constexpr int threads = abi::ELEMENTWISE_THREADS;
+  static constexpr int resident_blocks = 0;
+  static constexpr int U = K::heavy ? 1 : abi::STRIDED_ELEMENTS_PER_THREAD;
+
+  using Plan = Nest<operand_count<K>>;
+
+  // Stores come last, since the compiler cannot know that they leave the raw arrays alone.
+  template <int Count, class Body>
+  static KS_FN void compute(const typename K::Args& args, const Plan& nest, i64 first, Body& body) {
+    i64 position[Count];
+    KS_UNROLL for (int u = 0; u < Count; ++u) position[u] = first + u * threads;
+    typename Plan::Offsets offsets[Count] = {};
+    nest.locate(0, nest.space.rank, position, offsets);
+
+    Element<K> element[Count];
+    KS_UNROLL for (int u = 0; u < Count; ++u) element[u].load(args, offsets[u]);
+    KS_UNROLL for (int u = 0; u < Count; ++u) body(position[u], element[u].inputs, element[u].outputs);
+    KS_UNROLL for (int u = 0; u < Count; ++u) element[u].store(args, offsets[u]);
+  }
+
+  static KS_FN void run(const typename K::Args& args, const Plan& nest) {
+    K::template run<true>(args, [&](auto body) KS_INLINE {
+      const i64 first = i64(blockIdx.x) * (threads * U) + threadIdx.x;
+      if (first + (U - 1) * threads < args.head.size) {
+        compute<U>(args, nest, first, body);
+      } else if constexpr (U > 1) {
+        KS_ROLLED for (i64 i = first; i < args.head.size; i += threads) compute<1>(args, nest, i, body);
+      }
+    });
+  }
+};
+
+}  // namespace ks::elementwise
