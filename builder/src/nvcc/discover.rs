@@ -57,12 +57,20 @@ impl Discovery {
             }
             None => {}
         }
-        let (candidates, mut problems) = (candidates(), Vec::new());
-        for path in candidates.iter().filter(|path| path.is_file()) {
-            match inspect(path) {
-                Ok(nvcc) => return Ok(Self::Found(nvcc)),
-                Err(error) => problems.push(error.to_string()),
+        let (mut candidates, mut problems) = (Vec::new(), Vec::new());
+        // Starting Python takes time, so it is asked last.
+        let asked = std::iter::once_with(|| python_sites().into_iter().flat_map(wheel_folders));
+        for folder in known_folders().into_iter().chain(asked.flatten()) {
+            let path = folder.join(format!("nvcc{}", env::consts::EXE_SUFFIX));
+            if path.is_relative() || candidates.contains(&path) {
+                continue;
             }
+            match path.is_file().then(|| inspect(&path)) {
+                Some(Ok(nvcc)) => return Ok(Self::Found(nvcc)),
+                Some(Err(error)) => problems.push(error.to_string()),
+                None => {}
+            }
+            candidates.push(path);
         }
         Ok(Self::NotFound { candidates, problems })
     }
@@ -129,33 +137,37 @@ fn inspect(path: &Path) -> Result<Nvcc> {
     Ok(Nvcc { path, release, archs, tool: Tool::new(&command), identity })
 }
 
-fn candidates() -> Vec<PathBuf> {
+fn known_folders() -> Vec<PathBuf> {
     let bin = |prefix: PathBuf| prefix.join("bin");
     let environments = [paths("VIRTUAL_ENV"), paths("CONDA_PREFIX")].concat();
-    let mut folders: Vec<_> =
-        [paths("CUDA_HOME"), paths("CUDA_PATH")].concat().into_iter().map(bin).collect();
+    let pythons = environments.iter().flat_map(|prefix| children(&prefix.join("lib"), "python3"));
+    let sites = pythons.map(|python| python.join("site-packages"));
+
+    let mut folders = Vec::new();
+    folders.extend(paths("CUDA_HOME").into_iter().chain(paths("CUDA_PATH")).map(bin));
     folders.extend(paths("PATH"));
     folders.extend(environments.iter().cloned().map(bin));
-
-    let user = paths("HOME").into_iter().map(|home| home.join(".local"));
-    let on_path = paths("PATH").into_iter().filter_map(|bin| Some(bin.parent()?.to_owned()));
-    let pythons = environments.into_iter().chain(user).chain(on_path);
-    let sites = pythons
-        .flat_map(|prefix| children(&prefix.join("lib"), "python3"))
-        .flat_map(|python| ["site-packages", "dist-packages"].map(|name| python.join(name)))
-        .filter(|site| site.is_dir());
-    for site in paths("PYTHONPATH").into_iter().chain(sites) {
-        // NVIDIA's wheels install to `nvidia/cu<major>`.
-        let wheels = site.join("nvidia");
-        let installed = children(&wheels, "cu1").into_iter().chain(children(&wheels, "cu2"));
-        folders.extend(installed.chain([wheels.join("cu13")]).map(bin));
-    }
-
+    folders.extend(paths("PYTHONPATH").into_iter().chain(sites).flat_map(wheel_folders));
     folders.extend(["/usr/local/cuda/bin", "/opt/cuda/bin"].map(PathBuf::from));
     folders.extend(children(Path::new("/usr/local"), "cuda-").into_iter().map(bin));
-    let mut seen = std::collections::HashSet::new();
-    folders.retain(|folder| folder.is_absolute() && seen.insert(folder.clone()));
-    folders.iter().map(|folder| folder.join(format!("nvcc{}", env::consts::EXE_SUFFIX))).collect()
+    folders
+}
+
+/// Where pip installs for the `python3` on `PATH`.
+fn python_sites() -> Vec<PathBuf> {
+    let script =
+        "import site; print(site.getusersitepackages(), *site.getsitepackages(), sep='\\n')";
+    let listed = tool::run(Command::new("python3").args(["-I", "-c", script]));
+    listed.unwrap_or_default().lines().map(PathBuf::from).collect()
+}
+
+/// NVIDIA's wheels install to `nvidia/cu<major>`. The folder for 13 is listed even if it is absent,
+/// to be watched.
+fn wheel_folders(site: PathBuf) -> impl Iterator<Item = PathBuf> {
+    let wheels = site.join("nvidia");
+    let installed =
+        children(&wheels, "cu").into_iter().filter(|toolkit| toolkit.join("nvvm").is_dir());
+    installed.chain([wheels.join("cu13")]).map(|toolkit| toolkit.join("bin"))
 }
 
 fn paths(name: &str) -> Vec<PathBuf> {
