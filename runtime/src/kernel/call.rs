@@ -109,25 +109,7 @@ impl<'a, 'b> Call<'a, 'b> {
         for (extent, axis) in nest.extents.iter_mut().zip(axes) {
             *extent = shape[axis.of_loop] as u64;
         }
-        for (param, arg) in
-            self.params().filter(|(param, _)| matches!(param.role, Role::Input | Role::Output))
-        {
-            let is_input = param.role == Role::Input;
-            nest.inputs += usize::from(is_input);
-            let arg = if matches!(arg.0, Kind::InPlace) {
-                self.first_output().unwrap_or(arg)
-            } else {
-                arg
-            };
-            let (address, layout, bytes) = match (&arg.0, arg.as_array()) {
-                (_, Some(array)) => (array.address, array.layout, array.element_bytes),
-                (Kind::Allocate { element_bytes, .. }, _) => {
-                    (ALIGNED_ADDRESS, outputs, *element_bytes)
-                }
-                (Kind::Value(value), _) => (0, &Layout::SCALAR, value.len()),
-                _ => continue,
-            };
-            let mut strides = [0; MAX_RANK];
+        self.push_operands(nest, outputs, |is_input, layout, bytes, strides| {
             for (stride, axis) in strides.iter_mut().zip(axes) {
                 let own = if is_input {
                     (axis.of_loop + layout.rank()).checked_sub(shape.len())
@@ -136,10 +118,51 @@ impl<'a, 'b> Call<'a, 'b> {
                 };
                 if let Some(own) = own.filter(|&own| layout.shape()[own] != 1 && !layout.is_empty())
                 {
-                    *stride = layout.strides()[own] as i64 * bytes as i64;
+                    *stride = layout.strides()[own] as i64 * bytes;
                 }
             }
-            nest.operands.push(Operand { address, bytes, strides });
+        });
+    }
+
+    /// As [`Self::fill_nest`], where every plain array is one row of `len` adjacent elements.
+    #[inline]
+    pub(super) fn fill_row(&self, nest: &mut Nest, len: usize) {
+        (nest.rank, nest.extents[0]) = (1, len as u64);
+        self.push_operands(nest, &Layout::SCALAR, |_, _, bytes, strides| strides[0] = bytes);
+    }
+
+    /// `set_strides` is told whether each array is an input, its layout, and its element's size.
+    #[inline(always)]
+    fn push_operands(
+        &self,
+        nest: &mut Nest,
+        outputs: &Layout,
+        set_strides: impl Fn(bool, &Layout, i64, &mut [i64; MAX_RANK]),
+    ) {
+        for (param, arg) in self.params() {
+            let is_input = match param.role {
+                Role::Input => true,
+                Role::Output => false,
+                _ => continue,
+            };
+            nest.inputs += usize::from(is_input);
+            let arg = if matches!(arg.0, Kind::InPlace) {
+                self.first_output().unwrap_or(arg)
+            } else {
+                arg
+            };
+            let (address, layout, bytes) = match (&arg.0, arg.as_array()) {
+                (_, Some(array)) => (array.address, Some(array.layout), array.element_bytes),
+                (Kind::Allocate { element_bytes, .. }, _) => {
+                    (ALIGNED_ADDRESS, Some(outputs), *element_bytes)
+                }
+                (Kind::Value(value), _) => (0, None, value.len()),
+                _ => continue,
+            };
+            nest.operands.push(Operand { address, bytes, strides: [0; MAX_RANK] });
+            if let (Some(layout), Some(operand)) = (layout, nest.operands.last_mut()) {
+                set_strides(is_input, layout, bytes as i64, &mut operand.strides);
+            }
         }
     }
 

@@ -31,15 +31,16 @@ pub unsafe fn elementwise(
 /// As for [`elementwise()`].
 pub(super) unsafe fn queue(mut call: Call<'_, '_>, over: Option<&[usize]>) -> Result<()> {
     let variant = call.variant;
-    let layout = loop_layout(&call, over)?;
+    let shape = Loop::new(&call, over)?;
+    let layout = &shape.layout;
     submit(call.name(), |submission| {
-        call.declare(submission, &layout)?;
+        call.declare(submission, layout)?;
         if layout.is_empty() {
             return Ok(());
         }
         let (mut nest, mut args, mut plan) = (Nest::new(), ArgBlock::new(), PlanBlock::new());
-        fill_nest(&call, &layout, &mut nest);
-        call.encode(submission, &nest, &layout, layout.len(), &mut args)?;
+        shape.fill_nest(&call, &mut nest);
+        call.encode(submission, &nest, layout, layout.len(), &mut args)?;
         match submission.gpu() {
             Some(gpu) => {
                 let launch = plan::elementwise::plan(&mut nest, &target(&call, gpu), &mut plan);
@@ -66,13 +67,14 @@ pub unsafe fn explain_elementwise(
     over: Option<&[usize]>,
 ) -> Result<Explanation> {
     let call = Call::new(variant, args)?;
-    let layout = loop_layout(&call, over)?;
+    let shape = Loop::new(&call, over)?;
+    let layout = &shape.layout;
     submit(call.name(), |submission| {
         if layout.is_empty() {
             return Ok(Explanation::nothing(call.name()));
         }
         let (mut nest, mut plan) = (Nest::new(), PlanBlock::new());
-        fill_nest(&call, &layout, &mut nest);
+        shape.fill_nest(&call, &mut nest);
         let explanation = Explanation::of_nest(call.name(), &nest);
         Ok(match submission.gpu() {
             Some(gpu) => explanation.on_gpu(&plan::elementwise::plan(
@@ -98,22 +100,38 @@ fn target(call: &Call<'_, '_>, gpu: &Gpu) -> Target {
     target
 }
 
-#[inline]
-fn loop_layout(call: &Call<'_, '_>, over: Option<&[usize]>) -> Result<Layout> {
-    if over.is_none() && !call.has_shape() {
-        return Err(Error::NoLoopShape { operation: call.name() });
-    }
-    let layout = call.broadcast(&[Role::Input, Role::Output], over)?;
-    call.check_outputs(layout.shape())?;
-    Ok(layout)
+struct Loop {
+    layout: Layout,
+    /// Every array is contiguous and has the loop's shape, so there is nothing to simplify.
+    is_one_row: bool,
 }
 
-#[inline]
-fn fill_nest(call: &Call<'_, '_>, layout: &Layout, nest: &mut Nest) {
-    let shape = layout.shape();
-    let moving = (0..shape.len()).rev().filter(|&axis| shape[axis] != 1);
-    let axes: ArrayVec<_, MAX_RANK> =
-        moving.map(|axis| Axis { of_loop: axis, of_outputs: Some(axis) }).collect();
-    call.fill_nest(nest, shape, &axes, layout);
-    plan::elementwise::simplify(nest, call.traits());
+impl Loop {
+    #[inline(always)]
+    fn new(call: &Call<'_, '_>, over: Option<&[usize]>) -> Result<Self> {
+        if over.is_none()
+            && let Some(shape) = call.common_contiguous_shape()
+        {
+            return Ok(Self { layout: Layout::contiguous(call.name(), shape)?, is_one_row: true });
+        }
+        if over.is_none() && !call.has_shape() {
+            return Err(Error::NoLoopShape { operation: call.name() });
+        }
+        let layout = call.broadcast(&[Role::Input, Role::Output], over)?;
+        call.check_outputs(layout.shape())?;
+        Ok(Self { layout, is_one_row: false })
+    }
+
+    #[inline]
+    fn fill_nest(&self, call: &Call<'_, '_>, nest: &mut Nest) {
+        if self.is_one_row {
+            return call.fill_row(nest, self.layout.len());
+        }
+        let shape = self.layout.shape();
+        let moving = (0..shape.len()).rev().filter(|&axis| shape[axis] != 1);
+        let axes: ArrayVec<_, MAX_RANK> =
+            moving.map(|axis| Axis { of_loop: axis, of_outputs: Some(axis) }).collect();
+        call.fill_nest(nest, shape, &axes, &self.layout);
+        plan::elementwise::simplify(nest, call.traits());
+    }
 }

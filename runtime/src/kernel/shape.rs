@@ -7,7 +7,7 @@ use super::arg::Kind;
 use crate::layout::{Layout, MAX_RANK};
 use crate::{Error, Result};
 
-impl Call<'_, '_> {
+impl<'b> Call<'_, 'b> {
     /// The name and shape of each array that was passed for a parameter of one of `roles`.
     #[inline]
     fn shapes(&self, roles: &[Role]) -> impl Iterator<Item = (&'static str, &[usize])> {
@@ -50,6 +50,21 @@ impl Call<'_, '_> {
             }
         }
         Layout::contiguous(operation, &extents[MAX_RANK - rank..])
+    }
+
+    /// The shape of the plain arrays, if they all have the same and are contiguous.
+    #[inline]
+    pub(super) fn common_contiguous_shape(&self) -> Option<&'b [usize]> {
+        let mut common = None;
+        for (param, arg) in self.params() {
+            if let (Role::Input | Role::Output, Kind::Array(array)) = (param.role, &arg.0) {
+                let shape = array.layout.shape();
+                if !shape.iter().eq(*common.get_or_insert(shape)) || !array.layout.is_contiguous() {
+                    return None;
+                }
+            }
+        }
+        common
     }
 
     /// Fails unless every plain output that was passed has the shape `expected`.

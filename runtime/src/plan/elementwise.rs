@@ -103,6 +103,7 @@ fn wide(nest: &mut Nest, lanes: usize, target: &Target, block: &mut PlanBlock) -
     Some(Launch::new(Entry::Wide, reason, blocks_for(packs, target), THREADS))
 }
 
+#[inline(never)]
 fn tiled(nest: &mut Nest, target: &Target, block: &mut PlanBlock) -> Option<Launch> {
     if nest.operands.iter().any(|operand| operand.bytes > WIDE_BYTES) {
         return None;

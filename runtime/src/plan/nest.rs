@@ -126,9 +126,12 @@ impl Nest {
     /// The elements in a pack of `operands`, if they can be packed. A `weight` above their sizes
     /// narrows the pack.
     pub(crate) fn lanes(operands: &[Operand], weight: usize) -> Option<usize> {
-        let sizes = || operands.iter().map(|operand| operand.bytes);
-        let (smallest, largest) = (sizes().min()?, sizes().max()?);
-        sizes().all(packable).then(|| lanes(smallest, largest.max(weight)))
+        // Packable sizes are powers of two, so their union tells the least and the greatest.
+        let sizes = operands.iter().try_fold(0, |sizes, operand| {
+            packable(operand.bytes).then_some(sizes | operand.bytes)
+        })?;
+        let largest = 1 << sizes.checked_ilog2()?;
+        Some(lanes(1 << sizes.trailing_zeros(), weight.max(largest)))
     }
 
     fn for_each_row(&mut self, mut change: impl FnMut(&mut [i64; MAX_RANK])) {
