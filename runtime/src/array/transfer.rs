@@ -50,6 +50,9 @@ pub(crate) fn download<T: Element>(operation: &'static str, from: View<'_, T>) -
 pub(super) fn to_device<T: Element>(from: View<'_, T>, device: Device) -> Result<Array<T>> {
     const OPERATION: &str = "to_device";
     let _guard = current::stream_on(OPERATION, device)?.enter();
+    if from.device() == device {
+        return Array::filled(OPERATION, from.shape(), from);
+    }
     Array::upload(OPERATION, &download(OPERATION, from)?, from.shape())
 }
 
