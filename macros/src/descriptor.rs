@@ -146,7 +146,13 @@ pub(crate) fn lend_images(config: &Config, names: &Names) -> TokenStream {
     let private = &names.private;
     let lend = |artifact: &Artifact| {
         let (digest, image) = (&artifact.digest, image(Some(artifact), private));
-        quote!(#private::inventory::submit! { #private::LentImage { digest: #digest, image: #image } })
+        quote! {
+            // The expansion names platforms that an older rustc does not know.
+            #[allow(unexpected_cfgs)]
+            const _: () = {
+                #private::inventory::submit! { #private::LentImage { digest: #digest, image: #image } }
+            };
+        }
     };
     lent_artifacts(config).iter().map(lend).collect()
 }

@@ -35,7 +35,11 @@ fn exported_images_are_used_until_they_are_stale() {
         workspace().join("runtime"),
         library.root
     ));
-    assert!(!program.succeeds("build").stderr.contains("warning: exporter"));
+    let messages = program.succeeds("build").stderr;
+    assert!(
+        !messages.lines().any(|line| line.starts_with("warning") && line.contains("exporter")),
+        "{messages}"
+    );
     assert_eq!(fatbin::contents(&program.program()).len(), 3);
     let mut on_the_default_device = program.command(program.program());
     assert_eq!(
