@@ -58,6 +58,7 @@ pub fn rows() -> Vec<Row> {
         flat("flat", "2^26", KEYS).target(Target::speed_of(cub::NAME).must(0.7).goal(1.1)),
         flat("flat-2e20", "2^20", 1 << 20).target(Target::speed_of(cub::NAME)),
         flat("flat-2e16", "2^16", 1 << 16).target(Target::speed_of(cub::NAME)),
+        flat("flat-2e12", "2^12", 1 << 12).target(Target::speed_of(cub::NAME)),
         matrix("rows-128", "(2^19, 128), axis 1", 128).target(Target::speed_of(cub::NAME)),
         matrix("rows-4096", "(2^14, 4096), axis 1", 4096).target(Target::speed_of(cub::NAME)),
         matrix("rows-8192", "8192², axis 1", 8192).target(Target::speed_of(cub::NAME)),

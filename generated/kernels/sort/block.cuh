@@ -27,6 +27,9 @@ KS_FN T* computed_once(T* address) {
   return address;
 }
 
+// A value that the lanes share anyway, shown to be so: branches on it then need no reconverging.
+KS_FN int uniform(int x) { return __shfl_sync(ALL_LANES, x, 0); }
+
 // The sum of `x` over this thread and those before it, among the first `Warps` warps. The whole
 // block calls it, and passes a barrier before it uses `warp_sums` again.
 template <int Warps, class T>

@@ -1,13 +1,8 @@
 // Reads the long segments once, to count every digit of every key and to ready the tiles.
 #pragma once
-#include "block.cuh"
-#include "job.cuh"
+#include "tiles.cuh"
 
 namespace ks::sort {
-
-KS_FN u32 listed_tiles(const Job& job) {
-  return job.control->bad_offsets ? 0 : u32(job.control->listed);
-}
 
 // Counts keys [begin, end) of one segment, and adds them to its record.
 template <class Key, int Threads>
@@ -60,9 +55,8 @@ KS_FN void count_tiles(const Job& job) {
   const u32 last = tiles * (blockIdx.x + 1) / gridDim.x;
   if (tile == last) return;
 
-  const u64 state_words = job.state_bytes * RADIX / sizeof(u64);
-  for (u64 k = tile * state_words + threadIdx.x; k < last * state_words; k += Threads) {
-    static_cast<u64*>(job.tile_states)[k] = 0;
+  for (u64 k = u64(tile) * RADIX + threadIdx.x; k < u64(last) * RADIX; k += Threads) {
+    job.tile_states[k] = 0;
   }
 
   const auto is_later = [&](i64 s) { return job.long_segments[s].first_tile > tile; };

@@ -1,4 +1,4 @@
-// What the kernels of one sort share. The structs have twins in src/sorts.
+// What the kernels of one sort share.
 #pragma once
 #include <type_traits>
 
@@ -32,6 +32,8 @@ struct Control {
   u32 tickets[8];  // The next tile of each pass.
 };
 
+static_assert(sizeof(LongSegment) == 32 && sizeof(Control) == 48, "plan.rs reserves these");
+
 // Its fields are described in job.rs, and the build checks that the two agree.
 struct Job {
   Coding coding;
@@ -40,12 +42,13 @@ struct Job {
   const void *offsets, *keys, *values;
   void *sorted_keys, *sorted_values;
   u8 offset_bytes, value_bytes, positions_in_segment, pass;
-  u32 state_bytes, tile_keys, most_long_segments;
+  u32 tile_keys;
+  u64 most_long_segments;
   Control* control;
   LongSegment* long_segments;
   u64* histograms;
   u32* tile_segments;
-  void* tile_states;
+  u64* tile_states;
   void* key_buffers[2];
   void* value_buffers[2];
 };
@@ -63,6 +66,25 @@ KS_FN bool is_valid(const Job& job, i64 begin, i64 end) {
 // Reports whichever of an invalid segment's two offsets is wrong.
 KS_FN void report_segment(const Job& job, i64 segment, i64 begin) {
   report(job.faults.sink(), abi::FAULT_OFFSETS, 0, segment + is_valid(job, begin, begin));
+}
+
+template <class T>
+KS_FN void copy(void* target, i64 to, const void* source, i64 from) {
+  static_cast<T*>(target)[to] = __ldg(static_cast<const T*>(source) + from);
+}
+
+// Writes the outputs' elements at `to`, for the key at `from`.
+template <class Key>
+KS_FN void move(const Job& job, i64 to, i64 from, i64 position) {
+  if (job.sorted_keys) copy<Key>(job.sorted_keys, to, job.keys, from);
+  if (!job.sorted_values) return;
+  if (!job.values) {
+    static_cast<i64*>(job.sorted_values)[to] = position;
+  } else if (job.value_bytes == 4) {
+    copy<u32>(job.sorted_values, to, job.values, from);
+  } else {
+    copy<u64>(job.sorted_values, to, job.values, from);
+  }
 }
 
 // Keys narrower than a register are widened as they are loaded.

@@ -91,25 +91,8 @@ class ShortSort {
     KS_ROLLED
     for (i64 k = i64(blockIdx.x) * Threads + threadIdx.x; k < count; k += threads) {
       const i64 at = k < head ? k : k - head + tail;
-      move(at, at, job_.positions_in_segment ? 0 : at);
+      move<Key>(job_, at, at, job_.positions_in_segment ? 0 : at);
     }
-  }
-
-  KS_FN void move(i64 to, i64 from, i64 position) const {
-    if (job_.sorted_keys) copy<Key>(job_.sorted_keys, to, job_.keys, from);
-    if (!job_.sorted_values) return;
-    if (!job_.values) {
-      static_cast<i64*>(job_.sorted_values)[to] = position;
-    } else if (job_.value_bytes == 4) {
-      copy<u32>(job_.sorted_values, to, job_.values, from);
-    } else {
-      copy<u64>(job_.sorted_values, to, job_.values, from);
-    }
-  }
-
-  template <class T>
-  static KS_FN void copy(void* target, i64 to, const void* source, i64 from) {
-    static_cast<T*>(target)[to] = __ldg(static_cast<const T*>(source) + from);
   }
 
   // Returns how many segments the round takes. A long or invalid one ends the round before it.
@@ -164,7 +147,7 @@ class ShortSort {
       KS_ROLLED
       for (int k = thread; k < count; k += Threads) {
         const int origin = shared_.origins[k];
-        move(base + k, base + origin, position_zero + origin);
+        move<Key>(job_, base + k, base + origin, position_zero + origin);
       }
     } else {
       TeamSort<W, Items, false>(shared_.codes, nullptr, share).sort(0, [](W code) { return code; });

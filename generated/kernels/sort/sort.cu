@@ -1,13 +1,25 @@
-// The kernels for one width of key. A sort launches `sort_short` and, if a segment may be too long
-// for a block, `count_digits` and then a `radix_pass` for each byte of the key.
+// The kernels for one width of key. A sort of very few keys launches `sort_tiny`. Any other launches
+// `sort_short` and, if a segment may be too long for a block, `count_digits` and then a
+// `radix_pass` for each byte of the key.
+#include "histogram.cuh"
 #include "radix.cuh"
 #include "short.cuh"
+#include "tiny.cuh"
 
 using ks::sort::Job;
 using namespace ks::abi;
 
+template <class Key>
+__global__ void __launch_bounds__(TINY_THREADS) sort_tiny(const __grid_constant__ Job job) {
+  ks::sort::sort_by_counting<Key, TINY_KEYS, TINY_THREADS, TINY_LANES>(job);
+}
+
+// The blocks on each multiprocessor that leave a thread the registers that it needs.
 template <class Key, int Items>
-__global__ void __launch_bounds__(SHORT_THREADS, sizeof(Key) < 8 && Items == FEW_ITEMS ? 6 : sizeof(Key) < 8 || Items == FEW_ITEMS ? 4 : 3)
+constexpr int short_blocks = sizeof(Key) < 8 ? (Items == FEW_ITEMS ? 6 : 4) : (Items == FEW_ITEMS ? 4 : 3);
+
+template <class Key, int Items>
+__global__ void __launch_bounds__(SHORT_THREADS, short_blocks<Key, Items>)
     sort_short(const __grid_constant__ Job job) {
   using Sort = ks::sort::ShortSort<Key, SHORT_THREADS, Items>;
   __shared__ typename Sort::Shared shared;
@@ -23,10 +35,12 @@ template <class Key, int ValueBytes>
 __global__ void __launch_bounds__(RADIX_THREADS, RADIX_BLOCKS)
     radix_pass(const __grid_constant__ Job job) {
   // As `radix_items` in the tuning table.
-  constexpr int items = RADIX_REGISTERS / ((sizeof(Key) + 3) / 4 + ValueBytes / 4);
+  constexpr int words = (sizeof(Key) + 3) / 4 + ValueBytes / 4;
+  constexpr int items = RADIX_REGISTERS / words / RADIX_BATCH * RADIX_BATCH;
   using Word = std::conditional_t<ValueBytes == 4, ks::u32, ks::u64>;
   using Value = std::conditional_t<ValueBytes == 0, void, Word>;
-  using Pass = ks::sort::RadixPass<Key, Value, ks::u64, RADIX_THREADS, items>;
+  using Pass = ks::sort::RadixPass<Key, Value, RADIX_THREADS, items>;
   __shared__ typename Pass::Shared shared;
-  Pass(job, shared).run();
+  extern __shared__ ks::u64 ranked[];
+  Pass(job, shared, *reinterpret_cast<typename Pass::Ranked*>(ranked)).run();
 }

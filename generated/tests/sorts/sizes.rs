@@ -17,7 +17,7 @@ fn block_edges() -> Vec<usize> {
 }
 
 fn tile_edges() -> Vec<usize> {
-    around([0, 4, 8].map(|value_bytes| 2 * RADIX_THREADS * radix_items(4, value_bytes)))
+    around([4, 5].map(|tiles| tiles * RADIX_THREADS * RADIX_BATCH))
 }
 
 fn check_lengths(seed: u64, lengths: Vec<usize>, order: Order) -> Result<()> {
@@ -34,15 +34,43 @@ fn segments_at_a_blocks_edges_sort_alone_and_among_tiny_ones() -> Result<()> {
 }
 
 #[test]
+fn calls_at_the_edges_of_sorting_by_counting_sort() -> Result<()> {
+    for segments in around([TINY_THREADS - 1]) {
+        check_lengths(8, (0..segments).map(|k| k % 4).collect(), Order::Descending)?;
+    }
+    around([TINY_KEYS])
+        .into_iter()
+        .try_for_each(|keys| check_lengths(9, vec![1, 0, 600, keys - 601], Order::Ascending))
+}
+
+#[test]
 fn segments_at_a_tiles_edges_sort() -> Result<()> {
     check_lengths(3, tile_edges(), Order::Ascending)
+}
+
+/// Tiles grow to their full size only when there is one for each multiprocessor.
+#[test]
+#[ignore = "needs a GPU"]
+fn full_tiles_sort_at_their_edges_and_with_every_width_of_key() -> Result<()> {
+    fn check<T: Key>(key: impl Fn(&mut Rng) -> T) -> Result<()> {
+        let full = RADIX_THREADS * radix_items(4, 0);
+        let lengths = [around([full, 2 * full]), vec![200 * full]].concat();
+        let mut rng = Rng::with_seed(10);
+        let keys = Vec::from_iter((0..lengths.iter().sum()).map(|_| key(&mut rng)));
+        check_segments(&keys, &offsets_of(lengths), Order::Descending)
+    }
+    check(|rng| rng.i8(..))?;
+    check(|rng| rng.u16(..))?;
+    check(|rng| rng.f32() - 0.5)?;
+    check(|rng| f32::from_bits(rng.u32(..) & 0xffc0_0001))?;
+    check(|rng| rng.i64(..))
 }
 
 #[test]
 fn rows_at_every_edge_sort() -> Result<()> {
     let mut rng = Rng::with_seed(4);
-    for length in block_edges().into_iter().chain(around([RADIX_THREADS * radix_items(4, 0)])) {
-        let rows = 1 + 3000 / length;
+    for length in block_edges().into_iter().chain(tile_edges()) {
+        let rows = 1 + TINY_KEYS / length;
         let keys = numbers(&mut rng, rows * length);
         let x = Array::from_slice(&keys, [rows, length])?;
         let sources = sources(&keys, &offsets_of(vec![length; rows]), Order::Ascending);

@@ -9,7 +9,7 @@ use kernsmith_kernels::{Order, argsort, segmented_argsort, segmented_sort_by_key
 use crate::reference::*;
 
 /// A segment for one thread, for a warp, for a block, and for the radix passes.
-const SIZE_CLASSES: [usize; 4] = [5, 100, 1500, 10_000];
+const SIZE_CLASSES: [usize; 4] = [5, 100, 1500, 14_000];
 
 /// Any bits, with many repeats and many of the patterns at which a float's meaning changes.
 fn awkward_keys<T: Key>(rng: &mut Rng, count: usize) -> Vec<T> {
@@ -31,7 +31,11 @@ macro_rules! every_type {
         #[test]
         fn $name() -> Result<()> {
             let keys = awkward_keys::<$key>(&mut Rng::with_seed(1), SIZE_CLASSES.iter().sum());
-            ORDERS.into_iter().try_for_each(|order| check_segments(&keys, &offsets_of(SIZE_CLASSES), order))
+            for order in ORDERS {
+                check_segments(&keys, &offsets_of(SIZE_CLASSES), order)?;
+                check_segments(&keys[..200], &[3, 50, 190], order)?;
+            }
+            Ok(())
         }
     )*};
 }
@@ -59,11 +63,12 @@ fn nans_of_either_sign_come_last_in_the_order_they_had() -> Result<()> {
     assert_eq!(argsort(&vector(&keys)?, 0, Order::Descending)?.to_vec()?, [0, 4, 2, 1, 3]);
 
     for length in SIZE_CLASSES {
-        let mut x = vec![0.5; 3 + length];
+        // The keys after the last segment make the call too large to sort by counting.
+        let mut x = vec![0.5; 3 + length + 5000];
         x[3..8].copy_from_slice(&keys);
         let offsets = vector(&offsets_of([3, length]))?;
         let positions = segmented_argsort(&vector(&x)?, &offsets, Order::Ascending)?.to_vec()?;
-        let of_the_five = positions[3..].iter().copied().filter(|&position| position < 5);
+        let of_the_five = positions[3..][..length].iter().copied().filter(|&position| position < 5);
         assert_same("positions", of_the_five, [2, 4, 0, 1, 3]);
     }
     Ok(())
@@ -81,7 +86,7 @@ fn the_two_zeros_are_equal_and_keep_their_signs() -> Result<()> {
 
 #[test]
 fn segments_may_differ_in_which_bytes_of_their_keys_vary() -> Result<()> {
-    const LENGTH: usize = 9000;
+    const LENGTH: usize = 7000;
     let masks = [0, 0xff << 56, 0xffff, 0x0100_00ff_0000_8000, u64::MAX];
     let mut rng = Rng::with_seed(2);
     let key = |at: usize| 0x1234_5678_9abc_def0 ^ (rng.u64(..) & masks[at / LENGTH]);
@@ -96,9 +101,15 @@ struct Colour([u8; 3]);
 #[test]
 fn values_of_any_size_follow_their_keys() -> Result<()> {
     fn check<V: Element + PartialEq + Debug>(value: impl Fn(usize) -> V) -> Result<()> {
+        [100, 10_000].into_iter().try_for_each(|length| check_length(length, &value))
+    }
+    fn check_length<V: Element + PartialEq + Debug>(
+        length: i32,
+        value: impl Fn(usize) -> V,
+    ) -> Result<()> {
         // The first key and the last lie outside every segment.
-        let offsets = [1, 6, 700, 9999];
-        let keys = numbers(&mut Rng::with_seed(3), 10_000);
+        let offsets = [1, 6, 70, length - 1];
+        let keys = numbers(&mut Rng::with_seed(3), length as usize);
         let values = vector(&Vec::from_iter((0..keys.len()).map(&value)))?;
         let (x, order) = (vector(&keys)?, Order::Descending);
         let (sorted, values): (Array<f32>, _) =

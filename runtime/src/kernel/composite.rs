@@ -8,7 +8,7 @@ use kernsmith_abi::call::{FAULT_OFFSETS, FaultOrigin, FaultRecord};
 
 use super::arg::Kind;
 use super::module::Jit;
-use super::{Allocated, Arg, Variant};
+use super::{Allocated, Arg, Launch, Variant};
 use crate::array::RawView;
 use crate::fault::FaultSource;
 use crate::layout::Layout;
@@ -188,16 +188,16 @@ impl Composite<'_, '_> {
     pub unsafe fn launch<P: Element>(
         &mut self,
         variant: &'static Variant,
-        blocks: usize,
-        threads: usize,
+        launch: Launch,
         parameter: &P,
     ) -> Result<()> {
-        let operation = self.0.operation();
+        let (operation, Launch { grid, block, shared_bytes }) = (self.0.operation(), launch);
         let gpu = self.0.gpu().ok_or(Error::NeedsGpu { operation })?;
-        let function = variant.raw_function(gpu, Jit::Forbidden)?.allowing(operation, 0)?;
+        let function =
+            variant.raw_function(gpu, Jit::Forbidden)?.allowing(operation, shared_bytes)?;
         let params = &mut [std::ptr::from_ref(parameter).cast::<c_void>().cast_mut()];
         // SAFETY: the caller's promise. The driver only reads through `params`.
-        unsafe { self.0.launch(function, [blocks as u32, 1, 1], [threads as u32, 1, 1], 0, params) }
+        unsafe { self.0.launch(function, grid, block, shared_bytes, params) }
     }
 
     /// Queues `job`, whose parallel iterators run on the host device's threads.

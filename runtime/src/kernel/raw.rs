@@ -24,9 +24,9 @@ const MAX_THREADS: u32 = 1024;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Launch {
-    grid: [u32; 3],
-    block: [u32; 3],
-    shared_bytes: u32,
+    pub(super) grid: [u32; 3],
+    pub(super) block: [u32; 3],
+    pub(super) shared_bytes: u32,
 }
 
 /// The extents of a grid or a block, made from a `u32` or an array of up to three.

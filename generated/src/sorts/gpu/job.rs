@@ -30,9 +30,8 @@ pub struct Job {
 
     // The rest is for the radix passes, and is zero where no segment can be long.
     pub pass: u8,
-    pub state_bytes: u32,
     pub tile_keys: u32,
-    pub most_long_segments: u32,
+    pub most_long_segments: u64,
     pub control: u64,
     pub long_segments: u64,
     /// For each long segment, byte of the key, and value of that byte: how many keys have it.

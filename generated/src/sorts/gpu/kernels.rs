@@ -8,6 +8,7 @@ use super::job::{Gather, Job};
 /// The kernels for one width of key.
 pub struct Kernels {
     pub key_bytes: usize,
+    pub sort_tiny: &'static Variant,
     pub sort_few: &'static Variant,
     pub sort_many: &'static Variant,
     pub count_digits: &'static Variant,
@@ -30,6 +31,7 @@ macro_rules! width {
             fn kernels() -> Kernels {
                 Kernels {
                     key_bytes: size_of::<Self>(),
+                    sort_tiny: variant::<sort_tiny>(),
                     sort_few: variant::<sort_few>(),
                     sort_many: variant::<sort_many>(),
                     count_digits: variant::<count_digits>(),
@@ -46,6 +48,7 @@ mod bits_8 {
 
     raw_kernel! {
         file = "kernels/sort/sort.cu";
+        unsafe fn sort_tiny(job: Job, name = "sort_tiny<ks::u8>");
         unsafe fn sort_few(job: Job, name = "sort_short<ks::u8, FEW_ITEMS>");
         unsafe fn sort_many(job: Job, name = "sort_short<ks::u8, MANY_ITEMS>");
         unsafe fn count_digits(job: Job, name = "count_digits<ks::u8>");
@@ -61,6 +64,7 @@ mod bits_16 {
 
     raw_kernel! {
         file = "kernels/sort/sort.cu";
+        unsafe fn sort_tiny(job: Job, name = "sort_tiny<ks::u16>");
         unsafe fn sort_few(job: Job, name = "sort_short<ks::u16, FEW_ITEMS>");
         unsafe fn sort_many(job: Job, name = "sort_short<ks::u16, MANY_ITEMS>");
         unsafe fn count_digits(job: Job, name = "count_digits<ks::u16>");
@@ -76,6 +80,7 @@ mod bits_32 {
 
     raw_kernel! {
         file = "kernels/sort/sort.cu";
+        unsafe fn sort_tiny(job: Job, name = "sort_tiny<ks::u32>");
         unsafe fn sort_few(job: Job, name = "sort_short<ks::u32, FEW_ITEMS>");
         unsafe fn sort_many(job: Job, name = "sort_short<ks::u32, MANY_ITEMS>");
         unsafe fn count_digits(job: Job, name = "count_digits<ks::u32>");
@@ -91,6 +96,7 @@ mod bits_64 {
 
     raw_kernel! {
         file = "kernels/sort/sort.cu";
+        unsafe fn sort_tiny(job: Job, name = "sort_tiny<ks::u64>");
         unsafe fn sort_few(job: Job, name = "sort_short<ks::u64, FEW_ITEMS>");
         unsafe fn sort_many(job: Job, name = "sort_short<ks::u64, MANY_ITEMS>");
         unsafe fn count_digits(job: Job, name = "count_digits<ks::u64>");

@@ -6,7 +6,7 @@ mod plan;
 
 use kernsmith::__private::{self, Composite};
 use kernsmith::{Device, Result, Stream};
-use kernsmith_abi::tuning::sort::*;
+use kernsmith_abi::tuning::sort::FEW_ITEMS;
 
 use super::call::{Bounds, Offsets, Payload, Problem};
 use job::{Gather, Job};
@@ -24,26 +24,30 @@ pub unsafe fn queue(
     problem: &Problem,
 ) -> Result<()> {
     let (length, key_bytes) = (problem.length, kernels.key_bytes);
-    let short = Short::new(problem, multiprocessors);
-    let mut job = Job { work_per_block: short.work_per_block as u64, ..describe(problem) };
+    let mut job = describe(problem);
     let (value_bytes, mut gather) = carry_payload(problem, &mut job);
-    let radix = match short.most_long_segments(problem) {
-        0 => None,
-        long_segments => Some(Radix::new(length, long_segments, key_bytes, value_bytes)),
+    let (first, launch, radix) = match plan::tiny(problem) {
+        Some(launch) => (kernels.sort_tiny, launch, None),
+        None => {
+            let Short { launch, items, work_per_block, long_segments } =
+                Short::new(problem, multiprocessors);
+            job.work_per_block = work_per_block as u64;
+            let radix = (long_segments > 0).then_some(Radix {
+                multiprocessors,
+                length,
+                long_segments,
+                key_bytes,
+                value_bytes,
+            });
+            (if items == FEW_ITEMS { kernels.sort_few } else { kernels.sort_many }, launch, radix)
+        }
     };
 
     // Laid out twice: from zero to learn its size, then where it is.
     let mut lay_out = |start: u64| {
         let mut scratch = Scratch { end: start };
         if let Some(radix) = &radix {
-            [job.control, job.long_segments, job.histograms, job.tile_segments, job.tile_states] =
-                radix.reserve(&mut scratch, key_bytes);
-            // A single pass goes straight from the input to the output.
-            let mut spare = |bytes| scratch.reserve(if key_bytes > 1 { length * bytes } else { 0 });
-            let last_keys = if job.sorted_keys == 0 { spare(key_bytes) } else { job.sorted_keys };
-            let last_values = if job.values == 0 { spare(value_bytes) } else { job.sorted_values };
-            job.key_buffers = [last_keys, spare(key_bytes)];
-            job.value_buffers = [last_values, spare(value_bytes)];
+            radix.prepare(&mut job, &mut scratch);
         }
         if let Some(gather) = &mut gather {
             gather.positions = scratch.reserve(length * size_of::<u64>());
@@ -54,22 +58,15 @@ pub unsafe fn queue(
     if let bytes @ 1.. = lay_out(0) {
         lay_out(call.scratch(bytes, if radix.is_some() { CONTROL_BYTES } else { 0 })?);
     }
-    if let Some(radix) = &radix {
-        job.state_bytes = radix.state_bytes as u32;
-        job.tile_keys = radix.tile_keys as u32;
-        job.most_long_segments = radix.long_segments as u32;
-    }
 
-    let sort_short = if short.items == FEW_ITEMS { kernels.sort_few } else { kernels.sort_many };
-    // SAFETY: the caller's promise; the scratch is the call's, and the blocks have the kernels' sizes.
+    // SAFETY: the caller's promise; the scratch is the call's, and each launch is its kernel's.
     unsafe {
-        call.launch(sort_short, short.blocks, SHORT_THREADS, &job)?;
+        call.launch(first, launch, &job)?;
         if let Some(radix) = radix {
-            let blocks = |each: usize| radix.tiles.min(each * multiprocessors);
-            call.launch(kernels.count_digits, blocks(HISTOGRAM_BLOCKS), HISTOGRAM_THREADS, &job)?;
+            call.launch(kernels.count_digits, radix.histogram(), &job)?;
+            let (kernel, launch) = (kernels.radix_passes[value_bytes / 4], radix.pass());
             for pass in 0..key_bytes as u8 {
-                let radix_pass = kernels.radix_passes[value_bytes / 4];
-                call.launch(radix_pass, blocks(RADIX_BLOCKS), RADIX_THREADS, &Job { pass, ..job })?;
+                call.launch(kernel, launch, &Job { pass, ..job })?;
             }
         }
         if let Some(gather) = gather {
@@ -77,7 +74,7 @@ pub unsafe fn queue(
                 (gather.values | gather.sorted_values | gather.value_bytes).is_multiple_of(4);
             let kernel =
                 if in_words { variant::<gather_words>() } else { variant::<gather_bytes>() };
-            call.launch(kernel, strided_blocks(length, multiprocessors), STRIDED_THREADS, &gather)?;
+            call.launch(kernel, plan::strided(length, multiprocessors), &gather)?;
         }
     }
     Ok(())
@@ -94,9 +91,9 @@ pub unsafe fn queue_check(
     length: usize,
 ) -> Result<()> {
     let job = Job { length: length as u64, segments: segments as u64, ..with_offsets(offsets) };
-    let blocks = strided_blocks(segments, multiprocessors);
+    let launch = plan::strided(segments, multiprocessors);
     // SAFETY: the caller's promise.
-    unsafe { call.launch(variant::<check_offsets>(), blocks, STRIDED_THREADS, &job) }
+    unsafe { call.launch(variant::<check_offsets>(), launch, &job) }
 }
 
 pub fn preload() -> Result<()> {
@@ -105,19 +102,12 @@ pub fn preload() -> Result<()> {
     }
     let all = [u8::kernels(), u16::kernels(), u32::kernels(), u64::kernels()];
     let variants = all.into_iter().flat_map(|kernels| {
-        [kernels.sort_few, kernels.sort_many, kernels.count_digits]
+        [kernels.sort_tiny, kernels.sort_few, kernels.sort_many, kernels.count_digits]
             .into_iter()
             .chain(kernels.radix_passes)
     });
     let aside = [variant::<gather_bytes>(), variant::<gather_words>(), variant::<check_offsets>()];
     __private::preload(&variants.chain(aside).collect::<Vec<_>>())
-}
-
-const STRIDED_THREADS: usize = 256;
-
-/// A grid for a kernel that strides through `count` items.
-fn strided_blocks(count: usize, multiprocessors: usize) -> usize {
-    count.div_ceil(STRIDED_THREADS).clamp(1, multiprocessors * SHORT_BLOCKS)
 }
 
 fn with_offsets(Offsets { address, element_bytes, faults }: Offsets) -> Job {
