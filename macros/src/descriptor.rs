@@ -147,10 +147,16 @@ pub(crate) fn lend_images(config: &Config, names: &Names) -> TokenStream {
     let lend = |artifact: &Artifact| {
         let (digest, image) = (&artifact.digest, image(Some(artifact), private));
         quote! {
-            // The expansion names platforms that an older rustc does not know.
-            #[allow(unexpected_cfgs)]
             const _: () = {
-                #private::inventory::submit! { #private::LentImage { digest: #digest, image: #image } }
+                extern "C" fn lend() {
+                    let image = #image;
+                    unsafe { #private::lend_image(#digest, image) }
+                }
+                // The loader calls these before `main`, on the two systems that have CUDA.
+                #[used]
+                #[cfg_attr(target_os = "linux", unsafe(link_section = ".init_array"))]
+                #[cfg_attr(windows, unsafe(link_section = ".CRT$XCU"))]
+                static LEND: extern "C" fn() = lend;
             };
         }
     };

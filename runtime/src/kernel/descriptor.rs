@@ -39,20 +39,10 @@ pub enum Image {
     Missing {
         /// Why not.
         reason: &'static str,
-        /// A hash of the source, by which a [`LentImage`] is recognised.
+        /// A hash of the source, by which an image that a library lends is recognised.
         digest: &'static str,
     },
 }
-
-/// An image of one of the runtime's own kernels, from a library that carries prebuilt images.
-pub struct LentImage {
-    /// A hash of the source that it was compiled from.
-    pub digest: &'static str,
-    /// The GPU code.
-    pub image: Image,
-}
-
-inventory::collect!(LentImage);
 
 /// What all of a declaration's variants share.
 pub struct KernelInfo {

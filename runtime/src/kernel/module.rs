@@ -7,7 +7,8 @@ use std::sync::{Mutex, OnceLock};
 
 use kernsmith_abi::Entry;
 
-use super::{Image, Kernel, LentImage, Variant};
+use super::lent::lent_images;
+use super::{Image, Kernel, Variant};
 use crate::device::MAX_GPUS;
 use crate::driver::{During, Function, Gpu, Module};
 use crate::process::lock;
@@ -114,8 +115,8 @@ impl Image {
         let (bytes, archs, ptx, toolkit) = match self {
             Self::Fatbin { bytes, archs, ptx, toolkit } => (bytes, archs, ptx, toolkit),
             Self::Missing { reason, digest } => {
-                let lent = inventory::iter::<LentImage>().filter(|lent| lent.digest == digest);
-                let outcomes = lent.map(|lent| lent.image.for_gpu(operation, found, driver, jit));
+                let lent = lent_images(digest).into_iter();
+                let outcomes = lent.map(|image| image.for_gpu(operation, found, driver, jit));
                 let outcome = outcomes.reduce(Result::or);
                 return outcome
                     .unwrap_or_else(|| Err(no_image(format!("{reason}; rebuild with nvcc"))));

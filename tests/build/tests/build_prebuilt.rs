@@ -18,7 +18,10 @@ fn exported_images_are_used_until_they_are_stale() {
     let (library, program) = (Project::new("exporter"), Project::new("importer"));
     let write_library = |amount| {
         let hidden = format!("macro_rules! hide {{ () => {{ {} }} }}\nhide!();", adder("b", 2));
-        library.write("src/lib.rs", adder("a", amount) + &hidden);
+        library.write(
+            "src/lib.rs",
+            format!("#![forbid(unsafe_code)]\n{}{hidden}", adder("a", amount)),
+        );
     };
     write_library(1);
     library.write("kernsmith-images/left-over.image", "");
