@@ -10,6 +10,7 @@ use crate::cache::{self, Cache};
 use crate::error::{AtPath, Error, Result};
 use crate::host::HostCompiler;
 use crate::nvcc::{Archs, Nvcc};
+use crate::prebuilt::Listing;
 use crate::scan::Cfg;
 
 pub(crate) const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -39,9 +40,9 @@ pub(crate) enum Cuda {
         archs: Archs,
         export: bool,
     },
-    /// The package's own images, whose file names are listed so that a change is noticed.
+    /// The package's own images, listed so that a new export drops the old artifacts.
     Prebuilt {
-        images: Vec<String>,
+        images: Listing,
         required: bool,
     },
     Absent,

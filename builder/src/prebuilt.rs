@@ -2,8 +2,10 @@
 //!
 //! A file is named after a hash of all the source that went into it, so a stale one is never found.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use crate::cache::{Entry, write_atomically};
 use crate::error::{AtPath, Result};
@@ -16,23 +18,25 @@ const EXTENSION: &str = ".image";
 /// The first line of a file. The rest is an [`Entry`].
 const FORMAT: &str = "kernsmith image, format 1\n";
 
+pub(crate) type Listing = BTreeMap<String, Option<SystemTime>>;
 pub(crate) type Prebuilt = Entry<(Compiled, Facts)>;
 
 pub(crate) fn folder(root: &Path) -> PathBuf {
     root.join(FOLDER)
 }
 
-/// The names of the package's images, if it has a folder for them.
-pub(crate) fn list(root: &Path) -> Option<Vec<String>> {
+/// The package's images and the date of each, if it has a folder for them.
+pub(crate) fn list(root: &Path) -> Option<Listing> {
     let entries = fs::read_dir(folder(root)).ok()?.flatten();
-    let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
-    let mut names: Vec<_> = names.filter(|name| name.ends_with(EXTENSION)).collect();
-    names.sort_unstable();
-    Some(names)
+    let images = entries.filter_map(|entry| {
+        let name = entry.file_name().into_string().ok().filter(|name| name.ends_with(EXTENSION))?;
+        Some((name, entry.metadata().and_then(|file| file.modified()).ok()))
+    });
+    Some(images.collect())
 }
 
 pub(crate) fn clear(root: &Path) -> Result<()> {
-    list(root).unwrap_or_default().iter().try_for_each(|name| {
+    list(root).unwrap_or_default().keys().try_for_each(|name| {
         let path = folder(root).join(name);
         fs::remove_file(&path).at(&path)
     })

@@ -60,7 +60,8 @@ fn exported_images_are_used_until_they_are_stale() {
     write_library(1);
     let whole = fs::read(&images[0]).unwrap();
     let later_format = [b"kernsmith image, format 2", &whole[25..]].concat();
-    for (bytes, complaint) in [(&whole[..whole.len() - 1], "is damaged"), (&later_format, "format")]
+    for (bytes, complaint) in
+        [(&whole[..whole.len() - 1], "is damaged"), (&later_format, "not in the format")]
     {
         fs::write(&images[0], bytes).unwrap();
         assert!(program.succeeds("build").stderr.contains(complaint), "{complaint}");
