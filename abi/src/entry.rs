@@ -53,6 +53,8 @@ entries! {
     ReduceColumns = "columns", "reduce::Columns" in "ks/reduce/columns.cuh";
     /// A reduction over any layout, through tiles in shared memory.
     ReduceTiled = "tiled", "reduce::Tiled" in "ks/reduce/tiled.cuh";
+    /// A reduction of few elements to each result, through tiles in shared memory.
+    ReduceShort = "short", "reduce::Short" in "ks/reduce/short.cuh";
     /// A reduction over any layout, an element at a time.
     ReduceStrided = "strided", "reduce::Strided" in "ks/reduce/strided.cuh";
     /// A contraction in small register tiles, of any of the inputs.

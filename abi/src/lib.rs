@@ -33,6 +33,7 @@ pub const HEADERS: &[Header] = &[
     scan::HEADER,
     segmented::HEADER,
     tuning::elementwise::HEADER,
+    tuning::lines::HEADER,
     tuning::reduce::HEADER,
     tuning::contract::HEADER,
     tuning::scan::HEADER,

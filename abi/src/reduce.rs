@@ -8,7 +8,7 @@ use crate::tile::{TILE_SLOTS, TileSlot};
 crate::shared! {
     header "ks/abi/reduce.cuh" uses "ks/abi/tile.cuh";
 
-    /// The first slots of a reduction's tile are reduced, and the rest kept.
+    /// A reduction's tile has this many reduced slots, and as many kept ones.
     const REDUCED_SLOTS: usize = 3;
     /// The largest accumulator of the columns schedule, in bytes.
     const MAX_COLUMNS_ACCUMULATOR_BYTES: usize = 64;
@@ -17,7 +17,7 @@ crate::shared! {
     /// The largest accumulator or element of a small contraction tile, in bytes.
     const MAX_SMALL_TILE_BYTES: usize = 16;
     /// The largest accumulator or element of a large contraction tile, in bytes.
-    const MAX_LARGE_TILE_BYTES: usize = 8;
+    const MAX_LARGE_TILE_BYTES: usize = 4;
 
     /// On the host: each task reduces runs of elements, a result at a time.
     const HOST_ROWS: u32 = 0;
@@ -29,6 +29,8 @@ crate::shared! {
     const HOST_CONTRACT: u32 = 3;
     /// As [`HOST_CONTRACT`], on an x86 processor with AVX2 and FMA.
     const HOST_CONTRACT_AVX2: u32 = 4;
+    /// The largest accumulator or element of a host contraction, in bytes.
+    const MAX_HOST_CONTRACT_BYTES: usize = 8;
     /// The side of a host contraction's block.
     const HOST_CONTRACT_SIDE: usize = 64;
 
@@ -54,7 +56,8 @@ crate::shared! {
             partials: u64,
             /// The address of their arrival counters, which start and end as zero.
             counters: u64,
-            /// The length of a contiguous run of the rows schedule; a task's results on the host.
+            /// The elements along the first dimension, where the space counts stretches of them; on
+            /// the host, the results in a task.
             run: i64,
             /// The inputs that have one value for a whole pack, as a mask.
             repeated: u64,
@@ -70,7 +73,7 @@ crate::shared! {
 
         /// How a team shares a tile: each member takes pieces that run along the first slot.
         PiecePlan {
-            /// The tile.
+            /// The tile: its reduced slots, then its kept ones.
             slots: [TileSlot; TILE_SLOTS],
             /// The elements in a piece.
             span: i32,

@@ -9,6 +9,9 @@ crate::shared! {
     const MAX_TILE_ELEMENTS: usize = 1 << 15;
     /// The most operands that are tiled, which keeps the plan under 4 KiB.
     const MAX_TILED_OPERANDS: usize = 8;
+    /// Stores of neighbouring threads start at multiples of this, since part of a sector costs
+    /// more to write than all of it.
+    const SECTOR_BYTES: usize = 32;
 
     structs {
         /// Divides numbers up to 2^15: `mulhi(2 * n, magic)`.
@@ -29,8 +32,18 @@ crate::shared! {
             dim_bit: u32,
             /// How many threads, or pieces of work, lie along this dimension.
             lanes: SmallDivisor,
-            /// Unused.
-            reserved: u32,
+        }
+
+        /// How threads share a tile: each takes lines that run along the `sweep` slot.
+        LinePlan {
+            /// The tile, with the slot along which neighbouring threads lie first.
+            slots: [TileSlot; TILE_SLOTS],
+            /// The number of slots that lines lie in. A reduction has more, which it walks itself.
+            slot_count: i32,
+            /// The slot along which a line runs, in steps of that slot's lanes.
+            sweep: i32,
+            /// The number of lines: the product of the slots' lanes.
+            lines: i64,
         }
 
         /// A dimension along which an operand's tile falls into separate runs of memory.

@@ -47,6 +47,7 @@ pub(crate) fn gpu(spec: &Spec, traits: Traits) -> EntrySet {
                     (Entry::ReduceRows, light && any_order),
                     (Entry::ReduceColumns, light && any_order),
                     (Entry::ReduceTiled, tiles),
+                    (Entry::ReduceShort, tiles),
                     (Entry::ReduceStrided, true),
                     (Entry::ContractSmall, contracts),
                     (Entry::ContractLarge, unrolls),

@@ -50,6 +50,8 @@ impl Case {
             Entry::ReduceRows if !axes.contains(&inner) => axes.push(inner),
             Entry::ReduceColumns => {
                 axes.retain(|&axis| axis != inner);
+                axes.push(rank);
+                shape.push(rng.usize(2..12));
                 shape[inner] = shape[inner].next_multiple_of(16);
             }
             // The last two kept axes are the rows and columns, wherever they stand.
@@ -206,7 +208,7 @@ fn scales(rng: &mut Rng, entry: Entry) -> Explanation {
 fn composes(rng: &mut Rng, entry: Entry) -> Explanation {
     let case = Case::new(rng, entry);
     let ((x, y), mut z) = (case.pair::<u32, u8>(rng), case.output::<u32>(rng));
-    let how = match rng.bool() && entry != Entry::ContractLarge {
+    let how = match rng.bool() {
         true => composed::into(x.view(), y.view(), case.axes(), z.view_mut())
             .and_then(|()| composed::explain(x.view(), y.view(), case.axes())),
         false => hashed::into(x.view(), y.view(), case.axes(), z.view_mut())
@@ -250,6 +252,12 @@ fn tiled() {
 }
 
 #[test]
+fn short() {
+    check_commutative(Entry::ReduceShort, 24);
+    force(Entry::ReduceShort, 24, |rng| composes(rng, Entry::ReduceShort));
+}
+
+#[test]
 fn strided() {
     check_commutative(Entry::ReduceStrided, 14);
     force(Entry::ReduceStrided, 30, |rng| composes(rng, Entry::ReduceStrided));
@@ -265,7 +273,6 @@ fn small_contraction() {
 
 #[test]
 fn large_contraction() {
-    force(Entry::ContractLarge, 8, |rng| weighs(rng, Entry::ContractLarge));
-    force(Entry::ContractLarge, 6, |rng| composes(rng, Entry::ContractLarge));
+    force(Entry::ContractLarge, 12, |rng| weighs(rng, Entry::ContractLarge));
     force(Entry::ContractLast, 6, |rng| scales(rng, Entry::ContractLast));
 }

@@ -13,10 +13,8 @@ crate::shared! {
     structs {}
 }
 
-/// The shared memory that a tile may take.
-pub const TILE_BYTES: usize = 36 << 10;
 /// Smaller calls are not worth planning tiles for.
-pub const MIN_TILED_ELEMENTS: usize = 1 << 19;
+pub const MIN_TILED_ELEMENTS: usize = 1 << 20;
 /// The elements in one task on the host, unless the body is heavy.
 pub const HOST_TASK_ELEMENTS: usize = 1 << 15;
 /// The elements in one task on the host, for a heavy body.

@@ -4,6 +4,7 @@
 
 pub mod contract;
 pub mod elementwise;
+pub mod lines;
 pub mod reduce;
 pub mod scan;
 pub mod sort;

@@ -11,16 +11,20 @@ crate::shared! {
     const REDUCE_LOADS_COSTLY: usize = 2;
     /// The partials of other blocks that one thread combines at each level of the tree.
     const PARTIALS_PER_THREAD: usize = 16;
+    /// The blocks of a cheap one-input reduction that the compiler must leave registers for.
+    const REDUCE_RESIDENT_BLOCKS: usize = 4;
 
     structs {}
 }
 
 /// Results are split until each multiprocessor has this many blocks.
 pub const BLOCKS_PER_MULTIPROCESSOR: usize = 32;
+/// A thread that does fewer rounds of loads than this spends too much on starting and combining.
+pub const MIN_ROUNDS: usize = 4;
 /// The shared memory that one of the two buffers of a tile may take.
 pub const TILE_BYTES: usize = 20 << 10;
 /// Smaller calls are not worth planning tiles for.
-pub const MIN_TILED_ELEMENTS: usize = 1 << 19;
+pub const MIN_TILED_ELEMENTS: usize = 1 << 20;
 /// Shorter runs go through tiles rather than the rows schedule.
 pub const MIN_ROW_BYTES: usize = 128;
 /// The elements in one task on the host. It also bounds the length of a serial sum.

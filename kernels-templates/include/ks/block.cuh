@@ -62,9 +62,16 @@ KS_FN bool arrive_last(u32* counter, u32 expected) {
   __syncthreads();
   bool last = false;
   if (threadIdx.x == 0) {
+    u32 before;
+#ifdef __CUDA_ARCH__
+    // `__threadfence` is sequentially consistent, which is slower and more than this needs.
+    asm volatile("atom.acq_rel.gpu.inc.u32 %0, [%1], %2;" : "=r"(before) : "l"(counter), "r"(expected - 1) : "memory");
+#else
     __threadfence();
-    last = atomicInc(counter, expected - 1) == expected - 1;
+    before = atomicInc(counter, expected - 1);
     __threadfence();
+#endif
+    last = before == expected - 1;
   }
   return __syncthreads_or(last);
 }

@@ -18,21 +18,29 @@ struct Extent {
   KS_FN i64 size() const { return elements; }
 };
 
-// Bytes that hold a `T` or nothing. This gives an operator without an identity one, and an
-// accumulator without a default constructor one.
-template <class T>
+// A `T` or nothing. This gives an operator without an identity one, and an accumulator without a
+// default constructor one.
+template <class T, bool = __is_constructible(T)>
 struct Optional {
-  alignas(T) u8 bytes[sizeof(T)];
+  T value;
   bool present;
 
-  static KS_FN Optional of(const T& value) {
-    Optional optional;
-    __builtin_memcpy(optional.bytes, &value, sizeof(T));
-    optional.present = true;
+  static KS_FN Optional of(const T& value) { return {value, true}; }
+  KS_FN const T& get() const { return value; }
+};
+
+template <class T>
+struct Optional<T, false> {
+  alignas(T) u32 words[(sizeof(T) + 3) / 4];
+  bool present;
+
+  static KS_FN Optional of(T value) {
+    Optional optional{{}, true};
+    __builtin_memcpy(optional.words, &value, sizeof(T));
     return optional;
   }
 
-  KS_FN T get() const { return from_bytes<T>(bytes); }
+  KS_FN T get() const { return from_bytes<T>(words); }
 };
 
 // A monoid over `Acc`, so that schedules may pad with `identity()` freely.

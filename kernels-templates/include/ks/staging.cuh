@@ -46,7 +46,8 @@ struct Tile {
 
   // Calls `move(shared offset, global address, begin, end)` for each chunk that holds part of an
   // operand's tile. Bytes `begin..end` of the chunk, clipped to `0..16`, belong to the tile.
-  template <int Threads, class Args, class Tag, class Move>
+  // A run's first chunk starts at a multiple of `Alignment`.
+  template <int Threads, int Alignment, class Args, class Tag, class Move>
   KS_FN void for_each_chunk(const Args& args, const abi::TileSlot* slots, const abi::Stage& stage,
                             Tag operand, Move move) const {
     int low = 0, run_bytes = operand.bytes;
@@ -77,8 +78,8 @@ struct Tile {
         global += u32(coordinate) * stage.rows[r].global;
         shared += coordinate * stage.rows[r].shared;
       }
-      const int at = 16 * chunk - (shared & 15);
-      if (inside && at < run_bytes) move(shared + at, global + at, -at, run_bytes - at);
+      const int at = 16 * chunk - (u32(u64(global)) & (Alignment - 1));
+      if (inside && at < run_bytes && (Alignment == 16 || at > -16)) move(shared + at, global + at, -at, run_bytes - at);
     }
   }
 
@@ -93,10 +94,41 @@ struct Tile {
         if (threadIdx.x == 0) *reinterpret_cast<T*>(buffer + stages[input].origin) = K::value(args, input);
         return;
       }
-      for_each_chunk<Threads>(args, slots, stages[input], input,
+      for_each_chunk<Threads, 16>(args, slots, stages[input], input,
                               [&](int shared, const char* global, int, int)
                                   KS_INLINE { copy_async(buffer + shared, global); });
     });
+  }
+};
+
+// Where each of `N` operands has an element of a tile, or how far away the next one is. The compiler
+// drops the members that go unused.
+template <int N>
+struct Cursor {
+  int shared[N];
+  typename Tile<N>::Tiles::Offsets global;
+
+  KS_FN void advance(const abi::Stage* stages, int slot, int steps) {
+    KS_UNROLL for (int j = 0; j < N; ++j) {
+      shared[j] += steps * stages[j].shared[slot];
+      global[j] += u32(steps) * stages[j].global[slot];
+    }
+  }
+
+  KS_FN void advance(const Cursor& step) {
+    KS_UNROLL for (int j = 0; j < N; ++j) shared[j] += step.shared[j], global[j] += step.global[j];
+  }
+
+  template <class Tag>
+  KS_FN TypeOf<Tag>& element(Tag operand) const {
+    return *reinterpret_cast<TypeOf<Tag>*>(dynamic_shared + shared[operand]);
+  }
+
+  template <class Inputs>
+  KS_FN typename Inputs::Values read() const {
+    typename Inputs::Values values;
+    Inputs::for_each([&](auto input) KS_INLINE { values[input] = element(input); });
+    return values;
   }
 };
 
@@ -107,18 +139,21 @@ KS_FN void store_piece(char* global, const char* shared, int& at, bool wanted) {
   at += sizeof(Piece);
 }
 
-// Writes bytes `begin..end` of a chunk, clipped to `0..16`, in the fewest aligned pieces.
+// Writes bytes `begin..end` of a chunk, clipped to `0..16`, in the fewest aligned pieces. Both are
+// multiples of `Grain`.
+template <int Grain>
 KS_FN void store_chunk(char* global, const char* shared, int begin, int end) {
-  int at = greatest(begin, 0);
+  int at = 0;
+  if (begin <= 0 && end >= 16) return store_piece<uint4>(global, shared, at, true);
+  at = greatest(begin, 0);
   end = least(end, 16);
-  if (end - at == 16) return store_piece<uint4>(global, shared, at, true);
-  store_piece<u8>(global, shared, at, at & 1);
-  store_piece<u16>(global, shared, at, at & 2 && at + 2 <= end);
-  store_piece<u32>(global, shared, at, at & 4 && at + 4 <= end);
+  store_piece<u8>(global, shared, at, Grain <= 1 && at & 1);
+  store_piece<u16>(global, shared, at, Grain <= 2 && at & 2 && at + 2 <= end);
+  store_piece<u32>(global, shared, at, Grain <= 4 && at & 4 && at + 4 <= end);
   store_piece<u64>(global, shared, at, at + 8 <= end);
-  store_piece<u32>(global, shared, at, at + 4 <= end);
-  store_piece<u16>(global, shared, at, at + 2 <= end);
-  store_piece<u8>(global, shared, at, at < end);
+  store_piece<u32>(global, shared, at, Grain <= 4 && at + 4 <= end);
+  store_piece<u16>(global, shared, at, Grain <= 2 && at + 2 <= end);
+  store_piece<u8>(global, shared, at, Grain <= 1 && at < end);
 }
 
 }  // namespace ks

@@ -3,8 +3,8 @@
 use kernsmith_abi::reduce::{ContractPlan, MAX_LARGE_TILE_BYTES, MAX_SMALL_TILE_BYTES, Share};
 use kernsmith_abi::space::packable;
 use kernsmith_abi::tuning::contract::{
-    BLOCK_COST_DEPTH, CONTRACT_THREADS as THREADS, LARGE_TILE_DEPTH, LARGE_TILE_SIDE, MIN_SIDE,
-    SMALL_TILE_COST_PERCENT, SMALL_TILE_DEPTH, SMALL_TILE_SIDE, SPLIT_COST_DEPTH,
+    BLOCK_COST_DEPTH, CHEAP_SMALL_TILE_THREADS, CONTRACT_THREADS, LARGE_TILE_SIDE, MIN_SIDE,
+    SMALL_TILE_COST_PERCENT, SMALL_TILE_SIDE, SPLIT_COST_DEPTH, TILE_DEPTH,
 };
 use kernsmith_abi::tuning::reduce::PARTIALS_PER_THREAD;
 use kernsmith_abi::{Entry, Traits};
@@ -56,7 +56,7 @@ impl Sides {
 struct Shape {
     entry: Entry,
     side: usize,
-    depth: usize,
+    threads: usize,
     /// The inputs that come through panels, as a mask.
     panels: u64,
     max_bytes: usize,
@@ -64,11 +64,11 @@ struct Shape {
 }
 
 impl Shape {
-    fn all(inputs: usize) -> [Self; 3] {
+    fn all(inputs: usize, cheap: bool) -> [Self; 3] {
         let large = |entry, panels| Self {
             entry,
             side: LARGE_TILE_SIDE,
-            depth: LARGE_TILE_DEPTH,
+            threads: CONTRACT_THREADS,
             panels,
             max_bytes: MAX_LARGE_TILE_BYTES,
             cost_percent: 100,
@@ -76,7 +76,7 @@ impl Shape {
         let small = Self {
             entry: Entry::ContractSmall,
             side: SMALL_TILE_SIDE,
-            depth: SMALL_TILE_DEPTH,
+            threads: if cheap { CHEAP_SMALL_TILE_THREADS } else { CONTRACT_THREADS },
             panels: (1 << inputs) - 1,
             max_bytes: MAX_SMALL_TILE_BYTES,
             cost_percent: SMALL_TILE_COST_PERCENT * (inputs - 1),
@@ -87,7 +87,7 @@ impl Shape {
     fn shared_bytes(&self, nest: &Nest, target: &Target) -> usize {
         let panels = nest.inputs().iter().enumerate().filter(|(k, _)| self.panels >> k & 1 != 0);
         let stage: usize =
-            panels.map(|(_, input)| self.depth * (self.side + 4) * input.bytes).sum();
+            panels.map(|(_, input)| TILE_DEPTH * (self.side + 4) * input.bytes).sum();
         (2 * stage).max(64 * 65 * word_bytes(target))
     }
 
@@ -107,16 +107,17 @@ impl Shape {
     /// The splits that take the least time, and that time in arbitrary units.
     fn best_splits(&self, tiles: u64, depth: u64, target: &Target) -> (f64, u64) {
         let time = |splits: u64| {
-            // A multiprocessor needs two blocks to be busy.
-            let blocks = ((tiles * splits).div_ceil(target.multiprocessors) as f64).max(1.2);
+            // A multiprocessor needs about ten warps to be busy.
+            let blocks = ((tiles * splits).div_ceil(target.multiprocessors) as f64)
+                .max(320.0 / self.threads as f64);
             let own = (depth / splits) as f64 + BLOCK_COST_DEPTH as f64;
             let combined = (splits - 1).min(2 * PARTIALS_PER_THREAD as u64) as f64;
             let shared =
                 if splits > 1 { SPLIT_COST_DEPTH as f64 * (blocks + combined / 2.0) } else { 0.0 };
             (blocks * own + shared) * (self.side * self.side * self.cost_percent) as f64
         };
-        let most = depth.div_ceil(self.depth as u64);
-        let candidates = [1, 2, 4].map(|blocks| blocks * target.multiprocessors / tiles);
+        let most = depth.div_ceil(TILE_DEPTH as u64);
+        let candidates = [1, 2, 4, 8].map(|blocks| blocks * target.multiprocessors / tiles);
         let splits =
             candidates.into_iter().chain([2, 4, 8]).filter(|splits| (2..=most).contains(splits));
         splits
@@ -135,8 +136,9 @@ pub(super) fn plan(nest: &mut Nest, target: &Target, block: &mut PlanBlock) -> O
     let along = |dim: usize, shape: &Shape| nest.extents[dim].div_ceil(shape.side as u64);
     let batch =
         nest.size(nest.kept_dims()) / nest.extents[sides.rows] / nest.extents[sides.columns];
-    let shapes =
-        Shape::all(nest.inputs).into_iter().filter(|shape| shape.suits(nest, sides, target));
+    let shapes = Shape::all(nest.inputs, target.traits.has(Traits::CHEAP))
+        .into_iter()
+        .filter(|shape| shape.suits(nest, sides, target));
     let rated = shapes.map(|shape| {
         let (row_tiles, column_tiles) = (along(sides.rows, &shape), along(sides.columns, &shape));
         (
@@ -157,16 +159,17 @@ pub(super) fn plan(nest: &mut Nest, target: &Target, block: &mut PlanBlock) -> O
     nest.move_inward(sides.rows, ROWS);
     nest.move_inward(sides.columns + usize::from(sides.columns < sides.rows), COLUMNS);
 
-    let depth_tiles = nest.extents[DEPTH].div_ceil(shape.depth as u64);
+    let depth_tiles = nest.extents[DEPTH].div_ceil(TILE_DEPTH as u64);
     let reason = "the inputs broadcast like a matrix product";
-    let mut launch = Launch::new(shape.entry, reason, batch * row_tiles * column_tiles, THREADS);
+    let mut launch =
+        Launch::new(shape.entry, reason, batch * row_tiles * column_tiles, shape.threads);
     launch.shared_bytes = shape.shared_bytes(nest, target);
     let sharing = Sharing {
-        team: Team { size: 1, pitch: THREADS },
+        team: Team { size: 1, pitch: shape.threads },
         steps: count / nest.extents[DEPTH] * depth_tiles,
         grain: 1,
         splits,
-        accumulators: shape.side * shape.side / THREADS,
+        accumulators: shape.side * shape.side / shape.threads,
         count,
     };
     let share = sharing.settle(nest, target, &mut launch);

@@ -1,16 +1,13 @@
 //! Picks the schedule of an elementwise call.
 
-use kernsmith_abi::elementwise::{DIRECT_OUTPUT_BYTES, LinePlan, PackPlan};
-use kernsmith_abi::space::WIDE_BYTES;
-use kernsmith_abi::tile::{SmallDivisor, TILE_SLOTS};
+use kernsmith_abi::elementwise::PackPlan;
 use kernsmith_abi::tuning::elementwise::{
     ELEMENTWISE_THREADS as THREADS, MIN_TILED_ELEMENTS, PACKS_PER_THREAD,
-    STRIDED_ELEMENTS_PER_THREAD, TILE_BYTES,
+    STRIDED_ELEMENTS_PER_THREAD,
 };
 use kernsmith_abi::{Entry, Traits};
 
-use super::tile::{Slots, Tile, count_tiles};
-use super::{Launch, Nest, PlanBlock, Target};
+use super::{Launch, Nest, PlanBlock, Target, lines};
 
 /// Walks the nest in the order of its first output, unless the body reads `i`.
 pub(crate) fn simplify(nest: &mut Nest, traits: Traits) {
@@ -105,53 +102,6 @@ fn wide(nest: &mut Nest, lanes: usize, target: &Target, block: &mut PlanBlock) -
 
 #[inline(never)]
 fn tiled(nest: &mut Nest, target: &Target, block: &mut PlanBlock) -> Option<Launch> {
-    if nest.operands.iter().any(|operand| operand.bytes > WIDE_BYTES) {
-        return None;
-    }
-    let staged = nest.operands.iter().enumerate().fold(0, |mask, (k, operand)| {
-        mask | u32::from(k < nest.inputs || operand.bytes < DIRECT_OUTPUT_BYTES) << k
-    });
-    let budget = target.forced.tile_bytes.unwrap_or(TILE_BYTES).min(target.max_shared_bytes);
-    let tile = Tile::grow(nest, staged, |tile| {
-        (tile.extended(0..nest.rank).len() <= TILE_SLOTS && tile.shared_bytes() <= budget)
-            .then_some(1)
-    });
-    if !tile.is_usable(THREADS, target) {
-        return None;
-    }
-
-    let dims = tile.extended(0..nest.rank);
-    let slots: Slots = std::array::from_fn(|slot| dims.get(slot).copied());
-    block.push(&lines(&tile, &slots, dims.len().max(1)));
-    let (stages, shared_bytes, extents) = (tile.stages(&slots), tile.shared_bytes(), tile.extents);
-    drop(tile);
-    count_tiles(nest, &extents);
-    nest.encode(false, block);
-    stages.iter().for_each(|stage| block.push(stage));
-
     let reason = "operands are transposed, misaligned or have short rows";
-    Some(Launch {
-        shared_bytes,
-        ..Launch::new(Entry::Tiled, reason, nest.size(0..nest.rank), THREADS)
-    })
-}
-
-/// Cuts a tile into about a line for each thread, so that finding a line costs little beside it.
-fn lines(tile: &Tile, slots: &Slots, slot_count: usize) -> LinePlan {
-    /// What finding a line costs, in elements.
-    const LINE_COST: usize = 4;
-    let mut slots = tile.describe(slots);
-    let elements: usize = slots.iter().map(|slot| slot.extent as usize).product();
-    let cut = |slot: usize| {
-        let extent = slots[slot].extent as usize;
-        let across = elements / extent;
-        // The first slot runs along the output, whose stores need whole warps side by side.
-        let fewest = if slot == 0 { extent.min(32) } else { 1 };
-        let lanes = (THREADS / across).clamp(fewest, extent);
-        let cost = (across * lanes).div_ceil(THREADS) * (extent.div_ceil(lanes) + LINE_COST);
-        (cost, std::cmp::Reverse(slot), lanes, across * lanes)
-    };
-    let (_, sweep, lanes, lines) = (1..slot_count).map(cut).fold(cut(0), Ord::min);
-    slots[sweep.0].lanes = SmallDivisor::new(lanes);
-    LinePlan { slots, slot_count: slot_count as i32, sweep: sweep.0 as i32, lines: lines as i64 }
+    lines::plan(nest, target, Entry::Tiled, reason, block, |_, _| {})
 }

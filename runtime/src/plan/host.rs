@@ -3,7 +3,7 @@
 use kernsmith_abi::Traits;
 use kernsmith_abi::reduce::{
     HOST_COLUMNS, HOST_CONTRACT, HOST_CONTRACT_AVX2, HOST_CONTRACT_SIDE, HOST_ROWS,
-    MAX_LARGE_TILE_BYTES, Share,
+    MAX_HOST_CONTRACT_BYTES, Share,
 };
 use kernsmith_abi::tuning::{elementwise, reduce};
 
@@ -102,7 +102,7 @@ pub(crate) fn reduce(
 fn contract(nest: &mut Nest, traits: Traits, accumulator_bytes: usize) -> Option<Passes> {
     let sizes = nest.inputs().iter().map(|input| input.bytes).chain([accumulator_bytes]);
     let compiled =
-        nest.inputs == 2 && traits.has(Traits::CHEAP) && sizes.max()? <= MAX_LARGE_TILE_BYTES;
+        nest.inputs == 2 && traits.has(Traits::CHEAP) && sizes.max()? <= MAX_HOST_CONTRACT_BYTES;
     if !compiled || traits.has(Traits::RESULT_INDEX) || nest.reduced == 0 {
         return None;
     }

@@ -7,6 +7,7 @@ mod block;
 mod contract;
 pub(crate) mod elementwise;
 pub(crate) mod host;
+mod lines;
 mod nest;
 pub(crate) mod reduce;
 mod reduce_tiled;

@@ -2,14 +2,20 @@
 
 use kernsmith_abi::reduce::{MAX_COLUMNS_ACCUMULATOR_BYTES, Share};
 use kernsmith_abi::tuning::reduce::{
-    MIN_ROW_BYTES, MIN_TILED_ELEMENTS, REDUCE_LOADS, REDUCE_LOADS_COSTLY, REDUCE_THREADS as THREADS,
+    MIN_ROUNDS, MIN_ROW_BYTES, MIN_TILED_ELEMENTS, REDUCE_LOADS, REDUCE_LOADS_COSTLY,
+    REDUCE_THREADS as THREADS,
 };
 use kernsmith_abi::{Entry, Traits};
 
+use super::nest::MAX_NARROW;
 use super::share::{Sharing, Team, splits_to_fill, word_bytes};
-use super::{Launch, Nest, Operand, PlanBlock, Target, contract, reduce_tiled};
+use super::{Launch, Nest, Operand, PlanBlock, Target, contract, lines, reduce_tiled};
 
 const WARP: u64 = 32;
+/// The threads that a multiprocessor needs, counting later waves, for the last wave not to matter.
+const THREADS_TO_FILL: u64 = 4096;
+/// The packs in a line of the cache.
+const PACKS_PER_LINE: u64 = 8;
 /// A scattered store costs little beside reading this many bytes for it.
 const BYTES_PER_SCATTERED_STORE: u64 = 2048;
 
@@ -62,6 +68,11 @@ pub(crate) fn plan(nest: &mut Nest, count: u64, target: &Target, block: &mut Pla
     {
         return launch;
     }
+    if target.tries(Entry::ReduceShort, tiles)
+        && let Some(launch) = short(nest, count, target, block)
+    {
+        return launch;
+    }
     if target.tries(Entry::ReduceTiled, tiles)
         && let Some(launch) = reduce_tiled::plan(nest, target, block)
     {
@@ -78,20 +89,21 @@ fn loads_in_flight(traits: Traits) -> u64 {
     }
 }
 
-/// A team whose members lie `pitch` apart, and each have a round of loads to do.
-fn team(steps: u64, pitch: u64, target: &Target) -> Team {
-    let most = THREADS as u64 / pitch;
-    let size = steps.div_ceil(loads_in_flight(target.traits)).min(most).next_power_of_two();
+/// A team whose members lie `pitch` apart, for results that each need `rounds` rounds of loads.
+///
+/// Large teams fill the GPU when results are few, but combining costs each member about a round.
+/// `fewest` members are needed to read whole lines of memory.
+fn team(nest: &Nest, rounds: u64, pitch: u64, fewest: u64, target: &Target) -> Team {
+    let to_fill = (target.multiprocessors * THREADS_TO_FILL).div_ceil(nest.size(nest.kept_dims()));
+    let size = (rounds / (2 * MIN_ROUNDS as u64)).max(fewest).max(to_fill);
+    let size = size.min(rounds).min(THREADS as u64 / pitch).next_power_of_two();
     Team { size: size as usize, pitch: pitch as usize }
 }
 
 /// A team for a nest whose neighbouring results are neighbours in memory.
-fn team_across(nest: &Nest, steps: u64, target: &Target) -> Team {
+fn team_across(nest: &Nest, rounds: u64, target: &Target) -> Team {
     let pitch = nest.extents[nest.reduced].min(WARP).next_power_of_two();
-    let resident_threads = target.multiprocessors * 2048;
-    let wanted = (4 * resident_threads).div_ceil(nest.size(nest.kept_dims())).max(WARP / pitch);
-    let team = team(steps, pitch, target);
-    Team { size: team.size.min(wanted.next_power_of_two() as usize), ..team }
+    team(nest, rounds, pitch, WARP / pitch, target)
 }
 
 /// Finishes the plan of a schedule that reads straight from global memory.
@@ -101,6 +113,8 @@ struct Direct {
     team: Team,
     accumulators: usize,
     count: u64,
+    /// The steps that a thread takes in one round of loads.
+    steps_per_round: u64,
 }
 
 impl Direct {
@@ -111,10 +125,10 @@ impl Direct {
         block: &mut PlanBlock,
         amend: impl Fn(&mut Share),
     ) -> Launch {
-        let Self { entry, reason, team, accumulators, count } = self;
+        let Self { entry, reason, team, accumulators, count, steps_per_round } = self;
         let steps = if count == 0 { 0 } else { nest.size(nest.reduced_dims()) };
-        let tiles = nest.size(nest.kept_dims()).div_ceil(team.per_block() as u64);
-        let grain = team.size as u64 * loads_in_flight(target.traits);
+        let tiles = nest.size(nest.kept_dims()).div_ceil((THREADS / team.size) as u64);
+        let grain = team.size as u64 * steps_per_round;
         let splits = splits_to_fill(tiles, steps.div_ceil(grain), target);
 
         let shared_bytes = THREADS * word_bytes(target);
@@ -152,15 +166,29 @@ fn rows(nest: &mut Nest, count: u64, target: &Target, block: &mut PlanBlock) -> 
     let greatest_skew = skew % grain + lanes - grain;
 
     let (run, repeated) = (nest.extents[0], nest.repeated_along(0));
-    nest.extents[0] += greatest_skew as u64;
-    if !nest.is_narrow_in(0, lanes) {
-        nest.extents[0] = run;
+    let packs = (run + greatest_skew as u64).div_ceil(lanes as u64);
+    if packs.saturating_mul(nest.size(1..nest.reduced)).max(nest.size(nest.kept_dims()))
+        > MAX_NARROW
+    {
         return None;
     }
     nest.group(0, lanes as u64);
-    let team = team(nest.size(nest.reduced_dims()), 1, target);
+    let stretch = packs.div_ceil(loads_in_flight(target.traits));
+    nest.extents[0] = if stretch > 8 * PACKS_PER_LINE {
+        stretch.next_multiple_of(PACKS_PER_LINE)
+    } else {
+        stretch
+    };
+    let team = team(nest, nest.size(nest.reduced_dims()), 1, PACKS_PER_LINE / 2, target);
     let reason = "the inputs have long contiguous runs along a reduced axis";
-    let direct = Direct { entry: Entry::ReduceRows, reason, team, accumulators: 1, count };
+    let direct = Direct {
+        entry: Entry::ReduceRows,
+        reason,
+        team,
+        accumulators: 1,
+        count,
+        steps_per_round: 1,
+    };
     Some(
         direct.encode(nest, target, block, |share| {
             (share.run, share.repeated) = (run as i64, repeated)
@@ -170,7 +198,7 @@ fn rows(nest: &mut Nest, count: u64, target: &Target, block: &mut PlanBlock) -> 
 
 fn columns(nest: &mut Nest, count: u64, target: &Target, block: &mut PlanBlock) -> Option<Launch> {
     let dim = nest.reduced;
-    if dim == nest.rank || target.accumulator_bytes > MAX_COLUMNS_ACCUMULATOR_BYTES {
+    if dim == 0 || dim == nest.rank || target.accumulator_bytes > MAX_COLUMNS_ACCUMULATOR_BYTES {
         return None;
     }
     let lanes =
@@ -181,7 +209,7 @@ fn columns(nest: &mut Nest, count: u64, target: &Target, block: &mut PlanBlock) 
     {
         return None;
     }
-    if !nest.is_narrow_in(dim, lanes) {
+    if !nest.is_narrow_in(dim, lanes) || nest.inputs().iter().all(|input| input.strides[dim] == 0) {
         return None;
     }
     let packed_outputs = Nest::lanes(nest.outputs(), 1).is_some()
@@ -189,19 +217,40 @@ fn columns(nest: &mut Nest, count: u64, target: &Target, block: &mut PlanBlock) 
     let repeated = nest.repeated_along(dim);
 
     nest.group(dim, lanes as u64);
-    let team = team_across(nest, count, target);
+    let longest = nest.reduced_dims().rev().max_by_key(|&dim| nest.extents[dim])?;
+    nest.move_inward(longest, 0);
+    let run = nest.extents[0];
+    nest.extents[0] = run.div_ceil(loads_in_flight(target.traits));
+    let team = team_across(nest, nest.size(nest.reduced_dims()), target);
     let reason = "the inputs have aligned rows along a kept axis";
-    let direct = Direct { entry: Entry::ReduceColumns, reason, team, accumulators: lanes, count };
+    let direct = Direct {
+        entry: Entry::ReduceColumns,
+        reason,
+        team,
+        accumulators: lanes,
+        count,
+        steps_per_round: 1,
+    };
     Some(direct.encode(nest, target, block, |share| {
-        (share.packed_outputs, share.repeated) = (packed_outputs.into(), repeated);
+        (share.run, share.packed_outputs, share.repeated) =
+            (run as i64, packed_outputs.into(), repeated);
     }))
 }
 
+fn short(nest: &mut Nest, count: u64, target: &Target, block: &mut PlanBlock) -> Option<Launch> {
+    let reason = "each result has few elements, in short, misaligned or transposed rows";
+    lines::plan(nest, target, Entry::ReduceShort, reason, block, |nest, block| {
+        let Nest { first_index, first_result, .. } = *nest;
+        block.push(&Share { count: count as i64, first_index, first_result, ..Share::default() });
+    })
+}
+
 fn strided(nest: &Nest, count: u64, target: &Target, block: &mut PlanBlock) -> Launch {
-    let innermost = nest.innermost(&nest.operands[nest.largest_input()]);
-    let team = match innermost {
-        Some(dim) if dim >= nest.reduced => team_across(nest, count, target),
-        _ => team(count, 1, target),
+    let steps_per_round = loads_in_flight(target.traits);
+    let rounds = count.div_ceil(steps_per_round);
+    let team = match nest.innermost(&nest.operands[nest.largest_input()]) {
+        Some(dim) if dim >= nest.reduced => team_across(nest, rounds, target),
+        _ => team(nest, rounds, 1, WARP, target),
     };
     let reason = match target.entries.contains(Entry::ReduceTiled) {
         true => {
@@ -209,10 +258,13 @@ fn strided(nest: &Nest, count: u64, target: &Target, block: &mut PlanBlock) -> L
         }
         false => "the code loops, is long or has many operands",
     };
-    Direct { entry: Entry::ReduceStrided, reason, team, accumulators: 1, count }.encode(
-        nest,
-        target,
-        block,
-        |_| {},
-    )
+    let direct = Direct {
+        entry: Entry::ReduceStrided,
+        reason,
+        team,
+        accumulators: 1,
+        count,
+        steps_per_round,
+    };
+    direct.encode(nest, target, block, |_| {})
 }

@@ -23,16 +23,17 @@ pub(super) fn plan(nest: &mut Nest, target: &Target, block: &mut PlanBlock) -> O
         return None;
     }
     let ordered = target.traits.has(Traits::KEEPS_ORDER);
-    let tile = Tile::grow(nest, (1 << nest.inputs) - 1, |tile| rate(tile, nest, ordered, budget));
+    let tile = Tile::covering(nest, (1 << nest.inputs) - 1, 0..0)?
+        .grown(|tile| rate(tile, nest, ordered, budget));
     let shared_bytes = buffers(&tile, nest) * tile.shared_bytes() + exchange_bytes;
-    if !tile.is_usable(THREADS, target) || shared_bytes > target.max_shared_bytes {
+    if !tile.is_usable(0..nest.rank, THREADS, target) || shared_bytes > target.max_shared_bytes {
         return None;
     }
 
     let (count, lead) = (nest.size(nest.reduced_dims()), &nest.operands[nest.largest_input()]);
     let slots = slots(&tile, nest, ordered, count);
     let tile_results = tile.elements(nest.kept_dims());
-    let teams = tile_results.next_power_of_two().min(THREADS);
+    let teams = tile_results.next_power_of_two();
     let team = Team { size: THREADS / teams, pitch: teams };
     let pieces = PiecePlan {
         tile_results: tile_results as i32,
@@ -76,11 +77,10 @@ fn rate(tile: &Tile, nest: &Nest, ordered: bool, budget: usize) -> Option<u32> {
         reduced.last().is_none_or(|&outermost| (0..outermost).all(|dim| tile.covers(dim)));
     let allowed = reduced.len() <= REDUCED_SLOTS
         && tile.extended(nest.kept_dims()).len() <= TILE_SLOTS - REDUCED_SLOTS
-        && (buffers == 1 || results <= THREADS)
+        && results <= THREADS
         && (in_order || !ordered)
         && buffers * tile.shared_bytes() <= budget;
-    let teams = results.next_power_of_two().min(results.next_multiple_of(THREADS));
-    allowed.then_some((100 * results / teams) as u32)
+    allowed.then_some((100 * results / results.next_power_of_two()) as u32)
 }
 
 fn slots(tile: &Tile, nest: &Nest, ordered: bool, count: u64) -> Slots {
@@ -103,10 +103,11 @@ fn pieces(tile: &Tile, dims: &Slots, team: Team, lead: &Operand) -> PiecePlan {
     let mut slots = tile.describe(dims);
     let length = slots[0].extent as usize;
     let lines: usize = slots[1..REDUCED_SLOTS].iter().map(|slot| slot.extent as usize).product();
-    // Where a warp's threads lie along a contiguous line, an odd number of words apart puts them in
-    // different banks.
-    let along_warp = team.pitch < 32 && dims[0].is_some_and(|dim| lead.is_contiguous_along(dim));
-    let per_word = (4 / lead.bytes).max(1);
+    // Where a warp's threads lie along a line, an odd number of words apart, or of steps where
+    // those are longer, puts them in different banks.
+    let along_warp = team.pitch < 32;
+    let step = dims[0].map_or(0, |dim| lead.strides[dim]);
+    let per_word = 4 >> step.trailing_zeros().min(2);
     let cut = |cuts: usize| {
         let span = length.div_ceil(cuts.max(1));
         let span = if along_warp { (span.div_ceil(per_word) | 1) * per_word } else { span };

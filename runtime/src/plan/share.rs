@@ -1,16 +1,12 @@
 //! Shares a reduction's steps among the threads of a team and the blocks of a grid.
 
 use kernsmith_abi::reduce::Share;
-use kernsmith_abi::tuning::reduce::{
-    BLOCKS_PER_MULTIPROCESSOR, PARTIALS_PER_THREAD, REDUCE_THREADS as THREADS,
-};
+use kernsmith_abi::tuning::reduce::{BLOCKS_PER_MULTIPROCESSOR, MIN_ROUNDS, PARTIALS_PER_THREAD};
 
 use super::{Launch, Nest, Target};
 
 /// The most blocks along a grid's second dimension.
 const MAX_SPLITS: u64 = 65_535;
-/// A block that takes fewer rounds of loads than this spends too much on starting and combining.
-const MIN_ROUNDS: u64 = 4;
 
 /// The threads that share a result. Both numbers are powers of two.
 #[derive(Clone, Copy, Debug)]
@@ -20,20 +16,14 @@ pub(super) struct Team {
     pub pitch: usize,
 }
 
-impl Team {
-    pub(super) fn per_block(self) -> usize {
-        THREADS / self.size
-    }
-}
-
 /// The splits that fill the GPU, for `tiles` of results that each need `rounds` rounds of loads.
 pub(super) fn splits_to_fill(tiles: u64, rounds: u64, target: &Target) -> u64 {
-    if rounds <= MIN_ROUNDS {
+    if rounds <= MIN_ROUNDS as u64 {
         return 1;
     }
     let plenty = target.multiprocessors * BLOCKS_PER_MULTIPROCESSOR as u64 / tiles;
     // An idle multiprocessor is worth even one round.
-    let worthwhile = (rounds / MIN_ROUNDS).max(2 * target.multiprocessors / tiles);
+    let worthwhile = (rounds / MIN_ROUNDS as u64).max(2 * target.multiprocessors / tiles);
     plenty.min(worthwhile)
 }
 
@@ -58,7 +48,8 @@ impl Sharing {
         launch.splits = self.steps.div_ceil(steps_per_split).max(1) as u32;
 
         // `combine_splits` climbs the same tree.
-        let block_bytes = self.accumulators * self.team.per_block() * word_bytes(target);
+        let block_bytes =
+            self.accumulators * (launch.threads / self.team.size) * word_bytes(target);
         let mut nodes = launch.splits as usize;
         while nodes > 1 {
             launch.scratch_bytes += launch.blocks as usize * nodes * block_bytes;

@@ -141,7 +141,9 @@ fn staged_chunks_hold_every_element_and_never_collide() {
     for seed in 0..300 {
         let rng = &mut Rng::with_seed(seed);
         let (nest, budget) = (random_nest(rng, 10_000, false), rng.usize(200..3000));
-        let tile = Tile::grow(&nest, u32::MAX, |tile| (tile.shared_bytes() <= budget).then_some(1));
+        let tile = Tile::covering(&nest, u32::MAX, 0..0)
+            .unwrap()
+            .grown(|tile| (tile.shared_bytes() <= budget).then_some(1));
         let dims = tile.extended(0..nest.rank);
         let slots: Slots = std::array::from_fn(|slot| dims.get(slot).copied());
         let extents: [u64; TILE_SLOTS] = tile.describe(&slots).map(|slot| slot.extent as u64);

@@ -1,10 +1,14 @@
 //! Chooses a tile that gives every operand long runs of memory, and lays it out in shared memory.
 
+use std::ops::Range;
+
 use arrayvec::ArrayVec;
 use kernsmith_abi::call::MAX_RANK;
 use kernsmith_abi::tile::{
-    MAX_TILE_ELEMENTS, MAX_TILED_OPERANDS, SmallDivisor, Stage, StageRow, TILE_SLOTS, TileSlot,
+    MAX_TILE_ELEMENTS, MAX_TILED_OPERANDS, SECTOR_BYTES, SmallDivisor, Stage, StageRow, TILE_SLOTS,
+    TileSlot,
 };
+use kernsmith_abi::tuning::lines::OUTPUT_RUN_WEIGHT;
 
 use super::{Nest, Operand, Target};
 
@@ -43,15 +47,27 @@ struct Placement {
 }
 
 impl<'a> Tile<'a> {
-    /// Grows a tile for as long as `rate` accepts it. Past the last doubling, it grows only where
-    /// that does not lower its rating.
-    pub(crate) fn grow(nest: &'a Nest, staged: u32, rate: impl Fn(&Self) -> Option<u32>) -> Self {
+    /// The smallest tile that covers `dims`, unless that has too many elements.
+    pub(crate) fn covering(nest: &'a Nest, staged: u32, dims: Range<usize>) -> Option<Self> {
+        if nest.size(dims.clone()) > MAX_TILE_ELEMENTS as u64 {
+            return None;
+        }
         let orders = nest.operands.iter().map(|operand| {
             let mut dims: Dims = (0..nest.rank).filter(|&dim| operand.strides[dim] != 0).collect();
             dims.sort_unstable_by_key(|&dim| operand.strides[dim].unsigned_abs());
             dims
         });
-        let mut tile = Self { nest, orders: orders.collect(), staged, extents: [1; MAX_RANK] };
+        let extents =
+            std::array::from_fn(
+                |dim| if dims.contains(&dim) { nest.extents[dim] as usize } else { 1 },
+            );
+        Some(Self { nest, orders: orders.collect(), staged, extents })
+    }
+
+    /// Grows for as long as `rate` accepts it. Past the last doubling, it grows only where that
+    /// does not lower its rating.
+    pub(crate) fn grown(self, rate: impl Fn(&Self) -> Option<u32>) -> Self {
+        let (nest, mut tile) = (self.nest, self);
         let rate =
             |tile: &Self| (tile.elements(0..nest.rank) <= MAX_TILE_ELEMENTS).then(|| rate(tile))?;
 
@@ -102,18 +118,21 @@ impl<'a> Tile<'a> {
     fn neediest(&self, stuck: u32) -> Option<usize> {
         let open = |dim: &usize| !self.covers(*dim) && stuck >> dim & 1 == 0;
         let size = self.nest.size(0..self.nest.rank);
-        let needs = self.nest.operands.iter().zip(&self.orders).filter_map(|(operand, order)| {
-            let next = order.iter().position(open)?;
-            let run: usize = order[..=next].iter().map(|&dim| self.extents[dim]).product();
-            let reuse = size / order.iter().map(|&dim| self.nest.extents[dim]).product::<u64>();
-            Some((reuse.saturating_mul((run * operand.bytes) as u64), order[next]))
-        });
+        let needs = self.nest.operands.iter().zip(&self.orders).enumerate().filter_map(
+            |(k, (operand, order))| {
+                let next = order.iter().position(open)?;
+                let run: usize = order[..=next].iter().map(|&dim| self.extents[dim]).product();
+                let reuse = size / order.iter().map(|&dim| self.nest.extents[dim]).product::<u64>();
+                let weight = if k < self.nest.inputs { OUTPUT_RUN_WEIGHT } else { 1 };
+                Some((reuse.saturating_mul((run * operand.bytes * weight) as u64), order[next]))
+            },
+        );
         needs.min().map(|(_, dim)| dim).or_else(|| (0..self.nest.rank).find(open))
     }
 
-    /// Whether it has work for each of `threads`, and 32 bits can count its like.
-    pub(crate) fn is_usable(&self, threads: usize, target: &Target) -> bool {
-        let busy = self.elements(0..self.nest.rank) >= threads || target.forced.entry.is_some();
+    /// Whether it has a position in `dims` for each of `threads`, and 32 bits can count its like.
+    pub(crate) fn is_usable(&self, dims: Range<usize>, threads: usize, target: &Target) -> bool {
+        let busy = self.elements(dims) >= threads || target.forced.entry.is_some();
         busy && self.nest.is_narrow(&self.extents)
     }
 
@@ -173,9 +192,11 @@ impl<'a> Tile<'a> {
         placement
     }
 
-    /// The furthest into a chunk that one of `operand`'s runs can start.
-    fn greatest_skew(&self, operand: &Operand, run_dims: u32) -> usize {
-        let moves = (0..self.nest.rank).fold(CHUNK as i64, |bits, dim| {
+    /// The most chunks that it takes to cover one of operand `k`'s runs.
+    fn chunks(&self, k: usize, placement: &Placement) -> usize {
+        let (operand, run_dims) = (&self.nest.operands[k], placement.run_dims);
+        let alignment = if k < self.nest.inputs { CHUNK } else { SECTOR_BYTES };
+        let moves = (0..self.nest.rank).fold(alignment as i64, |bits, dim| {
             let stride = operand.strides[dim];
             bits | match run_dims >> dim & 1 != 0 && stride > 0 {
                 true if self.covers(dim) => 0,
@@ -184,7 +205,8 @@ impl<'a> Tile<'a> {
             }
         });
         let grain = 1 << moves.trailing_zeros();
-        operand.address as usize % grain + CHUNK - grain
+        let greatest_skew = operand.address as usize % grain + alignment - grain;
+        (placement.run_bytes + greatest_skew).next_multiple_of(alignment) / CHUNK
     }
 
     /// Every operand's stage, one after another in shared memory.
@@ -196,8 +218,7 @@ impl<'a> Tile<'a> {
                 return stage;
             }
             let placement = self.place(k);
-            let chunks = (placement.run_bytes + self.greatest_skew(operand, placement.run_dims))
-                .div_ceil(CHUNK);
+            let chunks = self.chunks(k, &placement);
             stage.origin = (start + placement.before) as i32;
             stage.chunks = SmallDivisor::new(chunks);
             stage.total = chunks as i32;
@@ -233,7 +254,6 @@ impl<'a> Tile<'a> {
                 last: last as i32,
                 dim_bit: dim.map_or(0, |dim| 1 << dim),
                 lanes: SmallDivisor::new(extent),
-                reserved: 0,
             }
         })
     }

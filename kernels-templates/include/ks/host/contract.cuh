@@ -94,7 +94,7 @@ struct ContractBlock {
 template <class K>
 KS_FN void contract(u32 schedule, const Reduction<K>& reduction, i64 number) {
   if constexpr (K::Inputs::count == 2 && K::cheap &&
-                greatest(K::Inputs::largest_bytes(), int(sizeof(typename Fold<K>::Acc))) <= abi::MAX_LARGE_TILE_BYTES) {
+                greatest(K::Inputs::largest_bytes(), int(sizeof(typename Fold<K>::Acc))) <= abi::MAX_HOST_CONTRACT_BYTES) {
     ContractBlock<K> block;
     block.run(schedule, reduction, number);
   }

@@ -1,5 +1,5 @@
 // Reduces across aligned rows: a thread keeps an accumulator for each element of a pack. The first
-// kept dimension counts packs.
+// kept dimension counts packs. The first reduced one is cut into stretches, as for rows.
 #pragma once
 #include "ks/access.cuh"
 #include "ks/reduce/combine.cuh"
@@ -16,6 +16,7 @@ struct Columns : Direct<K> {
   // Large accumulators narrow the pack, to stay in registers. `plan::reduce` has the twin.
   static constexpr int weight = sizeof(Acc) > 32 ? 16 : sizeof(Acc) > 16 ? 8 : sizeof(Acc) > 8 ? 4 : sizeof(Acc) > 4 ? 2 : 1;
   static constexpr int V = lanes(Inputs::smallest_bytes(), greatest(Inputs::largest_bytes(), weight));
+  static constexpr int resident_blocks = V * sizeof(Acc) <= 16 ? Base::resident_blocks : 0;
   static constexpr int U = loads_in_flight<K>;
 
   static KS_FN void write(const Fold<K>& fold, const typename Base::Plan& plan, const Base& self,
@@ -49,20 +50,26 @@ struct Columns : Direct<K> {
       const Fold<K> fold{args};
       const Base self(plan);
       const abi::Share& share = plan.share;
-      const Steps steps = Steps::of(share);
-      const int pace = self.team.size;
+      const auto steps = Steps<u32>::of(share);
+      const u32 stretch = u32(plan.nest.space.dims[0].extent), last = u32(share.run) - 1;
       const i64 result_step = plan.nest.strides[Base::counter].step[share.reduced_rank] / V;
 
       Acc acc[V];
       KS_UNROLL for (int k = 0; k < V; ++k) acc[k] = fold.identity();
-      KS_ROLLED for (i64 step = steps.begin + self.team.member; self.active && step < steps.end;
-                     step += U * pace) {
+      KS_ROLLED for (u32 step = steps.begin + self.team.member; self.active && step < steps.end;
+                     step += self.team.size) {
+        u32 first;
+        const auto line = self.locate_line(plan, step, first);
+        // Past the end, a thread loads the last row again, so that loads need no branch.
         typename Base::Offsets offsets[U];
-        self.locate(plan, step, pace, steps.end, offsets);
-        Packs<Inputs, V> packs[U];
-        load_inputs<K, V>(args, share.repeated, offsets, packs);
         KS_UNROLL for (int u = 0; u < U; ++u) {
-          if (step + u * pace >= steps.end) break;
+          offsets[u] = line;
+          plan.nest.advance(offsets[u], 0, least(first + u * stretch, last));
+        }
+        Packs<Inputs, V> packs[U];
+        load_inputs<K, V>(args, Base::repeated(share), offsets, packs);
+        KS_UNROLL for (int u = 0; u < U; ++u) {
+          if (first + u * stretch > last) break;
           KS_UNROLL for (int k = 0; k < V; ++k) {
             const Place place{offsets[u][Base::counter], self.result + k * result_step, share.count};
             acc[k] = fold.reduce(acc[k], fold.map(unpack<Inputs, V>(packs[u], k), place));

@@ -16,6 +16,10 @@ using ReductionNest = Nest<operand_count<K> + 1, MayBeWide>;
 template <class K>
 constexpr int loads_in_flight = K::heavy ? 1 : K::cheap ? abi::REDUCE_LOADS : abi::REDUCE_LOADS_COSTLY;
 
+template <class K>
+constexpr int resident_blocks_for =
+    K::cheap && K::Inputs::count == 1 && sizeof(typename Fold<K>::Acc) <= 8 ? abi::REDUCE_RESIDENT_BLOCKS : 0;
+
 // The threads that share a result.
 struct Team {
   int size;    // the number of members
@@ -35,12 +39,13 @@ struct Team {
 };
 
 // The steps that this block takes.
+template <class Index>
 struct Steps {
-  i64 begin, end;
+  Index begin, end;
 
   static KS_FN Steps of(const abi::Share& share) {
-    const i64 begin = blockIdx.y * share.steps_per_split;
-    return {begin, least(begin + share.steps_per_split, share.steps)};
+    const Index begin = blockIdx.y * Index(share.steps_per_split);
+    return {begin, begin + least(Index(share.steps_per_split), Index(share.steps) - begin)};
   }
 };
 
@@ -78,8 +83,10 @@ KS_FN bool combine_splits(const Fold<K>& fold, const abi::Share& share, const Te
                           typename Fold<K>::Acc (&acc)[V], WithinBlock within_block) {
   using Acc = typename Fold<K>::Acc;
   const int value_words = Words<Acc>::count * team.teams;
-  const i64 block_words = V * value_words;
+  const u32 block_words = V * value_words;
   const u32 fan_in = abi::PARTIALS_PER_THREAD * team.size;
+  // Shifts, since the compiler cannot know that a team's size is a power of two.
+  const auto per_member = [&](u32 n) KS_INLINE { return n >> share.slices_log2; };
   u32* level = reinterpret_cast<u32*>(share.partials);
   u32* counters = reinterpret_cast<u32*>(share.counters);
 
@@ -90,21 +97,22 @@ KS_FN bool combine_splits(const Fold<K>& fold, const abi::Share& share, const Te
     u32* const partials = level + i64(blockIdx.x) * nodes * block_words + team.number;
     if (team.leads()) {
       KS_UNROLL for (int v = 0; v < V; ++v) {
-        publish(partials + node * block_words + v * value_words, team.teams, acc[v]);
+        publish(partials + u64(node) * block_words + v * value_words, team.teams, acc[v]);
       }
     }
-    const u32 group = node / fan_in, groups = divide_up(nodes, fan_in);
+    const u32 group = per_member(node) / abi::PARTIALS_PER_THREAD;
+    const u32 groups = per_member(nodes - 1) / abi::PARTIALS_PER_THREAD + 1;
     const u32 members = least(fan_in, nodes - group * fan_in);
     if (!arrive_last(counters + i64(blockIdx.x) * groups + group, members)) return false;
 
-    const u32 each = divide_up(members, u32(team.size));
+    const u32 each = per_member(members - 1) + 1;
     const u32 end = least(members, (team.member + 1) * each);
     KS_UNROLL for (int v = 0; v < V; ++v) acc[v] = fold.identity();
-    constexpr int batch = K::cheap && V <= 4 ? 4 : 1;
+    constexpr int batch = K::cheap ? greatest(least(8, 64 / int(V * sizeof(Acc))), 1) : 1;
     KS_ROLLED for (u32 other = team.member * each; other < end; other += batch) {
       Acc theirs[batch][V];
       KS_UNROLL for (int b = 0; b < batch; ++b) {
-        const u32* from = partials + (group * fan_in + least(other + b, end - 1)) * block_words;
+        const u32* from = partials + u64(group * fan_in + least(other + b, end - 1)) * block_words;
         KS_UNROLL for (int v = 0; v < V; ++v) theirs[b][v] = collect<Acc>(from + v * value_words, team.teams);
       }
       KS_UNROLL for (int b = 0; b < batch; ++b) {
@@ -131,7 +139,7 @@ KS_FN bool combine(const Fold<K>& fold, const abi::Share& share, const Team& tea
 template <class K, bool MayBeWide = false>
 struct Direct {
   static constexpr int threads = abi::REDUCE_THREADS;
-  static constexpr int resident_blocks = 0;
+  static constexpr int resident_blocks = resident_blocks_for<K>;
   static constexpr int counter = operand_count<K>;
 
   using Offsets = typename ReductionNest<K, MayBeWide>::Offsets;
@@ -154,25 +162,20 @@ struct Direct {
     origin[counter] = plan.share.first_index;
   }
 
-  // Finds steps `step`, `step + pace` and so on. Those from `end` on repeat the first, so that
-  // loads need no branch.
-  template <int U, class Visit>
-  KS_FN void locate(const Plan& plan, i64 step, int pace, i64 end, Offsets (&offsets)[U], Visit visit) const {
-    i64 position[U];
-    KS_UNROLL for (int u = 0; u < U; ++u) {
-      position[u] = step + u * pace < end ? step + u * pace : step;
-      offsets[u] = origin;
-    }
-    decompose<MayBeWide>(plan.nest.space, 0, plan.share.reduced_rank, position,
-              [&](int u, int d, auto coordinate) KS_INLINE {
-                plan.nest.advance(offsets[u], d, coordinate);
-                visit(u, d, coordinate);
-              });
-  }
+  // Some input always moves along a pack.
+  static KS_FN u64 repeated(const abi::Share& share) { return K::Inputs::count == 1 ? 0 : share.repeated; }
 
-  template <int U>
-  KS_FN void locate(const Plan& plan, i64 step, int pace, i64 end, Offsets (&offsets)[U]) const {
-    locate(plan, step, pace, end, offsets, [](int, int, auto) KS_INLINE {});
+  // The offsets of a step, and in `first` its coordinate along the first dimension, which they
+  // leave out.
+  KS_FN Offsets locate_line(const Plan& plan, u32 step, u32& first) const {
+    Offsets offsets = origin;
+    first = step;
+    if (plan.share.reduced_rank > 1) {
+      const u32 line = quotient(step, plan.nest.space.dims[0]);
+      first -= line * u32(plan.nest.space.dims[0].extent);
+      offsets = plan.nest.locate(1, plan.share.reduced_rank, line, offsets);
+    }
+    return offsets;
   }
 };
 

@@ -9,14 +9,16 @@ namespace ks::reduce {
 
 // Inputs `First .. First + Count` come through panels; the others have one value for a whole tile.
 // Of two, the first follows the rows and the second the columns. Of more, the plan says.
-template <class K, int Side, int Depth, int Threads, int First, int Count, int MaxBytes, int Run = 8>
+template <class K, int Side, int Threads, int First, int Count, int MaxBytes>
 struct Contract {
   using Inputs = typename K::Inputs;
   using Acc = typename Fold<K>::Acc;
   using Offsets = typename ReductionNest<K>::Offsets;
 
   static constexpr int threads = Threads;
-  static constexpr int resident_blocks = sizeof(Acc) * Side * Side <= 65536 && K::cheap ? 2 : 1;
+  // Leaves each thread 128 registers where that is enough.
+  static constexpr int resident_blocks = sizeof(Acc) <= 4 && K::cheap ? 512 / threads : 1;
+  static constexpr int Depth = abi::TILE_DEPTH;
   static constexpr int counter = operand_count<K>;
   // Threads lie 16 down by the rest across. Each takes M by N results, in quads this far apart.
   static constexpr int row_pace = 4 * 16, column_pace = 4 * threads / 16;
@@ -140,7 +142,8 @@ struct Contract {
       }
       if (turn > 0) {
         const i64 depth = begin + i64(turn - 1) * Depth;
-        constexpr int run = K::cheap ? least(Depth, Run) : 1;
+        // Wide or run-time-sided layers gain too little from unrolling to pay for the build time.
+        constexpr int run = !K::cheap ? 1 : Count == 2 && sizeof(Acc) <= 4 ? Depth : 4;
         KS_ROLLED for (int first = 0; first < Depth; first += run) {
           KS_UNROLL for (int k = 0; k < run; ++k) take_layer(stage, first + k, index(depth + first + k), acc);
         }
@@ -208,7 +211,7 @@ struct Contract {
       KS_UNROLL for (int v = 0; v < M * N; ++v) acc[v] = self.fold.identity();
 
       // A step is one stage's depth, at one position of the other reduced dimensions.
-      const Steps steps = Steps::of(plan.share);
+      const auto steps = Steps<i64>::of(plan.share);
       const i64 tiles = plan.contract.depth_tiles;
       KS_ROLLED for (u32 outer = u32(steps.begin) / u32(tiles); outer * tiles < steps.end; ++outer) {
         Offsets offsets = self.origin;
@@ -224,14 +227,13 @@ struct Contract {
 };
 
 template <class K>
-using ContractSmall =
-    Contract<K, abi::SMALL_TILE_SIDE, abi::SMALL_TILE_DEPTH, abi::CONTRACT_THREADS, 0, K::Inputs::count, abi::MAX_SMALL_TILE_BYTES>;
+using ContractSmall = Contract<K, abi::SMALL_TILE_SIDE, K::cheap ? abi::CHEAP_SMALL_TILE_THREADS : abi::CONTRACT_THREADS,
+                               0, K::Inputs::count, abi::MAX_SMALL_TILE_BYTES>;
+
+template <class K, int First = 0>
+using ContractLarge = Contract<K, abi::LARGE_TILE_SIDE, abi::CONTRACT_THREADS, First, 2, abi::MAX_LARGE_TILE_BYTES>;
 
 template <class K>
-using ContractLarge = Contract<K, abi::LARGE_TILE_SIDE, abi::LARGE_TILE_DEPTH, abi::CONTRACT_THREADS, 0, 2, abi::MAX_LARGE_TILE_BYTES>;
-
-template <class K>
-using ContractLast =
-    Contract<K, abi::LARGE_TILE_SIDE, abi::LARGE_TILE_DEPTH, abi::CONTRACT_THREADS, K::Inputs::count - 2, 2, abi::MAX_LARGE_TILE_BYTES>;
+using ContractLast = ContractLarge<K, K::Inputs::count - 2>;
 
 }  // namespace ks::reduce

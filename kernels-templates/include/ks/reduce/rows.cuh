@@ -1,5 +1,8 @@
-// Reduces contiguous runs in aligned packs. The first dimension counts the packs that cover a run
-// wherever it starts; the elements of a pack that lie outside the run are loaded and ignored.
+// Reduces contiguous runs in aligned packs, wherever they start: the elements of a pack that lie
+// outside its run are loaded and ignored.
+//
+// A run's packs are cut into `U` equal stretches. The first dimension counts the packs of one, and
+// a step takes a pack of each, so that one search for the run serves several loads.
 #pragma once
 #include "ks/access.cuh"
 #include "ks/reduce/combine.cuh"
@@ -31,43 +34,45 @@ struct Rows : Direct<K> {
       const Fold<K> fold{args};
       const Base self(plan);
       const abi::Share& share = plan.share;
-      const Steps steps = Steps::of(share);
-      const int pace = self.team.size;
+      const auto steps = Steps<u32>::of(share);
+      const u32 stretch = u32(plan.nest.space.dims[0].extent);
       const i64 index_step = plan.nest.strides[Base::counter].step[0] / V;
 
       Acc acc[] = {fold.identity()};
-      KS_ROLLED for (i64 step = steps.begin + self.team.member; self.active && step < steps.end;
-                     step += U * pace) {
-        typename Base::Offsets offsets[U];
-        i64 pack[U];
-        self.locate(plan, step, pace, steps.end, offsets, [&](int u, int d, auto coordinate) KS_INLINE {
-          if (d == 0) pack[u] = coordinate;
-        });
+      KS_ROLLED for (u32 step = steps.begin + self.team.member; self.active && step < steps.end;
+                     step += self.team.size) {
+        u32 first;
+        auto run = self.locate_line(plan, step, first);
+        const int skew = align(args, Base::repeated(share), run);
+        const u64 last_element = share.run - 1 + skew;
+        const u32 last = u32(last_element / V);
 
-        u32 inside[U];  // the elements of each pack that belong to the run, as a mask
+        // Past the end, a thread loads the last pack again, so that loads need no branch.
+        typename Base::Offsets offsets[U];
         KS_UNROLL for (int u = 0; u < U; ++u) {
-          const int skew = align(args, share.repeated, offsets[u]);
-          offsets[u][Base::counter] -= skew * index_step;
-          const i64 left = share.run + skew - pack[u] * V;
-          inside[u] = (1u << int(greatest(least(left, i64(V)), 0ll))) - 1;
-          if (pack[u] == 0) inside[u] &= ~0u << skew;
-          // A run that needs one pack fewer than others reloads its last, rather than read beyond.
-          if (left <= 0) plan.nest.advance(offsets[u], 0, -1);
-          if (step + u * pace >= steps.end) inside[u] = 0;
+          const u32 pack = least(first + u * stretch, last);
+          Inputs::for_each([&](auto input) KS_INLINE {
+            offsets[u][input] = run[input] + u64(pack) * u32(plan.nest.strides[input].step[0]);
+          });
         }
         Packs<Inputs, V> packs[U];
-        load_inputs<K, V>(args, share.repeated, offsets, packs);
+        load_inputs<K, V>(args, Base::repeated(share), offsets, packs);
 
         KS_UNROLL for (int u = 0; u < U; ++u) {
-          const auto take = [&](int k) KS_INLINE {
-            const Place place{offsets[u][Base::counter] + k * index_step, self.result, share.count};
-            acc[0] = fold.reduce(acc[0], fold.map(unpack<Inputs, V>(packs[u], k), place));
+          const u32 pack = first + u * stretch;
+          const i64 index = run[Base::counter] + (i64(pack) * V - skew) * index_step;
+          const auto element = [&](int k) KS_INLINE {
+            return fold.map(unpack<Inputs, V>(packs[u], k), {index + k * index_step, self.result, share.count});
           };
-          if (K::cheap && inside[u] == (1u << V) - 1) {
-            KS_UNROLL for (int k = 0; k < V; ++k) take(k);
-          } else if (inside[u] != 0) {
+          if (K::cheap && pack < last && (u > 0 || pack > 0)) {
+            Acc whole = element(0);
+            KS_UNROLL for (int k = 1; k < V; ++k) whole = fold.reduce(whole, element(k));
+            acc[0] = fold.reduce(acc[0], whole);
+          } else if (pack <= last) {
+            const u32 up_to = pack == last ? (2u << last_element % V) - 1 : ~0u;
+            const u32 inside = up_to & (pack == 0 ? ~0u << skew : ~0u);
             KS_UNROLL for (int k = 0; k < V; ++k) {
-              if (inside[u] >> k & 1) take(k);
+              if (inside >> k & 1) acc[0] = fold.reduce(acc[0], element(k));
             }
           }
         }

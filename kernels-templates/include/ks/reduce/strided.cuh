@@ -7,6 +7,7 @@ namespace ks::reduce {
 template <class K>
 struct Strided : Direct<K, true> {
   using Base = Direct<K, true>;
+  static constexpr int resident_blocks = 0;
   static constexpr int U = loads_in_flight<K>;
 
   static KS_FN void run(const typename K::Args& args, const typename Base::Plan& plan) {
@@ -15,7 +16,7 @@ struct Strided : Direct<K, true> {
     const abi::Share& share = plan.share;
 
     // Members take turns, unless order matters: then each takes one stretch.
-    Steps steps = Steps::of(share);
+    auto steps = Steps<i64>::of(share);
     const int pace = K::ordered ? 1 : self.team.size;
     if constexpr (K::ordered) {
       const i64 stretch = (share.steps_per_split + self.team.size - 1) >> share.slices_log2;
@@ -27,8 +28,14 @@ struct Strided : Direct<K, true> {
 
     typename Fold<K>::Acc acc[] = {fold.identity()};
     KS_ROLLED for (i64 step = steps.begin; self.active && step < steps.end; step += U * pace) {
+      // Past the end, a thread loads its first element again, so that loads need no branch.
       typename Base::Offsets offsets[U];
-      self.locate(plan, step, pace, steps.end, offsets);
+      i64 position[U];
+      KS_UNROLL for (int u = 0; u < U; ++u) {
+        position[u] = step + u * pace < steps.end ? step + u * pace : step;
+        offsets[u] = self.origin;
+      }
+      plan.nest.locate(0, share.reduced_rank, position, offsets);
       typename K::Inputs::Values inputs[U];
       KS_UNROLL for (int u = 0; u < U; ++u) inputs[u] = fold.read(offsets[u]);
       KS_UNROLL for (int u = 0; u < U; ++u) {

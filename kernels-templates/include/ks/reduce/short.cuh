@@ -1,0 +1,63 @@
+// Results of so few elements that a tile holds at least one whole result for each thread. The
+// tile's kept slots come first.
+#pragma once
+#include "ks/abi/reduce.cuh"
+#include "ks/fold.cuh"
+#include "ks/lines.cuh"
+
+namespace ks::reduce {
+
+template <class K>
+struct Short : Lines<K, operand_count<K> + 1> {
+  static constexpr int counter = operand_count<K>;
+  static constexpr int first_reduced = abi::TILE_SLOTS - abi::REDUCED_SLOTS;
+
+  using Base = Lines<K, counter + 1>;
+  using Position = Cursor<counter + 1>;
+
+  struct Plan {
+    abi::Share share;
+    typename Base::Plan tiles;
+  };
+
+  // Calls `visit(from_first)` for each element of a result, in order.
+  template <int Slot, class Visit>
+  static KS_FN void for_each_element(const Plan& plan, Position from_first, Visit& visit) {
+    int left = plan.tiles.lines.slots[Slot].extent;
+    KS_ROLLED do {
+      if constexpr (Slot == first_reduced) {
+        visit(from_first);
+      } else {
+        for_each_element<Slot - 1>(plan, from_first, visit);
+      }
+      from_first.advance(plan.tiles.stages, Slot, 1);
+    } while (--left > 0);
+  }
+
+  static KS_FN void run(const typename K::Args& args, const Plan& plan) {
+    if constexpr (Base::possible) {
+      const Fold<K> fold{args};
+      const Base block(args, plan.tiles);
+      block.walk([&](auto count, const auto& at, auto& outputs) KS_INLINE {
+        const auto place = [&](int u, i64 index) KS_INLINE {
+          return Place{plan.share.first_index + index, plan.share.first_result + at[u].global[counter], plan.share.count};
+        };
+        typename Fold<K>::Acc acc[decltype(count)::value];
+        KS_UNROLL for (int u = 0; u < count; ++u) acc[u] = fold.identity();
+        const auto visit = [&](const Position& from_first) KS_INLINE {
+          KS_UNROLL for (int u = 0; u < decltype(count)::value; ++u) {
+            Position element = at[u];
+            element.advance(from_first);
+            const auto inputs = element.template read<typename K::Inputs>();
+            acc[u] = fold.reduce(acc[u], fold.map(inputs, place(u, from_first.global[counter])));
+          }
+        };
+        for_each_element<abi::TILE_SLOTS - 1>(plan, {}, visit);
+        KS_UNROLL for (int u = 0; u < count; ++u) fold.post(acc[u], place(u, 0), outputs[u]);
+      });
+      block.store();
+    }
+  }
+};
+
+}  // namespace ks::reduce
