@@ -71,16 +71,12 @@ crate::shared! {
             packed_outputs: i32,
         }
 
-        /// How a team shares a tile: each member takes pieces that run along the first slot.
+        /// How a team shares a tile: each member takes one box of the reduced slots.
         PiecePlan {
             /// The tile: its reduced slots, then its kept ones.
             slots: [TileSlot; TILE_SLOTS],
-            /// The elements in a piece.
-            span: i32,
-            /// The pieces of one result in a tile.
-            pieces: i32,
-            /// The consecutive pieces that one thread takes.
-            pieces_per_thread: i32,
+            /// A box's extent along each reduced slot.
+            spans: [i32; REDUCED_SLOTS],
             /// The results in a tile.
             tile_results: i32,
             /// The distance between the two buffers in shared memory.

@@ -8,7 +8,7 @@ crate::shared! {
     /// The most elements in a tile, which keeps [`SmallDivisor`] exact.
     const MAX_TILE_ELEMENTS: usize = 1 << 15;
     /// The most operands that are tiled, which keeps the plan under 4 KiB.
-    const MAX_TILED_OPERANDS: usize = 8;
+    const MAX_TILED_OPERANDS: usize = 7;
     /// Stores of neighbouring threads start at multiples of this, since part of a sector costs
     /// more to write than all of it.
     const SECTOR_BYTES: usize = 32;
@@ -52,33 +52,43 @@ crate::shared! {
             global: i64,
             /// The step in shared memory, in bytes.
             shared: i32,
-            /// The tile's slot.
-            slot: i32,
-            /// The tile's extent.
-            extent: SmallDivisor,
+            /// The tile's extent along it, and how many threads lie along it.
+            slot: TileSlot,
         }
 
         /// Where an operand's tile lies in shared memory.
         ///
         /// Each shared step equals the global one modulo 16. So aligned 16-byte chunks map to
         /// aligned chunks whatever the operand's alignment, and the copy is still a strided array.
+        ///
+        /// A thread copies a line of chunks: along `sweep`, at one place in `chunks` and `rows`.
         Stage {
             /// The offset of the tile's first element, before its address modulo 16 is added.
             origin: i32,
-            /// The number of chunks that cover a whole tile.
-            total: i32,
-            /// The number of chunks that cover a run.
+            /// The number of lines.
+            lines: i32,
+            /// The threads along a run.
             chunks: SmallDivisor,
+            /// Where a whole tile's runs start, in bytes from their first element.
+            low: i32,
+            /// The length of a whole tile's runs, in bytes.
+            run_bytes: i32,
+            /// The dimensions within a run whose last tile is short, as a mask.
+            ragged_dims: u32,
             /// The slots that lie within a run, as a mask.
             run_slots: u32,
             /// The number of [`Self::rows`] in use.
             row_count: i32,
+            /// How far along the run each step of a line goes, in bytes.
+            sweep_bytes: i32,
+            /// The dimension that lines run along. Its steps are zero if that is the run itself.
+            sweep: StageRow,
+            /// The other dimensions across runs.
+            rows: [StageRow; TILE_SLOTS],
             /// The step along each slot in shared memory, in bytes.
             shared: [i32; TILE_SLOTS],
             /// The step along each slot in global memory, in bytes.
             global: [i64; TILE_SLOTS],
-            /// The slots that lie across runs.
-            rows: [StageRow; TILE_SLOTS],
         }
     }
 }

@@ -6,7 +6,7 @@ crate::shared! {
     /// The threads in a block.
     const LINE_THREADS: usize = 256;
     /// Outputs narrower than this many bytes leave through shared memory, in wide stores.
-    const DIRECT_OUTPUT_BYTES: usize = 32;
+    const DIRECT_OUTPUT_BYTES: usize = 4;
 
     structs {}
 }

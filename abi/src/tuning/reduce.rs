@@ -7,6 +7,8 @@ crate::shared! {
     const REDUCE_THREADS: usize = 256;
     /// The loads of each input that a thread has in flight, where `map` and `reduce` are cheap.
     const REDUCE_LOADS: usize = 4;
+    /// The same along rows, where there is one input and the registers allow.
+    const LONE_ROW_LOADS: usize = 8;
     /// The same, where they call math functions.
     const REDUCE_LOADS_COSTLY: usize = 2;
     /// The partials of other blocks that one thread combines at each level of the tree.
@@ -17,15 +19,15 @@ crate::shared! {
     structs {}
 }
 
-/// Results are split until each multiprocessor has this many blocks.
-pub const BLOCKS_PER_MULTIPROCESSOR: usize = 32;
+/// Results are split into no more than this many waves of blocks.
+pub const MAX_WAVES: usize = 8;
 /// A thread that does fewer rounds of loads than this spends too much on starting and combining.
 pub const MIN_ROUNDS: usize = 4;
 /// The shared memory that one of the two buffers of a tile may take.
-pub const TILE_BYTES: usize = 20 << 10;
+pub const TILE_BYTES: usize = 26 << 10;
 /// Smaller calls are not worth planning tiles for.
 pub const MIN_TILED_ELEMENTS: usize = 1 << 20;
 /// Shorter runs go through tiles rather than the rows schedule.
-pub const MIN_ROW_BYTES: usize = 128;
+pub const MIN_ROW_BYTES: usize = 200;
 /// The elements in one task on the host. It also bounds the length of a serial sum.
 pub const HOST_TASK_ELEMENTS: usize = 1 << 16;

@@ -92,9 +92,9 @@ struct Lines {
     K::Outputs::for_each([&](auto output) KS_INLINE {
       if constexpr (staged_output<decltype(output)>) {
         tile.template for_each_chunk<threads, abi::SECTOR_BYTES>(
-            args, plan.lines.slots, plan.stages[output], output,
-            [&](int shared, char* global, int begin, int end)
-                KS_INLINE { store_chunk<alignof(TypeOf<decltype(output)>)>(global, dynamic_shared + shared, begin, end); });
+            args, plan.lines.slots, plan.stages[output], output, dynamic_shared,
+            [](const char* shared, char* global, int begin, int end)
+                KS_INLINE { store_chunk<alignof(TypeOf<decltype(output)>)>(global, shared, begin, end); });
       }
     });
   }

@@ -44,42 +44,46 @@ struct Tile {
     return stage.origin + int((u64(args.data[operand]) + offsets[operand]) & 15);
   }
 
-  // Calls `move(shared offset, global address, begin, end)` for each chunk that holds part of an
-  // operand's tile. Bytes `begin..end` of the chunk, clipped to `0..16`, belong to the tile.
-  // A run's first chunk starts at a multiple of `Alignment`.
-  template <int Threads, int Alignment, class Args, class Tag, class Move>
+  // Calls `move(shared, global, begin, end)` for each chunk that holds part of an operand's tile.
+  // Bytes `begin..end` of the chunk, clipped to `0..16`, belong to the tile. A run's first chunk
+  // starts at a multiple of `Alignment`.
+  template <int Threads, int Alignment, class Args, class Move>
   KS_FN void for_each_chunk(const Args& args, const abi::TileSlot* slots, const abi::Stage& stage,
-                            Tag operand, Move move) const {
-    int low = 0, run_bytes = operand.bytes;
-    KS_UNROLL for (int s = 0; s < abi::TILE_SLOTS; ++s) {
-      if (!(stage.run_slots >> s & 1)) continue;
-      const int reach = (extent(slots[s]) - 1) * stage.shared[s];
-      low += least(reach, 0);
-      run_bytes += greatest(reach, -reach);
-    }
-    int row_extent[abi::TILE_SLOTS];
-    KS_UNROLL for (int r = 0; r < abi::TILE_SLOTS; ++r) {
-      if (r == stage.row_count) break;
-      row_extent[r] = extent(slots[stage.rows[r].slot]);
-    }
-    char* const first_global = args.data[operand] + offsets[operand] + low;
-    const int first_shared = origin(args, stage, operand) + low;
-
-    KS_ROLLED for (int item = threadIdx.x; item < stage.total; item += Threads) {
-      u32 rest = item;
-      const int chunk = take(rest, stage.chunks);
-      char* global = first_global;
-      int shared = first_shared;
-      bool inside = true;
-      KS_UNROLL for (int r = 0; r < abi::TILE_SLOTS; ++r) {
-        if (r == stage.row_count) break;
-        const int coordinate = take(rest, stage.rows[r].extent);
-        inside &= coordinate < row_extent[r];
-        global += u32(coordinate) * stage.rows[r].global;
-        shared += coordinate * stage.rows[r].shared;
+                            int operand, char* buffer, Move move) const {
+    int low = stage.low, run_bytes = stage.run_bytes;
+    if (last_along & stage.ragged_dims) {
+      KS_ROLLED for (u32 left = stage.run_slots; left != 0; left &= left - 1) {
+        const int s = __ffs(left) - 1;
+        const int missing = (slots[s].extent - extent(slots[s])) * stage.shared[s];
+        low -= least(missing, 0);
+        run_bytes -= greatest(missing, -missing);
       }
-      const int at = 16 * chunk - (u32(u64(global)) & (Alignment - 1));
-      if (inside && at < run_bytes && (Alignment == 16 || at > -16)) move(shared + at, global + at, -at, run_bytes - at);
+    }
+
+    KS_ROLLED for (int line = threadIdx.x; line < stage.lines; line += Threads) {
+      u32 rest = line;
+      int along = 16 * take(rest, stage.chunks);
+      char* global = args.data[operand] + offsets[operand] + low;
+      char* shared = buffer + origin(args, stage, operand) + low;
+      int left = extent(stage.sweep.slot);
+      KS_ROLLED for (int r = 0; r < stage.row_count; ++r) {
+        const abi::StageRow& row = stage.rows[r];
+        const int coordinate = take(rest, row.slot.lanes);
+        if (coordinate >= extent(row.slot)) left = 0;
+        global += u32(coordinate) * row.global;
+        shared += coordinate * row.shared;
+      }
+      global += rest * stage.sweep.global;
+      shared += int(rest) * stage.sweep.shared;
+
+      const int pace = stage.sweep.slot.lanes.extent;
+      const i64 global_step = u32(pace) * stage.sweep.global;
+      const int shared_step = pace * stage.sweep.shared;
+      KS_ROLLED for (left -= rest; left > 0; left -= pace) {
+        const int at = along - (u32(u64(global)) & (Alignment - 1));
+        if (at < run_bytes && (Alignment == 16 || at > -16)) move(shared + at, global + at, -at, run_bytes - at);
+        global += global_step, shared += shared_step, along += stage.sweep_bytes;
+      }
     }
   }
 
@@ -94,9 +98,9 @@ struct Tile {
         if (threadIdx.x == 0) *reinterpret_cast<T*>(buffer + stages[input].origin) = K::value(args, input);
         return;
       }
-      for_each_chunk<Threads, 16>(args, slots, stages[input], input,
-                              [&](int shared, const char* global, int, int)
-                                  KS_INLINE { copy_async(buffer + shared, global); });
+      for_each_chunk<Threads, 16>(args, slots, stages[input], input, buffer,
+                                  [](char* shared, const char* global, int, int)
+                                      KS_INLINE { copy_async(shared, global); });
     });
   }
 };

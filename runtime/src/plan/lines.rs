@@ -9,7 +9,8 @@ use kernsmith_abi::space::WIDE_BYTES;
 use kernsmith_abi::tile::{LinePlan, SmallDivisor, TILE_SLOTS};
 use kernsmith_abi::tuning::lines::{DIRECT_OUTPUT_BYTES, LINE_THREADS as THREADS, TILE_BYTES};
 
-use super::tile::{Slots, Tile, count_tiles, unstaged};
+use super::stage::unstaged;
+use super::tile::{Slots, Tile, count_tiles};
 use super::{Launch, Nest, PlanBlock, Target};
 
 /// What finding a line costs, in elements.
@@ -54,7 +55,7 @@ pub(super) fn plan(
     preface(nest, block);
     block.push(&lines(&tile, &slots, kept.len().max(1), tile.elements(nest.reduced_dims())));
     let (stages, counter, extents) =
-        (tile.stages(&slots), unstaged(&nest.counter, &slots), tile.extents);
+        (tile.stages(&slots, THREADS), unstaged(&nest.counter, &slots), tile.extents);
     drop(tile);
 
     count_tiles(nest, &extents);

@@ -14,6 +14,7 @@ mod reduce_tiled;
 pub(crate) mod scan;
 pub(crate) mod segmented;
 mod share;
+mod stage;
 pub(crate) mod tile;
 
 #[cfg(test)]

@@ -2,8 +2,8 @@
 
 use kernsmith_abi::reduce::{MAX_COLUMNS_ACCUMULATOR_BYTES, Share};
 use kernsmith_abi::tuning::reduce::{
-    MIN_ROUNDS, MIN_ROW_BYTES, MIN_TILED_ELEMENTS, REDUCE_LOADS, REDUCE_LOADS_COSTLY,
-    REDUCE_THREADS as THREADS,
+    LONE_ROW_LOADS, MIN_ROUNDS, MIN_ROW_BYTES, MIN_TILED_ELEMENTS, REDUCE_LOADS,
+    REDUCE_LOADS_COSTLY, REDUCE_THREADS as THREADS,
 };
 use kernsmith_abi::{Entry, Traits};
 
@@ -173,7 +173,11 @@ fn rows(nest: &mut Nest, count: u64, target: &Target, block: &mut PlanBlock) -> 
         return None;
     }
     nest.group(0, lanes as u64);
-    let stretch = packs.div_ceil(loads_in_flight(target.traits));
+    let lean =
+        target.traits.has(Traits::CHEAP) && nest.inputs == 1 && target.accumulator_bytes <= 8;
+    let loads =
+        if lean && lanes <= 8 { LONE_ROW_LOADS as u64 } else { loads_in_flight(target.traits) };
+    let stretch = packs.div_ceil(loads);
     nest.extents[0] = if stretch > 8 * PACKS_PER_LINE {
         stretch.next_multiple_of(PACKS_PER_LINE)
     } else {

@@ -7,13 +7,14 @@ use kernsmith_abi::tuning::reduce::{REDUCE_THREADS as THREADS, TILE_BYTES};
 use kernsmith_abi::{Entry, Traits};
 
 use super::share::{Sharing, Team, splits_to_fill, word_bytes};
-use super::tile::{Slots, Tile, count_tiles, unstaged};
+use super::stage::unstaged;
+use super::tile::{Slots, Tile, count_tiles};
 use super::{Launch, Nest, Operand, PlanBlock, Target};
 
 /// With fewer elements than this in each result, the order of stores matters more than of reads.
 const FEW_ELEMENTS: u64 = 16;
-/// What finding a piece costs, in elements.
-const PIECE_COST: usize = 6;
+/// What starting a line of a box costs, in elements.
+const LINE_COST: usize = 6;
 
 pub(super) fn plan(nest: &mut Nest, target: &Target, block: &mut PlanBlock) -> Option<Launch> {
     let exchange_bytes = THREADS * word_bytes(target);
@@ -39,10 +40,10 @@ pub(super) fn plan(nest: &mut Nest, target: &Target, block: &mut PlanBlock) -> O
         tile_results: tile_results as i32,
         buffer_bytes: tile.shared_bytes() as i32,
         exchange: (shared_bytes - exchange_bytes) as i32,
-        ..pieces(&tile, &slots, team, lead)
+        ..pieces(&tile, &slots, team, lead, ordered)
     };
     let (stages, counter, extents) =
-        (tile.stages(&slots), unstaged(&nest.counter, &slots), tile.extents);
+        (tile.stages(&slots, THREADS), unstaged(&nest.counter, &slots), tile.extents);
     drop(tile);
 
     count_tiles(nest, &extents);
@@ -98,31 +99,32 @@ fn slots(tile: &Tile, nest: &Nest, ordered: bool, count: u64) -> Slots {
     })
 }
 
-/// Cuts each line of the first slot so that the team's members have equal work.
-fn pieces(tile: &Tile, dims: &Slots, team: Team, lead: &Operand) -> PiecePlan {
+/// Cuts the reduced slots into a box for each of the team's members.
+fn pieces(tile: &Tile, dims: &Slots, team: Team, lead: &Operand, ordered: bool) -> PiecePlan {
     let mut slots = tile.describe(dims);
-    let length = slots[0].extent as usize;
-    let lines: usize = slots[1..REDUCED_SLOTS].iter().map(|slot| slot.extent as usize).product();
     // Where a warp's threads lie along a line, an odd number of words apart, or of steps where
     // those are longer, puts them in different banks.
-    let along_warp = team.pitch < 32;
-    let step = dims[0].map_or(0, |dim| lead.strides[dim]);
-    let per_word = 4 >> step.trailing_zeros().min(2);
-    let cut = |cuts: usize| {
-        let span = length.div_ceil(cuts.max(1));
-        let span = if along_warp { (span.div_ceil(per_word) | 1) * per_word } else { span };
-        let cuts = length.div_ceil(span);
-        let each = (cuts * lines).div_ceil(team.size);
-        (each * (span + PIECE_COST), cuts, span, each)
+    let per_word = 4 >> dims[0].map_or(0, |dim| lead.strides[dim]).trailing_zeros().min(2);
+    let spread = |span: usize| match team.pitch < 32 {
+        true => (span.div_ceil(per_word) | 1) * per_word,
+        false => span,
     };
-    let candidates = [team.size / lines, 2 * team.size / lines, team.size];
-    let (_, cuts, span, each) = candidates.into_iter().map(cut).fold(cut(1), Ord::min);
-    slots[0].lanes = SmallDivisor::new(cuts);
-    PiecePlan {
-        slots,
-        span: span as i32,
-        pieces: (cuts * lines) as i32,
-        pieces_per_thread: each as i32,
-        ..PiecePlan::default()
+    // Gives each slot in turn as many of the remaining members as it can use.
+    let cut = |order: [usize; REDUCED_SLOTS]| {
+        let (mut members, mut spans) = (team.size, [0; REDUCED_SLOTS]);
+        for slot in order {
+            let extent = slots[slot].extent as usize;
+            let span = extent.div_ceil(members);
+            spans[slot] = if slot == 0 { spread(span).min(extent) } else { span };
+            // A box of several lines must hold them whole, to be a stretch in C order.
+            members = if ordered && span > 1 { 1 } else { members / extent.div_ceil(spans[slot]) };
+        }
+        (spans[2] * spans[1] * (spans[0] + LINE_COST), spans)
+    };
+    let others = [[1, 2, 0], [0, 1, 2], [0, 2, 1]].into_iter().filter(|_| !ordered);
+    let (_, spans) = others.map(cut).fold(cut([2, 1, 0]), Ord::min);
+    for (slot, span) in slots.iter_mut().zip(spans) {
+        slot.lanes = SmallDivisor::new((slot.extent as usize).div_ceil(span));
     }
+    PiecePlan { slots, spans: spans.map(|span| span as i32), ..PiecePlan::default() }
 }

@@ -1,7 +1,9 @@
 //! Shares a reduction's steps among the threads of a team and the blocks of a grid.
 
 use kernsmith_abi::reduce::Share;
-use kernsmith_abi::tuning::reduce::{BLOCKS_PER_MULTIPROCESSOR, MIN_ROUNDS, PARTIALS_PER_THREAD};
+use kernsmith_abi::tuning::reduce::{
+    MAX_WAVES, MIN_ROUNDS, PARTIALS_PER_THREAD, REDUCE_RESIDENT_BLOCKS,
+};
 
 use super::{Launch, Nest, Target};
 
@@ -21,10 +23,15 @@ pub(super) fn splits_to_fill(tiles: u64, rounds: u64, target: &Target) -> u64 {
     if rounds <= MIN_ROUNDS as u64 {
         return 1;
     }
-    let plenty = target.multiprocessors * BLOCKS_PER_MULTIPROCESSOR as u64 / tiles;
-    // An idle multiprocessor is worth even one round.
-    let worthwhile = (rounds / MIN_ROUNDS as u64).max(2 * target.multiprocessors / tiles);
-    plenty.min(worthwhile)
+    let wave = target.multiprocessors * REDUCE_RESIDENT_BLOCKS as u64;
+    let time = |splits: u64| {
+        let overhead = if splits > 1 { MIN_ROUNDS as u64 } else { 1 };
+        (tiles * splits).div_ceil(wave) * (rounds.div_ceil(splits) + overhead)
+    };
+    let most =
+        if tiles >= wave * MAX_WAVES as u64 || tiles * rounds <= wave { 1 } else { MAX_WAVES };
+    let whole_waves = (1..=most as u64).map(|waves| (waves * wave / tiles).clamp(1, rounds));
+    [1].into_iter().chain(whole_waves).min_by_key(|&splits| time(splits)).unwrap_or(1)
 }
 
 /// One way to share out a nest.

@@ -156,7 +156,7 @@ fn staged_chunks_hold_every_element_and_never_collide() {
 
         // The chunk of global memory that each chunk of shared memory holds.
         let mut held = HashMap::new();
-        for (operand, stage) in nest.operands.iter().zip(tile.stages(&slots)) {
+        for (operand, stage) in nest.operands.iter().zip(tile.stages(&slots, 64)) {
             let (first, before) =
                 (operand.address as i64 + dot(&corner, &operand.strides), held.len());
             for at in coordinates(&extents) {
@@ -174,7 +174,8 @@ fn staged_chunks_hold_every_element_and_never_collide() {
                     "{tile:?}"
                 );
             }
-            assert!(held.len() - before <= stage.total as usize, "{tile:?}");
+            let steps = (stage.sweep.slot.extent as u32).div_ceil(stage.sweep.slot.lanes.extent);
+            assert!(held.len() - before <= stage.lines as usize * steps as usize, "{tile:?}");
         }
     }
 }
@@ -196,7 +197,7 @@ fn plans_of_any_size_cover_their_steps_and_fit_a_small_gpu() {
             launch.scratch_bytes <= 64 << 20 && launch.splits <= 65_535,
             "{launch:?} {described}"
         );
-        assert!(size_of_val(block.words()) <= 3 << 10, "{launch:?} {described}");
+        assert!(size_of_val(block.words()) <= 4 << 10, "{launch:?} {described}");
         let share = block.first_mut::<Share>();
         let needed = (share.steps as u64).div_ceil(share.steps_per_split as u64);
         assert_eq!(u64::from(launch.splits), needed, "{launch:?} {described}");

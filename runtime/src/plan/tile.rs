@@ -1,20 +1,18 @@
-//! Chooses a tile that gives every operand long runs of memory, and lays it out in shared memory.
+//! Chooses a tile that gives every operand long runs of memory.
 
 use std::ops::Range;
 
 use arrayvec::ArrayVec;
 use kernsmith_abi::call::MAX_RANK;
 use kernsmith_abi::tile::{
-    MAX_TILE_ELEMENTS, MAX_TILED_OPERANDS, SECTOR_BYTES, SmallDivisor, Stage, StageRow, TILE_SLOTS,
-    TileSlot,
+    MAX_TILE_ELEMENTS, MAX_TILED_OPERANDS, SmallDivisor, TILE_SLOTS, TileSlot,
 };
 use kernsmith_abi::tuning::lines::OUTPUT_RUN_WEIGHT;
 
-use super::{Nest, Operand, Target};
+use super::{Nest, Target};
 
-const CHUNK: usize = 16;
-/// An input's gaps up to this size are read along with it, since they share its sectors.
-const MAX_GAP_BYTES: usize = 32;
+/// Using a broadcast element once more is worth as much as this much more of a run.
+const RUN_BYTES_PER_USE: usize = 256;
 /// With more tiles than this along a dimension, a short last one hardly matters.
 const MAX_BALANCED_TILES: u64 = 16;
 
@@ -26,24 +24,12 @@ pub(crate) type Slots = [Option<usize>; TILE_SLOTS];
 /// A box of a nest.
 #[derive(Clone, Debug)]
 pub(crate) struct Tile<'a> {
-    nest: &'a Nest,
+    pub nest: &'a Nest,
     /// Each operand's dimensions, from its shortest step to its longest.
-    orders: ArrayVec<Dims, MAX_TILED_OPERANDS>,
+    pub orders: ArrayVec<Dims, MAX_TILED_OPERANDS>,
     /// The operands that pass through shared memory, as a mask.
-    staged: u32,
+    pub staged: u32,
     pub extents: [usize; MAX_RANK],
-}
-
-/// Where one operand's tile lies in shared memory.
-struct Placement {
-    /// The step along each dimension.
-    steps: [i32; MAX_RANK],
-    /// The dimensions within a run, as a mask.
-    run_dims: u32,
-    run_bytes: usize,
-    /// The room before the first element, for negative steps.
-    before: usize,
-    bytes: usize,
 }
 
 impl<'a> Tile<'a> {
@@ -114,7 +100,8 @@ impl<'a> Tile<'a> {
     }
 
     /// The dimension that lengthens the shortest runs. An operand that is read many times over
-    /// comes from the cache, so its runs count as that many times longer.
+    /// comes from the cache, so its runs count as that many times longer. But every block reads
+    /// the same few lines of it, so a tile should also use each of its elements several times.
     fn neediest(&self, stuck: u32) -> Option<usize> {
         let open = |dim: &usize| !self.covers(*dim) && stuck >> dim & 1 == 0;
         let size = self.nest.size(0..self.nest.rank);
@@ -127,7 +114,12 @@ impl<'a> Tile<'a> {
                 Some((reuse.saturating_mul((run * operand.bytes * weight) as u64), order[next]))
             },
         );
-        needs.min().map(|(_, dim)| dim).or_else(|| (0..self.nest.rank).find(open))
+        let repeats =
+            self.nest.inputs().iter().filter(|input| input.address != 0).filter_map(|input| {
+                let dims = || (0..self.nest.rank).filter(|&dim| input.strides[dim] == 0);
+                Some(((self.elements(dims()) * RUN_BYTES_PER_USE) as u64, dims().find(open)?))
+            });
+        needs.chain(repeats).min().map(|(_, dim)| dim).or_else(|| (0..self.nest.rank).find(open))
     }
 
     /// Whether it has a position in `dims` for each of `threads`, and 32 bits can count its like.
@@ -149,119 +141,25 @@ impl<'a> Tile<'a> {
         dims.filter(|&dim| self.extents[dim] > 1).collect()
     }
 
-    pub(crate) fn shared_bytes(&self) -> usize {
-        let staged = (0..self.orders.len()).filter(|k| self.staged >> k & 1 != 0);
-        staged.map(|k| self.place(k).bytes).sum()
-    }
-
-    fn place(&self, k: usize) -> Placement {
-        let operand = &self.nest.operands[k];
-        let mut placement = Placement {
-            steps: [0; MAX_RANK],
-            run_dims: 0,
-            run_bytes: operand.bytes,
-            before: 0,
-            bytes: 0,
-        };
-        let (mut span, mut in_run, mut after) = (operand.bytes, true, operand.bytes);
-        for &dim in self.orders[k].iter().filter(|&&dim| self.extents[dim] > 1) {
-            let stride = operand.strides[dim].unsigned_abs() as usize;
-            let adjoins =
-                if k < self.nest.inputs { stride <= span + MAX_GAP_BYTES } else { stride == span };
-            // A step of an even number of chunks would put a column in a few banks.
-            in_run &= adjoins && !stride.is_multiple_of(2 * CHUNK);
-            let step = if in_run {
-                stride
-            } else {
-                // No chunk may hold bytes of two runs.
-                let least = span + CHUNK - 1;
-                let step = least + stride.wrapping_sub(least) % CHUNK;
-                if step.is_multiple_of(2 * CHUNK) { step + CHUNK } else { step }
-            };
-            let reach = (self.extents[dim] - 1) * step;
-            span += reach;
-            if in_run {
-                placement.run_dims |= 1 << dim;
-                placement.run_bytes = span;
-            }
-            *(if operand.strides[dim] < 0 { &mut placement.before } else { &mut after }) += reach;
-            placement.steps[dim] = step as i32 * operand.strides[dim].signum() as i32;
-        }
-        placement.before = placement.before.next_multiple_of(CHUNK);
-        placement.bytes = placement.before + (after + CHUNK - 1).next_multiple_of(CHUNK);
-        placement
-    }
-
-    /// The most chunks that it takes to cover one of operand `k`'s runs.
-    fn chunks(&self, k: usize, placement: &Placement) -> usize {
-        let (operand, run_dims) = (&self.nest.operands[k], placement.run_dims);
-        let alignment = if k < self.nest.inputs { CHUNK } else { SECTOR_BYTES };
-        let moves = (0..self.nest.rank).fold(alignment as i64, |bits, dim| {
-            let stride = operand.strides[dim];
-            bits | match run_dims >> dim & 1 != 0 && stride > 0 {
-                true if self.covers(dim) => 0,
-                true => stride * self.extents[dim] as i64,
-                false => stride,
-            }
-        });
-        let grain = 1 << moves.trailing_zeros();
-        let greatest_skew = operand.address as usize % grain + alignment - grain;
-        (placement.run_bytes + greatest_skew).next_multiple_of(alignment) / CHUNK
-    }
-
-    /// Every operand's stage, one after another in shared memory.
-    pub(crate) fn stages(&self, slots: &Slots) -> ArrayVec<Stage, MAX_TILED_OPERANDS> {
-        let mut start = 0;
-        let stage = |(k, operand): (usize, &Operand)| {
-            let mut stage = unstaged(&operand.strides, slots);
-            if self.staged >> k & 1 == 0 {
-                return stage;
-            }
-            let placement = self.place(k);
-            let chunks = self.chunks(k, &placement);
-            stage.origin = (start + placement.before) as i32;
-            stage.chunks = SmallDivisor::new(chunks);
-            stage.total = chunks as i32;
-            start += placement.bytes;
-            for &dim in &self.orders[k] {
-                let Some(slot) = slots.iter().position(|&held| held == Some(dim)) else { continue };
-                stage.shared[slot] = placement.steps[dim];
-                if placement.run_dims >> dim & 1 != 0 {
-                    stage.run_slots |= 1 << slot;
-                    continue;
-                }
-                stage.rows[stage.row_count as usize] = StageRow {
-                    global: operand.strides[dim],
-                    shared: placement.steps[dim],
-                    slot: slot as i32,
-                    extent: SmallDivisor::new(self.extents[dim]),
-                };
-                stage.row_count += 1;
-                stage.total *= self.extents[dim] as i32;
-            }
-            stage
-        };
-        self.nest.operands.iter().enumerate().map(stage).collect()
-    }
-
     /// Describes `slots`, with a lane for each element.
     pub(crate) fn describe(&self, slots: &Slots) -> [TileSlot; TILE_SLOTS] {
-        slots.map(|dim| {
-            let extent = dim.map_or(1, |dim| self.extents[dim]);
-            let last = dim.map_or(1, |dim| (self.nest.extents[dim] - 1) % extent as u64 + 1);
-            TileSlot {
-                extent: extent as i32,
-                last: last as i32,
-                dim_bit: dim.map_or(0, |dim| 1 << dim),
-                lanes: SmallDivisor::new(extent),
-            }
-        })
+        slots.map(|dim| dim.map_or(whole_slot(1), |dim| self.slot(dim)))
+    }
+
+    pub(crate) fn slot(&self, dim: usize) -> TileSlot {
+        let last = (self.nest.extents[dim] - 1) % self.extents[dim] as u64 + 1;
+        TileSlot { last: last as i32, dim_bit: 1 << dim, ..whole_slot(self.extents[dim]) }
     }
 }
 
-/// The stage of an operand that stays in global memory.
-pub(crate) fn unstaged(strides: &[i64; MAX_RANK], slots: &Slots) -> Stage {
-    Stage { global: slots.map(|dim| dim.map_or(0, |dim| strides[dim])), ..Stage::default() }
+/// A slot that is the same in every tile.
+pub(crate) fn whole_slot(extent: usize) -> TileSlot {
+    TileSlot {
+        extent: extent as i32,
+        last: extent as i32,
+        dim_bit: 0,
+        lanes: SmallDivisor::new(extent),
+    }
 }
 
 /// Makes `nest` count tiles of `extents`.

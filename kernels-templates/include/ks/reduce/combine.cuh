@@ -16,9 +16,12 @@ using ReductionNest = Nest<operand_count<K> + 1, MayBeWide>;
 template <class K>
 constexpr int loads_in_flight = K::heavy ? 1 : K::cheap ? abi::REDUCE_LOADS : abi::REDUCE_LOADS_COSTLY;
 
+// Whether a kernel needs few registers. `plan::reduce` has the twin.
 template <class K>
-constexpr int resident_blocks_for =
-    K::cheap && K::Inputs::count == 1 && sizeof(typename Fold<K>::Acc) <= 8 ? abi::REDUCE_RESIDENT_BLOCKS : 0;
+constexpr bool lean = K::cheap && K::Inputs::count == 1 && sizeof(typename Fold<K>::Acc) <= 8;
+
+template <class K>
+constexpr int resident_blocks_for = lean<K> ? abi::REDUCE_RESIDENT_BLOCKS : 0;
 
 // The threads that share a result.
 struct Team {

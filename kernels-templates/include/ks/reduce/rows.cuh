@@ -15,7 +15,7 @@ struct Rows : Direct<K> {
   using Inputs = typename K::Inputs;
   using Acc = typename Fold<K>::Acc;
   static constexpr int V = lanes(Inputs::smallest_bytes(), Inputs::largest_bytes());
-  static constexpr int U = loads_in_flight<K>;
+  static constexpr int U = lean<K> && V <= 8 ? abi::LONE_ROW_LOADS : loads_in_flight<K>;
 
   // Moves `offsets` back to the start of their pack, and returns by how many elements. The planner
   // has checked that the inputs agree on it.

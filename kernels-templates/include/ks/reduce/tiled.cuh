@@ -24,18 +24,20 @@ struct Tiled {
     abi::Stage stages[N];
   };
 
-  // Moves to position `rest` in slots `From..To`, and returns whether the tile reaches it.
-  template <int From, int To>
-  static KS_FN bool seek(const Plan& plan, const Tile<N>& tile, u32 rest, Cursor<N>& cursor) {
-    bool inside = true;
-    KS_UNROLL for (int s = From; s < To; ++s) {
-      const abi::TileSlot& slot = plan.pieces.slots[s];
-      if (slot.extent == 1) break;
-      const int coordinate = take(rest, slot.lanes);
-      inside &= coordinate < tile.extent(slot);
-      cursor.advance(plan.stages, s, coordinate);
+  // What one thread takes of every tile.
+  struct Box {
+    int first[abi::REDUCED_SLOTS];
+    Cursor<N> corner;  // from the tile's first element
+  };
+
+  static KS_FN Box box_of(const Plan& plan, u32 member, Cursor<N> result, bool active) {
+    Box box{{}, result};
+    KS_UNROLL for (int s = 0; s < abi::REDUCED_SLOTS; ++s) {
+      box.first[s] = take(member, plan.pieces.slots[s].lanes) * plan.pieces.spans[s];
+      box.corner.advance(plan.stages, s, box.first[s]);
     }
-    return inside;
+    if (member != 0 || !active) box.first[abi::REDUCED_SLOTS - 1] = abi::MAX_TILE_ELEMENTS;
+    return box;
   }
 
   template <int Count>
@@ -46,25 +48,21 @@ struct Tiled {
     }
   }
 
-  // Folds this thread's pieces of the result whose first element in the tile is at `start`.
-  static KS_FN void take_pieces(const Fold<K>& fold, const Plan& plan, const Tile<N>& tile, int member,
-                                const Cursor<N>& start, i64 result, Acc& acc) {
-    const abi::PiecePlan& pieces = plan.pieces;
-    const int end = least(pieces.pieces, (member + 1) * pieces.pieces_per_thread);
-    KS_ROLLED for (int piece = member * pieces.pieces_per_thread; piece < end; ++piece) {
-      u32 rest = piece;
-      const int first = take(rest, pieces.slots[0].lanes) * pieces.span;
-      Cursor<N> cursor = start;
-      cursor.advance(plan.stages, 0, first);
-      if (!seek<1, abi::REDUCED_SLOTS>(plan, tile, rest, cursor)) continue;
-      int left = least(pieces.span, tile.extent(pieces.slots[0]) - first);
-      if constexpr (U > 1) {
-        KS_ROLLED for (; left >= U; left -= U) take_elements<U>(fold, plan, cursor, result, acc);
-        if (left > 0 && left & 4) take_elements<4>(fold, plan, cursor, result, acc);
-        if (left > 0 && left & 2) take_elements<2>(fold, plan, cursor, result, acc);
-        if (left > 0 && left & 1) take_elements<1>(fold, plan, cursor, result, acc);
+  // Folds in the part of `box` that `tile` has, in order.
+  template <int Slot>
+  static KS_FN void take_box(const Fold<K>& fold, const Plan& plan, const Tile<N>& tile, const Box& box,
+                             Cursor<N> cursor, i64 result, Acc& acc) {
+    int left = least(plan.pieces.spans[Slot], tile.extent(plan.pieces.slots[Slot]) - box.first[Slot]);
+    if constexpr (Slot == 0 && U > 1) {
+      KS_ROLLED for (; left >= U; left -= U) take_elements<U>(fold, plan, cursor, result, acc);
+      if (left >= U / 2) take_elements<U / 2>(fold, plan, cursor, result, acc), left -= U / 2;
+    }
+    KS_ROLLED for (; left > 0; --left) {
+      if constexpr (Slot == 0) {
+        take_elements<1>(fold, plan, cursor, result, acc);
       } else {
-        KS_ROLLED for (; left > 0; --left) take_elements<1>(fold, plan, cursor, result, acc);
+        take_box<Slot - 1>(fold, plan, tile, box, cursor, result, acc);
+        cursor.advance(plan.stages, Slot, 1);
       }
     }
   }
@@ -79,10 +77,17 @@ struct Tiled {
 
       Tile<N> results = Tile<N>{}.moved(plan.nest, share.reduced_rank, plan.nest.space.rank, blockIdx.x);
       Cursor<N> place = {{}, results.offsets};
-      const bool active = seek<abi::REDUCED_SLOTS, abi::TILE_SLOTS>(plan, results, team.number, place) &&
-                          team.number < plan.pieces.tile_results;
+      u32 rest = team.number;
+      bool active = team.number < plan.pieces.tile_results;
+      KS_UNROLL for (int s = abi::REDUCED_SLOTS; s < abi::TILE_SLOTS; ++s) {
+        const int coordinate = take(rest, plan.pieces.slots[s].lanes);
+        active &= coordinate < results.extent(plan.pieces.slots[s]);
+        place.advance(plan.stages, s, coordinate);
+      }
       const i64 result = share.first_result + place.global[counter];
+      place.global[counter] = 0;
       results.offsets[counter] = share.first_index;
+      const Box box = box_of(plan, team.member, place, active);
 
       // Each turn fetches a tile while it folds in the one before.
       Acc acc[] = {fold.identity()};
@@ -90,19 +95,19 @@ struct Tiled {
       int buffer = 0;
       KS_ROLLED for (u32 step = steps.begin;; ++step) {
         const Tile<N> tile = fetched;
-        Cursor<N> start = place;
+        Cursor<N> start = box.corner;
         KS_UNROLL for (int j = 0; j < inputs; ++j) start.shared[j] += buffer + tile.origin(args, plan.stages[j], j);
-        start.global[counter] = tile.offsets[counter];
+        start.global[counter] += tile.offsets[counter];
 
         if (step < steps.end) {
           if (step > steps.begin) buffer = plan.pieces.buffer_bytes - buffer;
           fetched = results.moved(plan.nest, 0, share.reduced_rank, step);
           fetched.template fetch<K, threads>(args, plan.pieces.slots, plan.stages, dynamic_shared + buffer);
         }
-        if (step > steps.begin && active) take_pieces(fold, plan, tile, team.member, start, result, acc[0]);
+        if (step > steps.begin) take_box<abi::REDUCED_SLOTS - 1>(fold, plan, tile, box, start, result, acc[0]);
         if (step == steps.end) break;
 
-        // The leader carries the total, and its pieces come first in the next tile.
+        // The leader carries the total, and its box comes first in the next tile.
         if constexpr (K::ordered) {
           combine_team(fold, team, acc, exchange);
           if (!team.leads()) acc[0] = fold.identity();
