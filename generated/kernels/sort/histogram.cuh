@@ -35,7 +35,9 @@ KS_FN void count_keys(const Job& job, u32 index, i64 begin, i64 end) {
 
   u32 varying_digits = 0;
   KS_UNROLL
-  for (int d = 0; d < DIGITS; ++d) varying_digits |= u32(__syncthreads_or(u8(varying >> 8 * d)) != 0) << d;
+  for (int d = 0; d < DIGITS; ++d) {
+    if (__syncthreads_or(u8(varying >> 8 * d))) varying_digits |= 1 << d;
+  }
   const bool has_ties = __syncthreads_or(ties);
   if (threadIdx.x == 0) {
     atomicOr(&segment.varying_digits, varying_digits);

@@ -10,6 +10,7 @@ namespace ks::sort {
 constexpr int RADIX = 256;
 
 // Maps the bits of a key, one to one, to an unsigned code that rises in the order asked for.
+// src/sorts/key.rs describes its fields.
 struct Coding {
   u64 negative_flip, flip, rotation, first_nan, minus_zero, plus_zero;
 };
@@ -26,15 +27,16 @@ struct LongSegment {
 
 // Zero when a sort starts.
 struct Control {
-  u64 listed;  // Long segments in the high half and their tiles in the low, so one atomic claims both.
+  // Long segments in the high half and their tiles in the low, so that one atomic claims both.
+  u64 listed;
   u32 bad_offsets;
   u32 unused;
   u32 tickets[8];  // The next tile of each pass.
 };
 
-static_assert(sizeof(LongSegment) == 32 && sizeof(Control) == 48, "plan.rs reserves these");
+static_assert(sizeof(LongSegment) == 32 && sizeof(Control) == 48, "see plan.rs");
 
-// Its fields are described in job.rs, and the build checks that the two agree.
+// Its fields are described in src/sorts/gpu/job.rs, and the build checks that the two agree.
 struct Job {
   Coding coding;
   FaultSlot<2> faults;
@@ -117,7 +119,8 @@ KS_FN W canonical(W code, const Coding& coding) {
 // Whether the code is a NaN's or minus zero's.
 template <class W>
 KS_FN bool may_tie(W code, const Coding& coding) {
-  return (W(coding.rotation) != 0) & ((code == W(coding.minus_zero)) | (code >= W(coding.first_nan)));
+  const bool is_float = W(coding.rotation) != 0;
+  return is_float & ((code == W(coding.minus_zero)) | (code >= W(coding.first_nan)));
 }
 
 template <class W>

@@ -23,10 +23,10 @@ class RadixPass {
  public:
   struct Shared {
     u32 cursors[WARPS][RADIX];  // Each warp's count of each digit, then its next place for one.
-    u64 shifts[RADIX];        // From a place in the tile to a place in the segment.
+    u64 shifts[RADIX];          // From a place in the tile to a place in the segment.
     u64 segment_sums[RADIX / WARP];
     u32 tile_sums[RADIX / WARP];
-    Tile tiles[3];
+    Tile tiles[3];  // The one ranked, the one counted and the next, in rotation.
   };
 
   // Apart from the rest, since with it a block needs more than static shared memory may be.
@@ -41,7 +41,7 @@ class RadixPass {
   KS_FN void run() {
     const bool draws = threadIdx.x == Threads - 1;
     // Thread d also looks after digit d.
-    const bool owns_digit = Threads == RADIX || threadIdx.x < RADIX;
+    const bool owns_digit = threadIdx.x < RADIX;
     if (draws) shared_.tiles[0] = draw_tile(job_, TILE), shared_.tiles[2].count = 0;
     __syncthreads();
     if (shared_.tiles[0].count == 0) return;
@@ -57,7 +57,8 @@ class RadixPass {
       const u32 count = tile.count != 0 ? publish(tile, owns_digit) : 0;
       if (draws && tile.count != 0) next = draw_tile(job_, TILE);
       if (owns_digit && ranked.count != 0) {
-        shared_.shifts[threadIdx.x] = chain(ranked).look_back(ranked_count, ranked.begin == 0) - ranked_place;
+        const u64 earlier = chain(ranked).look_back(ranked_count, ranked.begin == 0);
+        shared_.shifts[threadIdx.x] = earlier - ranked_place;
       }
       ranked_count = count;
       ranked_place = inclusive_sum(count, shared_.tile_sums) - count;
@@ -93,7 +94,8 @@ class RadixPass {
   template <class T>
   KS_FN const T* source(const Tile& tile, const void* input, void* const* buffers) const {
     const void* array = job_.pass == 0 ? input : buffers[~tile.passes_left & 1];
-    return computed_once(static_cast<const T*>(array) + tile.segment_begin + tile.begin + first_place(tile));
+    const i64 first = tile.segment_begin + tile.begin + first_place(tile);
+    return computed_once(static_cast<const T*>(array) + first);
   }
 
   KS_FN bool loads_values() const { return PAIRS && (job_.values || job_.pass != 0); }
@@ -119,7 +121,8 @@ class RadixPass {
     for (int k = 0; k < RADIX; k += WARP) counts[k + threadIdx.x % WARP] = 0;
     __syncwarp();
     if (job_.pass == 0) {
-      const V position = (job_.positions_in_segment ? 0 : tile.segment_begin) + tile.begin + first_place(tile);
+      const i64 position_zero = job_.positions_in_segment ? 0 : tile.segment_begin;
+      const V position = position_zero + tile.begin + first_place(tile);
       KS_UNROLL
       for (int k = 0; k < Items; ++k) {
         codes_[k] = encode(Key(codes_[k]), job_.coding);
@@ -142,8 +145,8 @@ class RadixPass {
     }
     if (tile.begin == 0) {
       // A segment's first tile starts each chain at the number of keys with lower digits.
-      const u64* histogram = job_.histograms + (u64(tile.segment) * sizeof(Key) + tile.digit) * RADIX;
-      const u64 in_segment = owns_digit ? histogram[threadIdx.x] : 0;
+      const u64 histogram = u64(tile.segment) * sizeof(Key) + tile.digit;
+      const u64 in_segment = owns_digit ? job_.histograms[histogram * RADIX + threadIdx.x] : 0;
       const u64 lower = inclusive_sum(in_segment, shared_.segment_sums) - in_segment;
       if (owns_digit) chain(tile).publish_total(lower + count);
     } else if (owns_digit) {
@@ -165,7 +168,8 @@ class RadixPass {
   template <bool Plain>
   KS_FN void rank(const Tile& tile) {
     const int which = tile.digit, items = uniform(items_of(tile));
-    const u32 ones = ~which >> 31, lower_lanes = (1u << threadIdx.x % WARP) - 1;
+    const u32 ones = ~which >> 31;  // As `which` is never negative.
+    const u32 lower_lanes = (1u << threadIdx.x % WARP) - 1;
     u32* cursors = shared_.cursors[warp_];
     KS_UNROLL
     for (int k = 0; k < Items; ++k) {
@@ -173,6 +177,7 @@ class RadixPass {
       const u32 d = digit<Plain>(codes_[k], which), peers = lanes_with_same(d, ones);
       const u32 place = cursors[d] + __popc(peers & lower_lanes);
       __syncwarp();
+      // The highest of the peers moves the cursor past them all.
       if ((peers & ~lower_lanes << 1) == 0) cursors[d] = place + 1;
       __syncwarp();
       ranked_.codes[place] = codes_[k];

@@ -75,7 +75,9 @@ class ShortSort {
       i64 segment = job_.segments;
       if (edge < gridDim.x) {
         const i64 work = job_.work_per_block * edge;
-        const auto reached = [&](i64 s) { return clamped_offset(s) + s * abi::SEGMENT_WORK >= work; };
+        const auto reached = [&](i64 s) {
+          return clamped_offset(s) + s * abi::SEGMENT_WORK >= work;
+        };
         segment = job_.offsets ? warp_search(job_.segments, reached) : lesser(work, segment);
       }
       if (threadIdx.x % WARP == 0) shared_.range[side] = segment;

@@ -1,5 +1,5 @@
-// The kernels for one width of key. A sort of very few keys launches `sort_tiny`. Any other launches
-// `sort_short` and, if a segment may be too long for a block, `count_digits` and then a
+// The kernels for one width of key. A sort of very few keys launches `sort_tiny`. Any other
+// launches `sort_short` and, if a segment may be too long for a block, `count_digits` and then a
 // `radix_pass` for each byte of the key.
 #include "histogram.cuh"
 #include "radix.cuh"
@@ -16,7 +16,8 @@ __global__ void __launch_bounds__(TINY_THREADS) sort_tiny(const __grid_constant_
 
 // The blocks on each multiprocessor that leave a thread the registers that it needs.
 template <class Key, int Items>
-constexpr int short_blocks = sizeof(Key) < 8 ? (Items == FEW_ITEMS ? 6 : 4) : (Items == FEW_ITEMS ? 4 : 3);
+constexpr int short_blocks =
+    sizeof(Key) < 8 ? (Items == FEW_ITEMS ? 6 : 4) : (Items == FEW_ITEMS ? 4 : 3);
 
 template <class Key, int Items>
 __global__ void __launch_bounds__(SHORT_THREADS, short_blocks<Key, Items>)

@@ -36,7 +36,8 @@ KS_FN Tile draw_tile(const Job& job, int capacity) {
     const i64 begin = i64(index - segment.first_tile) * job.tile_keys;
     const int count = lesser<i64>(segment.length - begin, job.tile_keys);
     const bool is_plain = count == capacity && !segment.has_ties;
-    return {segment.begin, begin, index, listed_as, count, __ffs(digits) - 1, __popc(digits) - 1, is_plain};
+    const int digit = __ffs(digits) - 1, passes_left = __popc(digits) - 1;
+    return {segment.begin, begin, index, listed_as, count, digit, passes_left, is_plain};
   }
   return {};
 }

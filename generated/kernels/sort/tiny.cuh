@@ -17,15 +17,20 @@ KS_FN void sort_by_counting(const Job& job) {
 
   // Every block reads all the keys, so that it need not wait for the offsets first.
   const int segment = lesser(thread, segments);
-  const i64 offset = offset_of(job, segment), next_offset = offset_of(job, lesser(segment + 1, segments));
+  const i64 offset = offset_of(job, segment);
+  const i64 next_offset = offset_of(job, lesser(segment + 1, segments));
   KS_ROLLED
   for (int first = thread; first < length; first += BATCH * Threads) {
     const Key* keys = computed_once(static_cast<const Key*>(job.keys) + first);
     Key batch[BATCH];
     KS_UNROLL
-    for (int k = 0; k < BATCH; ++k) batch[k] = k * Threads < length - first ? __ldg(keys + k * Threads) : 0;
+    for (int k = 0; k < BATCH; ++k) {
+      batch[k] = k * Threads < length - first ? __ldg(keys + k * Threads) : 0;
+    }
     KS_UNROLL
-    for (int k = 0; k < BATCH; ++k) codes[first + k * Threads] = canonical(encode(batch[k], job.coding), job.coding);
+    for (int k = 0; k < BATCH; ++k) {
+      codes[first + k * Threads] = canonical(encode(batch[k], job.coding), job.coding);
+    }
   }
   offsets[thread] = offset;
   const bool is_bad = !is_valid(job, offset, next_offset);

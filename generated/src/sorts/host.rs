@@ -47,7 +47,7 @@ pub unsafe fn queue_check(
 
 /// # Safety
 ///
-/// This runs as the problem's job. Where there is a payload, `entries` has room for one for each key.
+/// This runs as the problem's job. With a payload, `entries` has room for one for each key.
 pub unsafe fn sort<B: Bits>(problem: &Problem, entries: u64) {
     let &Problem { ref coding, length, segments, payload, .. } = problem;
     let starts = match problem.bounds {
@@ -106,7 +106,7 @@ fn sort_slice<T: Ord + Send>(items: &mut [T]) {
     if items.len() <= TASK_KEYS { items.sort_unstable() } else { items.par_sort_unstable() }
 }
 
-/// Puts the zeros, and the NaNs, among the sorted `codes` back in the order that they have in `keys`.
+/// Puts the zeros, and the NaNs, among the sorted `codes` back in their order in `keys`.
 fn restore_ties<B: Bits>(coding: &Coding, keys: &[B], codes: &mut [B]) {
     for tie in coding.ties().into_iter().flatten() {
         let begin = codes.partition_point(|&code| coding.canonical(code) < tie);
@@ -197,12 +197,11 @@ unsafe fn elements<'a, T>(address: u64, count: usize) -> &'a [T] {
 ///
 /// `address` has room for `count` elements that nothing else uses during `'a`.
 unsafe fn elements_mut<'a, T>(address: u64, count: usize) -> &'a mut [MaybeUninit<T>] {
-    // SAFETY: the caller's promise.
     if count == 0 {
-        &mut []
-    } else {
-        unsafe { slice::from_raw_parts_mut(address as *mut _, count) }
+        return &mut [];
     }
+    // SAFETY: the caller's promise.
+    unsafe { slice::from_raw_parts_mut(address as *mut _, count) }
 }
 
 /// # Safety

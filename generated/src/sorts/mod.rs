@@ -52,7 +52,8 @@ macro_rules! sorts {
                 order: Order,
                 mut out: impl Output<T>,
             ) -> Result<()> {
-                Call::new::<T>(&Self::NAME, x.arg(), $segments, order)?.keys(Target::Given(out.arg()))
+                Call::new::<T>(&Self::NAME, x.arg(), $segments, order)?
+                    .keys(Target::Given(out.arg()))
             }
         });
 
@@ -124,7 +125,7 @@ macro_rules! sorts {
 
             $into
 
-            /// Loads the kernels for every key type on the current device now, so that no call has to.
+            /// Loads the kernels of every key type on the current device, so that no call has to.
             pub fn preload() -> Result<()> {
                 gpu::preload()
             }
@@ -162,9 +163,9 @@ sorts! {
 
     /// Sorts each segment of `x`, by the rules of [`sort()`].
     ///
-    /// Offsets count elements in C order. Keys before the first offset and after the last stay where
-    /// they are. Offsets that fall, or run past the end, are reported when the result is downloaded
-    /// and when the stream is synchronized.
+    /// Offsets count elements in C order. Keys before the first offset and after the last stay
+    /// where they are. Offsets that fall, or run past the end, are reported when the result is
+    /// downloaded and when the stream is synchronized.
     ///
     /// ```
     /// use kernsmith::Array;

@@ -1,4 +1,4 @@
-//! The kernels' parameters. Their twins are in `kernels/sort`, and the build checks that they agree.
+//! The kernels' parameters. The build checks them against their twins in `kernels/sort`.
 
 use kernsmith::__private::Faults;
 use kernsmith::Element;

@@ -42,7 +42,7 @@ macro_rules! width {
     };
 }
 
-// These are spelt out because the build script, which compiles in parallel, cannot see into a macro.
+// Spelt out, since the build script compiles in parallel but cannot see into a macro.
 mod bits_8 {
     use super::*;
 
