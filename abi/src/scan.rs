@@ -3,6 +3,7 @@
 //! One more operand follows the outputs in their nests: its steps count `_i`.
 
 use crate::tile::SmallDivisor;
+use crate::tuning::scan::{SCAN_EXCHANGE_BYTES, SCAN_THREADS};
 
 crate::shared! {
     header "ks/abi/scan.cuh" uses "ks/abi/tile.cuh";
@@ -123,6 +124,12 @@ crate::shared! {
             exclusive: i32,
         }
     }
+}
+
+/// The threads in a block of a scan or a segmented reduction. `ks::scan::block_threads` is the C++
+/// twin.
+pub fn block_threads(accumulator_bytes: usize) -> usize {
+    (SCAN_EXCHANGE_BYTES / accumulator_bytes.next_power_of_two()).clamp(32, SCAN_THREADS)
 }
 
 /// How many elements move in one access between operands and accumulators of these sizes.

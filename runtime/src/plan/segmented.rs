@@ -20,8 +20,8 @@ use super::{Launch, Nest, Operand, PlanBlock, Target};
 const END_WEIGHT: usize = 2;
 /// The stretch of one host task.
 const HOST_STRETCH: usize = 1 << 16;
-/// Keeps a block's count of segments within 32 bits.
-const LONGEST_STRETCH: usize = 1 << 30;
+/// Keeps positions in a block's stretch well within 32 bits.
+const LONGEST_STRETCH: usize = 1 << 28;
 
 /// The length of the path, unless positions on it could overflow.
 pub(crate) fn path_length(elements: usize, segments: usize) -> Option<usize> {

@@ -6,6 +6,13 @@
 
 namespace ks::scan {
 
+// Twin of `abi::scan::block_threads`.
+KS_CONSTEXPR int block_threads(int accumulator_bytes) {
+  int threads = abi::SCAN_THREADS;
+  while (threads > warp_threads && threads * accumulator_bytes > abi::SCAN_EXCHANGE_BYTES) threads /= 2;
+  return threads;
+}
+
 // The blocks to leave registers for. Only small, cheap code can be held to `wanted` without spills.
 template <class K>
 KS_CONSTEXPR int residency(int wanted) {
@@ -17,10 +24,10 @@ KS_CONSTEXPR int residency(int wanted) {
 }
 
 // Passes `count` slots, `pitch` apart, to `step`, and keeps its changes if `Stores`. Cheap code reads
-// several ahead, which the compiler cannot know to be safe.
-template <class K, bool Stores, class Acc, class Step>
+// `Ahead` words at a time, which the compiler cannot know to be safe.
+template <class K, bool Stores, int Ahead, class Acc, class Step>
 KS_FN void sweep(Acc* at, int pitch, int count, Step step) {
-  constexpr int ahead = K::cheap ? 32 / greatest(int(sizeof(Acc)), 4) : 1;
+  constexpr int ahead = K::cheap ? Ahead / Words<Acc>::count : 1;
   if constexpr (ahead > 1) {
     KS_ROLLED for (; count >= ahead; count -= ahead, at += ahead * pitch) {
       Words<Acc> values[ahead];

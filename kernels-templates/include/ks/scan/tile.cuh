@@ -61,11 +61,11 @@ struct Tile {
         Offsets batch[U];
         KS_UNROLL for (int u = 0; u < U; ++u) {
           batch[u] = offsets;
-          if (live(u + 1)) advance<typename K::Inputs>(offsets);
+          advance<typename K::Inputs>(offsets);
         }
-        map_batch<V>(
-            op, walk.repeated, batch, slots(), live, [&](int u) KS_INLINE { return slot + u * walk.slot_pace; },
-            [&](int at) KS_INLINE { return place(at); });
+        const auto lone = [&](int u, auto input) KS_INLINE { return batch[u][input]; };
+        const auto slot_of = [&](int u) KS_INLINE { return slot + u * walk.slot_pace; };
+        map_batch<V>(op, walk.repeated, batch, lone, slots(), live, slot_of, [&](int at) KS_INLINE { return place(at); });
       }
     });
   }

@@ -79,7 +79,7 @@ struct Tiled {
     if (!chunk.exists()) return;
     const int later = least(depth(chunk.end - 1), chunk.end - 1 - chunk.begin);
     Acc total = *slot(chunk, chunk.end - 1 - later);
-    sweep<K, false>(slot(chunk, chunk.end - later), plan.pitch.extent, later,
+    sweep<K, false, 8>(slot(chunk, chunk.end - later), plan.pitch.extent, later,
                     [&](const Acc& value) KS_INLINE { total = op.reduce(total, value); });
     value_of(chunk) = total;
   }
@@ -114,13 +114,22 @@ struct Tiled {
       const Acc& carry = column_values()[chunk.column];
       running = done > 0 ? op.reduce(carry, running) : carry;
     }
-    int until_head = done > 0 || tile.number > 0 ? length - done : 0;
-    sweep<K, true>(slot(chunk, chunk.begin), plan.pitch.extent, chunk.end - chunk.begin, [&](Acc& value) KS_INLINE {
-      const bool head = until_head == 0;
+    const auto advance = [&](Acc& value, bool head) KS_INLINE {
       const Acc before = head ? op.empty() : running;
       running = head ? value : op.reduce(running, value);
       value = plan.exclusive ? before : running;
-      until_head = (head ? length : until_head) - 1;
+    };
+    advance(*slot(chunk, chunk.begin), done == 0 && tile.number == 0);
+
+    Acc* const rest = slot(chunk, chunk.begin + 1);
+    const int count = chunk.end - chunk.begin - 1;
+    if (K::cheap && tile.extent[abi::PANELS] == 1) {
+      return sweep<K, true, 8>(rest, plan.pitch.extent, count, [&](Acc& value) KS_INLINE { advance(value, false); });
+    }
+    int until_head = length - done - 1;
+    sweep<K, true, 4>(rest, plan.pitch.extent, count, [&](Acc& value) KS_INLINE {
+      advance(value, until_head == 0);
+      until_head = (until_head == 0 ? length : until_head) - 1;
     });
   }
 };

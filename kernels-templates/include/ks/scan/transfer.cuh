@@ -30,27 +30,39 @@ KS_CONSTEXPR int batch_size() {
   return K::heavy ? 1 : greatest(least(K::cheap ? wanted : wanted / 2, fitting), 1);
 }
 
-// Loads the packs at `offsets[u]`, and maps those that are `live(u)` into the slots from `slot(u)`.
-// `place(slot)` says where an element stands. All `U` offsets must be valid.
-template <int V, class K, int U, class Offsets, class Live, class Slot, class Locate>
-KS_FN void map_batch(const Semigroup<K>& op, u64 repeated, const Offsets (&offsets)[U],
+// Loads those of the packs at `offsets[u]` that are `live(u)`, and maps them into the slots from
+// `slot(u)`. An input in the mask `repeated` has one element for a pack, at `lone(u, input)`.
+// `place(slot)` says where an element stands.
+template <int V, class K, int U, class Offsets, class Lone, class Live, class Slot, class Locate>
+KS_FN void map_batch(const Semigroup<K>& op, u64 repeated, const Offsets (&offsets)[U], Lone lone,
                      typename K::Accumulator* slots, Live live, Slot slot, Locate place) {
   using Inputs = typename K::Inputs;
+  const auto each_live = [&](auto visit) KS_INLINE {
+    KS_UNROLL for (int u = 0; u < U; ++u) {
+      if (live(u)) visit(u);
+    }
+  };
   if constexpr (V == 1) {
     typename Inputs::Values values[U];
     Inputs::for_each([&](auto input) KS_INLINE {
       if (op.args.data[input] == nullptr) {
         KS_UNROLL for (int u = 0; u < U; ++u) values[u][input] = K::value(op.args, input);
       } else {
-        KS_UNROLL for (int u = 0; u < U; ++u) values[u][input] = *input.at(op.args, offsets[u][input]);
+        each_live([&](int u) KS_INLINE { values[u][input] = *input.at(op.args, offsets[u][input]); });
       }
     });
-    KS_UNROLL for (int u = 0; u < U; ++u) {
-      if (live(u)) slots[slot(u)] = op.map(values[u], place(slot(u)));
-    }
+    each_live([&](int u) KS_INLINE { slots[slot(u)] = op.map(values[u], place(slot(u))); });
   } else {
     Packs<Inputs, V> packs[U];
-    load_inputs<K, V>(op.args, repeated, offsets, packs);
+    Inputs::for_each([&](auto input) KS_INLINE {
+      if (repeated >> input & 1) return;
+      each_live([&](int u) KS_INLINE { packs[u][input].load(input.at(op.args, offsets[u][input])); });
+    });
+    // These come last, as spreading an element waits for its load.
+    Inputs::for_each([&](auto input) KS_INLINE {
+      if (!(repeated >> input & 1)) return;
+      each_live([&](int u) KS_INLINE { packs[u][input].fill(read_input<K>(op.args, input, lone(u, input))); });
+    });
     KS_UNROLL for (int u = 0; u < U; ++u) {
       if (!live(u)) continue;
       Pack<typename K::Accumulator, V> mapped;

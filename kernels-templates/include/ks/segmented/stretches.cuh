@@ -3,6 +3,9 @@
 // A block walks its stretch of the path a tile of elements at a time. It maps them into shared
 // memory, marks where segments start, and scans from each mark. Each segment that ends in the tile
 // then finds its total in the slot of its last element.
+//
+// Short segments leave only a few dozen instructions for each element, so within a stretch positions
+// are 32-bit, and whatever is unusual about a segment sends it down a slower path.
 #pragma once
 #include "ks/scan/transfer.cuh"
 #include "ks/segmented/seams.cuh"
@@ -21,22 +24,22 @@ struct Stretches {
     Nest<operand_count<K>> nest;
   };
 
-  static constexpr int threads = abi::SCAN_THREADS;
+  static constexpr int threads = scan::block_threads(sizeof(Acc));
   static constexpr int resident_blocks = scan::residency<K>(abi::SEGMENTED_RESIDENT_BLOCKS);
-  static constexpr int offset_loads = abi::SEGMENTED_OFFSET_LOADS;
+  static constexpr int offset_loads = K::heavy ? 1 : abi::SEGMENTED_OFFSET_LOADS;
 
   struct Shared {
     Point bounds[2];
-    u64 faulty;                                 // one more than a segment without a result, or zero
-    i64 segments[K::placed ? threads + 1 : 1];  // the segment at the start of each thread's run
-    u32 heads[threads];                         // a bit for each element of each thread's run
-    u32 ends;                                   // the segments that end in the tile
+    u64 faulty;                               // one more than a segment without a result, or zero
+    i64 owners[K::placed ? threads + 1 : 1];  // the segment at the start of each thread's run
+    u32 heads[threads];                       // a bit for each element of each thread's run
+    u32 ends;                                 // the segments that end in the tile
   };
 
   static KS_FN void run(const typename K::Args& args, const Plan& plan) {
     __shared__ Shared shared;
     const Path<K> path{args, plan.path};
-    KS_ROLLED for (int k = threadIdx.x / warp_threads; k < 2; k += blockDim.x / warp_threads) {
+    KS_ROLLED for (int k = threadIdx.x / warp_threads; k < 2; k += threads / warp_threads) {
       const Point point = find_start(path, blockIdx.x + k);
       if (threadIdx.x % warp_threads == 0) shared.bounds[k] = point;
     }
@@ -44,7 +47,8 @@ struct Stretches {
     if (threadIdx.x == 0) shared.ends = 0, shared.faulty = path.lone_offset_is_bad();
     __syncthreads();
 
-    Stretches{{args}, path, plan.nest, shared, shared.bounds[0], shared.bounds[1]}.walk();
+    Stretches{{args}, path, plan.nest, shared}.walk(shared.bounds[0], shared.bounds[1]);
+    if (threadIdx.x == 0 && shared.faulty != 0) path.report(shared.faulty - 1);
     if (gridDim.x > 1 && arrive_last(reinterpret_cast<u32*>(plan.path.counter), gridDim.x)) {
       join_seams(path, plan.nest.strides);
     }
@@ -54,17 +58,16 @@ struct Stretches {
   Path<K> path;
   const Nest<operand_count<K>>& nest;
   Shared& shared;
-  const Point &from, &to;
 
-  // The tile: slots `low..high` hold the elements from `origin + low`, and `segment` is the first
-  // that has not ended.
+  // The tile's slots `low..high` hold the elements from `origin + low`. Of the segments that end in
+  // the stretch, `pending` remain, from `segment` on.
   i64 origin = 0, segment = 0;
-  int low = 0, high = 0;
+  int low = 0, high = 0, pending = 0;
 
   static KS_FN Acc* slots() { return reinterpret_cast<Acc*>(dynamic_shared); }
   KS_FN Seam<Acc>& seam() const { return reinterpret_cast<Seam<Acc>*>(path.plan.seams)[blockIdx.x]; }
 
-  KS_FN void walk() {
+  KS_FN void walk(Point from, Point to) {
     const bool keeps_seam = threadIdx.x == 0 && gridDim.x > 1;
     if (keeps_seam) {
       const bool has_elements = to.element > from.element;
@@ -72,59 +75,74 @@ struct Stretches {
       static_cast<abi::Seam&>(seam()) = {from.segment, 0, has_elements, passes};
     }
 
-    const int capacity = blockDim.x * path.plan.items.extent;
+    // Only bad offsets make a stretch longer than planned. Leftover segments are then swept below.
+    const auto bounded = [&](i64 count) KS_INLINE { return int(least(greatest(count, 0ll), 2 * path.plan.stretch)); };
     low = (from.element + path.plan.phase) % abi::TILE_ALIGNMENT;
-    origin = from.element - low, segment = from.segment;
+    origin = from.element - low, segment = from.segment, pending = bounded(to.segment - from.segment);
+    const int capacity = threads * path.plan.items.extent;
     Acc carry = op.nothing();  // thread 0's: the last slot of the tile before
-    KS_ROLLED for (bool first = true;; first = false, origin += capacity, low = 0) {
-      const bool last = to.element - origin <= capacity;
-      high = last ? int(greatest(to.element, from.element) - origin) : capacity;
-      const bool carried = threadIdx.x == 0 && !first && path.offset(segment) < origin;
+    bool carried = false;
+
+    KS_ROLLED for (int left = low + bounded(to.element - from.element);; left -= capacity) {
+      high = least(left, capacity);
       prefetch();
       map_elements();
       mark_heads();
       __syncthreads();
-      const i64 next = last ? to.segment : segment + shared.ends;
+      const int ends = left > capacity ? shared.ends : pending;
       if (carried) slots()[0] = op.reduce(carry, slots()[0]);
       scan_runs();
       if (threadIdx.x == 0) shared.ends = 0;
       __syncthreads();
-      post_segments(next);
-      if (threadIdx.x == 0 && high > low) carry = slots()[high - 1];
+      post_segments(ends);
+      segment += ends, pending -= ends;
+      if (threadIdx.x == 0 && high > low) {
+        carry = slots()[high - 1];
+        carried = path.offset(segment) < origin + high;
+      }
+      if (left <= capacity) break;
+      origin += capacity, low = 0;
       __syncthreads();
-      if (last) break;
-      segment = next;
     }
     if (keeps_seam) seam().set_last(carry);
-    if (threadIdx.x == 0 && shared.faulty != 0) path.report(shared.faulty - 1);
+    KS_ROLLED for (i64 k = segment + threadIdx.x; k < shared.bounds[1].segment; k += threads) {
+      withhold(k, path.has_result(path.offset(k), path.offset(k + 1)));
+    }
+    __syncthreads();
   }
 
   // Starts on the tile's offsets, which would otherwise wait for its elements.
   KS_FN void prefetch() const {
 #ifdef __CUDA_ARCH__
-    const i64 k = segment + threadIdx.x * 16;
-    if (k < to.segment) asm volatile("prefetch.global.L2 [%0];" : : "l"(path.address(k)));
+    const int ahead = threadIdx.x * 16;
+    if (ahead < pending) asm volatile("prefetch.global.L2 [%0];" : : "l"(path.address(segment + ahead)));
 #endif
   }
 
-  // Offsets `first + u * blockDim.x`. Those after `most` repeat that one, so that loads need no branch.
-  KS_FN void load_offsets(i64 first, i64 most, i64 (&offsets)[offset_loads]) const {
-    const auto load = [&](auto zero) KS_INLINE {
-      const int reach = int(least(most - first, i64(offset_loads * threads)));
-      const char* const base = static_cast<const char*>(path.address(first));
-      KS_UNROLL for (int u = 0; u < offset_loads; ++u) {
-        const u32 ahead = least(int(u * blockDim.x), reach);
-        offsets[u] = *reinterpret_cast<const decltype(zero)*>(base + ahead * path.plan.offsets.step);
+  // Offsets `segment + first + u * threads`, for `u * threads < count`, as distances from the tile's
+  // first element. Those before it, or too far after, come out larger than any slot.
+  KS_FN void load_distances(int first, int count, u32 (&distances)[offset_loads]) const {
+    const char* at = static_cast<const char*>(path.address(segment + first));
+    const i64 pace = threads * path.plan.offsets.step, start = origin + low;
+    if (path.plan.offsets.bytes == 4) {
+      KS_UNROLL for (int u = 0; u < offset_loads; ++u, at += pace) {
+        distances[u] = u * threads < count ? *reinterpret_cast<const u32*>(at) : 0;
       }
-    };
-    path.plan.offsets.bytes == 8 ? load(i64()) : load(i32());
+      KS_UNROLL for (int u = 0; u < offset_loads; ++u) distances[u] -= u32(start);
+    } else {
+      u64 offsets[offset_loads];
+      KS_UNROLL for (int u = 0; u < offset_loads; ++u, at += pace) {
+        offsets[u] = u * threads < count ? *reinterpret_cast<const u64*>(at) : 0;
+      }
+      KS_UNROLL for (int u = 0; u < offset_loads; ++u) distances[u] = u32(least(offsets[u] - start, u64(~0u)));
+    }
   }
 
   KS_FN Place place(int slot) const {
     if constexpr (K::placed) {
       u32 run = slot;
       take(run, path.plan.items);
-      const i64 owner = path.segment_of(origin + slot, shared.segments[run], shared.segments[run + 1]);
+      const i64 owner = path.segment_of(origin + slot, shared.owners[run], shared.owners[run + 1]);
       return {origin + slot - path.offset(owner), owner, 0};
     } else {
       return {};
@@ -133,8 +151,8 @@ struct Stretches {
 
   KS_FN void map_elements() const {
     if constexpr (K::placed) {
-      KS_ROLLED for (int run = threadIdx.x; run <= int(blockDim.x); run += blockDim.x) {
-        shared.segments[run] = path.segment_of(origin + run * path.plan.items.extent, segment, to.segment);
+      KS_ROLLED for (int run = threadIdx.x; run <= threads; run += threads) {
+        shared.owners[run] = path.segment_of(origin + run * path.plan.items.extent, segment, segment + pending);
       }
       __syncthreads();
     }
@@ -153,38 +171,41 @@ struct Stretches {
   // Maps `count` elements, `V` at a time; number `k` belongs in `slot(k)`.
   template <int V, class Slot>
   KS_FN void map_slots(int count, Slot slot) const {
-    constexpr int U = V > 1 ? scan::batch_size<K, Inputs, V>() : least(scan::batch_size<K, Inputs, 1>(), 4);
-    const int pace = blockDim.x * V;
+    constexpr int U = least(scan::batch_size<K, Inputs, V>(), 4), pace = threads * V;
     KS_ROLLED for (int k = threadIdx.x * V; k < count; k += U * pace) {
       const auto live = [&](int u) KS_INLINE { return u == 0 || k + u * pace < count; };
       const auto at = [&](int u) KS_INLINE { return slot(k + u * pace); };
-      i64 position[U];
       Offsets offsets[U] = {};
-      KS_UNROLL for (int u = 0; u < U; ++u) position[u] = origin + (live(u) ? at(u) : at(0));
       if constexpr (V == 1) {
+        i64 position[U];
+        KS_UNROLL for (int u = 0; u < U; ++u) position[u] = origin + at(u);
         nest.locate(0, nest.space.rank, position, offsets);
       } else {
-        KS_UNROLL for (int u = 0; u < U; ++u) nest.advance(offsets[u], 0, position[u]);
+        // The inputs that do not repeat are contiguous.
+        Inputs::for_each([&](auto input) KS_INLINE {
+          KS_UNROLL for (int u = 0; u < U; ++u) offsets[u][input] = (origin + at(0) + u * pace) * input.bytes;
+        });
       }
-      scan::map_batch<V>(op, path.plan.repeated, offsets, slots(), live, at, [&](int s) KS_INLINE { return place(s); });
+      scan::map_batch<V>(op, path.plan.repeated, offsets, [](int, auto) KS_INLINE { return 0; }, slots(), live, at,
+                         [&](int s) KS_INLINE { return place(s); });
     }
   }
 
   // Counts the segments that end in the tile, and marks the element after each.
   KS_FN void mark_heads() const {
+    const u32 length = high - low;
     u32 ends = 0;
-    KS_ROLLED for (i64 k = segment + 1 + threadIdx.x; k <= to.segment; k += offset_loads * blockDim.x) {
-      i64 offsets[offset_loads];
-      load_offsets(k, to.segment, offsets);
-      const int left = int(least(to.segment - k, i64(offset_loads * threads)));
+    KS_ROLLED for (int k = threadIdx.x; k < pending; k += offset_loads * threads) {
+      u32 distances[offset_loads];
+      load_distances(k + 1, pending - k, distances);
       bool within = true;
       KS_UNROLL for (int u = 0; u < offset_loads; ++u) {
-        const u64 slot = u64(offsets[u]) - u64(origin);
-        within &= int(u * blockDim.x) <= left && slot <= u64(high);
-        ends += within;
-        u32 run = u32(slot);
+        within = k + u * threads < pending && distances[u] <= length;
+        if (!within) break;
+        ++ends;
+        u32 run = low + distances[u];
         const int bit = take(run, path.plan.items);
-        if (within && u32(slot) < u32(high)) atomicOr(&shared.heads[run], 1u << bit);
+        if (distances[u] < length) atomicOr(&shared.heads[run], 1u << bit);
       }
       if (!within) break;
     }
@@ -198,11 +219,12 @@ struct Stretches {
     const u32 heads = count > 0 ? shared.heads[threadIdx.x] >> (begin - start) | (begin == low) : 1;
     shared.heads[threadIdx.x] = 0;
 
-    Acc running = op.nothing();
-    u32 rest = heads | 1;
-    scan::sweep<K, true>(slots() + begin, 1, count, [&](Acc& value) KS_INLINE {
+    Acc running = count > 0 ? slots()[begin] : op.nothing();
+    u32 rest = heads;
+    scan::sweep<K, true, 6>(slots() + begin + 1, 1, count - 1, [&](Acc& value) KS_INLINE {
+      rest >>= 1;
       if (!(rest & 1)) value = op.reduce(running, value);
-      running = value, rest >>= 1;
+      running = value;
     });
 
     const bool continues = !(heads & 1);
@@ -212,34 +234,43 @@ struct Stretches {
     total = op.reduce(earlier, total);
   }
 
-  // Posts the segments up to `next`, but for one that began in an earlier stretch.
-  KS_FN void post_segments(i64 next) const {
-    KS_ROLLED for (i64 first = segment + threadIdx.x; first < next; first += offset_loads * blockDim.x) {
-      i64 begins[offset_loads], ends[offset_loads];
-      load_offsets(first, next - 1, begins);
-      load_offsets(first + 1, next, ends);
-      const auto post = [&](int u) KS_INLINE {
-        if (first + u * blockDim.x < next) post_segment(first + u * blockDim.x, begins[u], ends[u]);
-      };
-      if constexpr (K::cheap) {
-        KS_UNROLL for (int u = 0; u < offset_loads; ++u) post(u);
-      } else {
-        KS_ROLLED for (int u = 0; u < offset_loads; ++u) post(u);
+  // Posts the next `count` segments. Those that lie wholly in the tile need no other check.
+  KS_FN void post_segments(int count) const {
+    KS_ROLLED for (int k = threadIdx.x; k < count; k += offset_loads * threads) {
+      u32 begins[offset_loads], ends[offset_loads], unusual = 0;
+      load_distances(k, count - k, begins);
+      load_distances(k + 1, count - k, ends);
+      KS_UNROLL for (int u = 0; u < offset_loads; ++u) {
+        if (u > 0 && k + u * threads >= count) break;
+        if (begins[u] + !K::has_identity > ends[u] || greatest(begins[u], ends[u]) > u32(high - low)) {
+          unusual |= 1 << u;
+          continue;
+        }
+        const Acc total = begins[u] < ends[u] ? slots()[low + ends[u] - 1] : op.empty();
+        path.write(nest.strides, segment + k + u * threads, ends[u] - begins[u], total);
       }
+      KS_ROLLED for (; unusual != 0; unusual &= unusual - 1) post_unusual(segment + k + (__ffs(unusual) - 1) * threads);
     }
   }
 
-  KS_FN void post_segment(i64 number, i64 begin, i64 end) const {
-    // An end outside the tile means that other offsets are out of order, and are reported.
+  // A segment that began before the tile, or has no result.
+  KS_FN void post_unusual(i64 number) const {
+    const i64 begin = path.offset(number), end = path.offset(number + 1);
     const bool valid = path.has_result(begin, end);
-    const bool inside = valid && begin < end && u64(end - 1 - origin - low) < u64(high - low);
-    const bool shares = inside && begin < from.element && number == from.segment;
-    const Acc total = inside ? slots()[int(end - 1 - origin)] : op.empty();
-    if (inside ? !shares : valid && begin == end) return path.write(nest.strides, number, end - begin, total);
+    // A valid segment that ends outside the tile means that others are out of order.
+    if (!valid || begin == end || u64(end - 1 - origin - low) >= u64(high - low)) return withhold(number, valid);
 
+    const Acc total = slots()[int(end - 1 - origin)];
+    const Point& from = shared.bounds[0];
+    if (number != from.segment || begin >= from.element) return path.write(nest.strides, number, end - begin, total);
+    path.clear(nest.strides, number);
+    seam().finished_length = end - begin;
+    seam().set_first(total);
+  }
+
+  KS_FN void withhold(i64 number, bool valid) const {
     path.clear(nest.strides, number);
     if (!valid) atomicExch(&shared.faulty, u64(number + 1));
-    if (shares) seam().finished_length = end - begin, seam().set_first(total);
   }
 };
 

@@ -1,14 +1,12 @@
 //! Chooses the shape of a scan's tiles, and shares each among a block's threads.
 
-use kernsmith_abi::tuning::scan::SCAN_THREADS;
+use kernsmith_abi::scan::block_threads;
 
 /// The tuned numbers that need no new kernel. Measurements are from an H100 80GB HBM3.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Tuning {
     /// The accumulators in a full tile, in bytes.
     pub tile_bytes: usize,
-    /// The most threads in a block.
-    pub threads: usize,
     /// The fewest elements for each thread when tiles shrink to occupy the whole GPU.
     pub fewest_items: usize,
     /// The columns of a tile that cuts both the axis and the rows.
@@ -20,16 +18,15 @@ pub(crate) struct Tuning {
 impl Tuning {
     pub const DEFAULT: Self = Self {
         tile_bytes: 32 << 10,
-        threads: SCAN_THREADS,
         fewest_items: 8,
-        strip_columns: 32,
+        strip_columns: 64,
         self_cleared_bytes: 32 << 10,
     };
 
     /// The threads in a block, and the most elements for each: a power of two, at most 32.
     pub fn block(&self, accumulator_bytes: usize) -> (usize, usize) {
         let bytes = accumulator_bytes.next_power_of_two();
-        let threads = (4096 / bytes).clamp(WARP, self.threads);
+        let threads = block_threads(bytes);
         (threads, (self.tile_bytes / (threads * bytes)).clamp(2, 32))
     }
 }
@@ -68,10 +65,10 @@ impl Tile {
         }
         let capacity = threads * items;
 
-        // The look-back needs at least four lanes for each column.
-        let strip = tuning.strip_columns.min(threads / 4);
+        // The look-back needs at least two lanes for each column.
+        let strip = tuning.strip_columns.min(threads / 2);
         let columns = match capacity / length {
-            _ if width <= (2 * strip).min(threads / 4) => width,
+            _ if width <= strip => width,
             widest if widest >= width => width,
             widest if widest >= strip => even_part(width, widest, strip),
             _ => even_part(width, strip, 8),
