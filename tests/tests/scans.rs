@@ -27,6 +27,9 @@ scan! {
         reduce = "Best{max(a.value, b.value), b.value > a.value ? b.at : a.at, a.seen + b.seen}",
         post = "best = a.value; position = a.seen == _count ? a.at : -1");
 
+    /// Twice each result's position: once as `map` saw it, and once as `post` does.
+    fn positions("i32 x -> i32 y", map = "x + _i", reduce = "b", post = "y = a + _i");
+
     /// Composes 32 affine maps at once, in the largest accumulator there is.
     fn compose_many("u32 x -> u32 y",
         preamble = "struct Maps { unsigned factor[32], term[32]; };
@@ -240,6 +243,20 @@ fn fused_map_and_post_over_broadcast_raw_and_scalar_inputs() -> Result<()> {
             assert_same(&best, &expected.0, &format!("values of {rows} rows on axis {axis}"));
             assert_same(&position, &expected.1, &format!("places of {rows} rows on axis {axis}"));
         }
+    }
+    Ok(())
+}
+
+#[test]
+fn positions_count_in_c_order_whatever_the_outputs_layout() -> Result<()> {
+    let x = Array::<i32>::zeros([6, 300, 20])?;
+    let expected = Vec::from_iter((0..36_000).map(|position| 2 * position));
+    for axis in 0..3 {
+        assert_same(&positions(&x, axis)?, &expected, &format!("axis {axis}"));
+        let mut storage = Array::zeros([20, 6, 300])?;
+        let mut y = storage.slice_mut(s![.., ..;-1, ..;-1])?.permuted_axes([1, 2, 0])?;
+        positions::into(&x, axis, &mut y)?;
+        assert!(y.to_vec()? == expected, "a view on axis {axis}");
     }
     Ok(())
 }

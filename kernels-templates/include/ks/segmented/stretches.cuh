@@ -171,7 +171,9 @@ struct Stretches {
   // Maps `count` elements, `V` at a time; number `k` belongs in `slot(k)`.
   template <int V, class Slot>
   KS_FN void map_slots(int count, Slot slot) const {
-    constexpr int U = least(scan::batch_size<K, Inputs, V>(), 4), pace = threads * V;
+    // A place in a nest takes more registers than its element does.
+    constexpr int fitting = V > 1 ? 64 / (V * Inputs::total_bytes) : 4 / Inputs::count;
+    constexpr int U = greatest(least(scan::batch_size<K, Inputs, V>(), fitting), 1), pace = threads * V;
     KS_ROLLED for (int k = threadIdx.x * V; k < count; k += U * pace) {
       const auto live = [&](int u) KS_INLINE { return u == 0 || k + u * pace < count; };
       const auto at = [&](int u) KS_INLINE { return slot(k + u * pace); };
