@@ -1,4 +1,35 @@
 //! CuPy's ElementwiseKernel and ReductionKernel for Rust, compiled ahead of time.
+//!
+//! Declare a kernel in CUDA C++, and call `kernsmith_build::build()` from your `build.rs`. Then
+//! `cargo build` compiles it for every GPU generation and for the host, and it is a Rust function:
+//!
+//! ```
+//! use kernsmith::{Array, elementwise, reduction};
+//!
+//! #[elementwise("T x, T y -> T z", "z = (x - y) * (x - y)")]
+//! fn squared_diff();
+//!
+//! reduction! {
+//!     fn mean("T x -> T y", reduce = "a + b", post = "y = a / _count", identity = "0");
+//! }
+//!
+//! let x = Array::from_slice(&[1.0f32, 2.0, 3.0, 4.0, 6.0, 8.0], [2, 3])?;
+//! let centre = mean(&x, 0)?;
+//! let variance = mean(&squared_diff(&x, &centre)?, 0)?;
+//! assert_eq!(variance.to_vec()?, [2.25, 4.0, 6.25]);
+//! # Ok::<(), kernsmith::Error>(())
+//! ```
+//!
+//! | To | See |
+//! |---|---|
+//! | declare kernels | [`elementwise`], [`reduction!`], [`scan!`], [`segmented_reduction!`], [`raw_kernel!`] |
+//! | hold data | [`Array`], [`View`], [`ViewMut`], [`s!`], [`Element`](trait@Element), [`PinnedBuffer`] |
+//! | pass it to them | [`Input`], [`Output`], [`InPlace`], [`Axes`], [`Compiled`] |
+//! | choose where and when they run | [`Device`], [`Stream`], [`Event`], [`Graph`] |
+//! | work beside other libraries | [`interop`] |
+//!
+//! Every call is queued on the thread's current stream, and returns without waiting. Arrays order
+//! their own uses between streams. The device is GPU 0 where there is one, and otherwise the host.
 
 extern crate self as kernsmith;
 

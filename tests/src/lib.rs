@@ -9,6 +9,10 @@ pub mod samples;
 /// The manual's examples.
 #[cfg(doctest)]
 mod manual {
+    #[doc = include_str!("../../README.md")]
+    mod readme {}
+    #[doc = include_str!("../../docs/schedules.md")]
+    mod schedules {}
     #[doc = include_str!("../../docs/arrays.md")]
     mod arrays {}
     #[doc = include_str!("../../docs/streams.md")]

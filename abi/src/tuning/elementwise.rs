@@ -3,19 +3,22 @@
 crate::shared! {
     header "ks/abi/tuning/elementwise.cuh";
 
-    /// The threads in a block.
+    /// The threads in a block. Not tuned: with this many, a contiguous add is at the copy's speed.
     const ELEMENTWISE_THREADS: usize = 256;
     /// The packs that a thread of the flat and wide schedules has in flight, for a cheap body.
+    ///
+    /// H200, 16384² plus a column: 94% of copy with one, 97% with two. Plus a row: 101%, 98%.
     const PACKS_PER_THREAD: usize = 2;
     /// The elements that a thread of the strided schedule has in flight, unless the body is heavy.
+    /// Not tuned.
     const STRIDED_ELEMENTS_PER_THREAD: usize = 4;
 
     structs {}
 }
 
-/// Smaller calls are not worth planning tiles for.
+/// Smaller calls take about as long as planning their tiles would. Not tuned.
 pub const MIN_TILED_ELEMENTS: usize = 1 << 20;
-/// The elements in one task on the host, unless the body is heavy.
+/// The elements in one task on the host, unless the body is heavy. Not tuned.
 pub const HOST_TASK_ELEMENTS: usize = 1 << 15;
-/// The elements in one task on the host, for a heavy body.
+/// The elements in one task on the host, for a heavy body. Not tuned.
 pub const HOST_HEAVY_TASK_ELEMENTS: usize = 1 << 9;

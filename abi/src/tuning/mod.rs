@@ -1,6 +1,6 @@
 //! Every tuned constant that kernels and planners share, by family.
 //!
-//! Measurements are from an H100 80GB HBM3.
+//! Beside each stands the measurement that chose it, taken with the other constants of its time.
 
 pub mod contract;
 pub mod elementwise;

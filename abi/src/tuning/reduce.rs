@@ -1,33 +1,45 @@
 //! Tuned constants of reduction schedules.
+//!
+//! Figures are shares of copy on an H200: means over the sweep's f32 sums, unless a shape is named.
 
 crate::shared! {
     header "ks/abi/tuning/reduce.cuh";
 
-    /// The threads in a block.
+    /// The threads in a block. Not tuned.
     const REDUCE_THREADS: usize = 256;
     /// The loads of each input that a thread has in flight, where `map` and `reduce` are cheap.
+    ///
+    /// Columns: 84% with four, 72% with eight.
     const REDUCE_LOADS: usize = 4;
     /// The same along rows, where there is one input and the registers allow.
+    ///
+    /// Rows: 95% with four, 99% with eight.
     const LONE_ROW_LOADS: usize = 8;
-    /// The same, where they call math functions.
+    /// The same, where they call math functions. It bounds the build time.
     const REDUCE_LOADS_COSTLY: usize = 2;
-    /// The partials of other blocks that one thread combines at each level of the tree.
+    /// The partials of other blocks that one thread combines at each level of the tree. Not tuned.
     const PARTIALS_PER_THREAD: usize = 16;
     /// The blocks of a cheap one-input reduction that the compiler must leave registers for.
+    ///
+    /// Rows: 95% with four, 92% with five, which spills.
     const REDUCE_RESIDENT_BLOCKS: usize = 4;
 
     structs {}
 }
 
-/// Results are split into no more than this many waves of blocks.
+/// Results are split into no more than this many waves of blocks. Tiled: 80% at two, 81% at eight.
 pub const MAX_WAVES: usize = 8;
-/// A thread that does fewer rounds of loads than this spends too much on starting and combining.
+/// What starting and combining cost a block, in rounds of loads. Rows: 101% from two to eight.
 pub const MIN_ROUNDS: usize = 4;
 /// The shared memory that one of the two buffers of a tile may take.
+///
+/// Tiled: 77% at 20 KiB, 81% at 26, 70% at 35.
 pub const TILE_BYTES: usize = 26 << 10;
-/// Smaller calls are not worth planning tiles for.
+/// Smaller calls take about as long as planning their tiles would. Not tuned.
 pub const MIN_TILED_ELEMENTS: usize = 1 << 20;
 /// Shorter runs go through tiles rather than the rows schedule.
+///
+/// (2^21, 100) on axis 1: 90% by rows with four loads, 77% through tiles.
 pub const MIN_ROW_BYTES: usize = 200;
-/// The elements in one task on the host. It also bounds the length of a serial sum.
+/// The elements in one task on the host. It also bounds the length of a serial sum. Not tuned.
 pub const HOST_TASK_ELEMENTS: usize = 1 << 16;

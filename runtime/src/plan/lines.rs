@@ -15,6 +15,8 @@ use super::{Launch, Nest, PlanBlock, Target};
 
 /// What finding a line costs, in elements.
 const LINE_COST: usize = 6;
+/// With fewer elements than this in each result, the order of stores matters more than of reads.
+const FEW_ELEMENTS: usize = 32;
 const WARP: usize = 32;
 
 /// `preface` writes whatever precedes the tiles' plan.
@@ -47,13 +49,16 @@ pub(super) fn plan(
         return None;
     }
 
-    let kept = tile.extended(nest.kept_dims());
+    let (mut kept, count) = (tile.extended(nest.kept_dims()), tile.elements(nest.reduced_dims()));
+    if staged >> nest.inputs & 1 == 0 && count < FEW_ELEMENTS {
+        kept.sort_by_key(|&dim| nest.outputs()[0].strides[dim].unsigned_abs());
+    }
     let slots: Slots = std::array::from_fn(|slot| match slot.checked_sub(kept_slots) {
         None => kept.get(slot).copied(),
         Some(dim) => (dim < nest.reduced).then_some(dim),
     });
     preface(nest, block);
-    block.push(&lines(&tile, &slots, kept.len().max(1), tile.elements(nest.reduced_dims())));
+    block.push(&lines(&tile, &slots, kept.len().max(1), count));
     let (stages, counter, extents) =
         (tile.stages(&slots, THREADS), unstaged(&nest.counter, &slots), tile.extents);
     drop(tile);

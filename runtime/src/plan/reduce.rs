@@ -8,7 +8,7 @@ use kernsmith_abi::tuning::reduce::{
 use kernsmith_abi::{Entry, Traits};
 
 use super::nest::MAX_NARROW;
-use super::share::{Sharing, Team, splits_to_fill, word_bytes};
+use super::share::{Sharing, Team, is_lean, splits_to_fill, word_bytes};
 use super::{Launch, Nest, Operand, PlanBlock, Target, contract, lines, reduce_tiled};
 
 const WARP: u64 = 32;
@@ -129,7 +129,7 @@ impl Direct {
         let steps = if count == 0 { 0 } else { nest.size(nest.reduced_dims()) };
         let tiles = nest.size(nest.kept_dims()).div_ceil((THREADS / team.size) as u64);
         let grain = team.size as u64 * steps_per_round;
-        let splits = splits_to_fill(tiles, steps.div_ceil(grain), target);
+        let splits = splits_to_fill(nest, tiles, steps.div_ceil(grain), target);
 
         let shared_bytes = THREADS * word_bytes(target);
         let mut launch = Launch { shared_bytes, ..Launch::new(entry, reason, tiles, THREADS) };
@@ -173,10 +173,12 @@ fn rows(nest: &mut Nest, count: u64, target: &Target, block: &mut PlanBlock) -> 
         return None;
     }
     nest.group(0, lanes as u64);
-    let lean =
-        target.traits.has(Traits::CHEAP) && nest.inputs == 1 && target.accumulator_bytes <= 8;
-    let loads =
-        if lean && lanes <= 8 { LONE_ROW_LOADS as u64 } else { loads_in_flight(target.traits) };
+
+    let loads = if is_lean(nest, target) && lanes <= 8 {
+        LONE_ROW_LOADS as u64
+    } else {
+        loads_in_flight(target.traits)
+    };
     let stretch = packs.div_ceil(loads);
     nest.extents[0] = if stretch > 8 * PACKS_PER_LINE {
         stretch.next_multiple_of(PACKS_PER_LINE)

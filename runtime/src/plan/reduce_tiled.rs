@@ -11,8 +11,6 @@ use super::stage::unstaged;
 use super::tile::{Slots, Tile, count_tiles};
 use super::{Launch, Nest, Operand, PlanBlock, Target};
 
-/// With fewer elements than this in each result, the order of stores matters more than of reads.
-const FEW_ELEMENTS: u64 = 16;
 /// What starting a line of a box costs, in elements.
 const LINE_COST: usize = 6;
 
@@ -32,7 +30,7 @@ pub(super) fn plan(nest: &mut Nest, target: &Target, block: &mut PlanBlock) -> O
     }
 
     let (count, lead) = (nest.size(nest.reduced_dims()), &nest.operands[nest.largest_input()]);
-    let slots = slots(&tile, nest, ordered, count);
+    let slots = slots(&tile, nest, ordered);
     let tile_results = tile.elements(nest.kept_dims());
     let teams = tile_results.next_power_of_two();
     let team = Team { size: THREADS / teams, pitch: teams };
@@ -56,7 +54,7 @@ pub(super) fn plan(nest: &mut Nest, target: &Target, block: &mut PlanBlock) -> O
     };
     let mut launch =
         Launch { shared_bytes, ..Launch::new(Entry::ReduceTiled, reason, tiles, THREADS) };
-    let splits = splits_to_fill(tiles, steps, target);
+    let splits = splits_to_fill(nest, tiles, steps, target);
     let sharing = Sharing { team, steps, grain: 1, splits, accumulators: 1, count };
     block.push(&sharing.settle(nest, target, &mut launch));
     block.push(&pieces);
@@ -84,14 +82,10 @@ fn rate(tile: &Tile, nest: &Nest, ordered: bool, budget: usize) -> Option<u32> {
     allowed.then_some((100 * results / results.next_power_of_two()) as u32)
 }
 
-fn slots(tile: &Tile, nest: &Nest, ordered: bool, count: u64) -> Slots {
-    let (mut reduced, mut kept) =
-        (tile.extended(nest.reduced_dims()), tile.extended(nest.kept_dims()));
+fn slots(tile: &Tile, nest: &Nest, ordered: bool) -> Slots {
+    let (mut reduced, kept) = (tile.extended(nest.reduced_dims()), tile.extended(nest.kept_dims()));
     if !ordered {
         reduced.sort_by_key(|&dim| std::cmp::Reverse(tile.extents[dim]));
-    }
-    if count < FEW_ELEMENTS {
-        kept.sort_by_key(|&dim| nest.outputs()[0].strides[dim].unsigned_abs());
     }
     std::array::from_fn(|slot| match slot.checked_sub(REDUCED_SLOTS) {
         None => reduced.get(slot).copied(),

@@ -1,5 +1,6 @@
 //! Shares a reduction's steps among the threads of a team and the blocks of a grid.
 
+use kernsmith_abi::Traits;
 use kernsmith_abi::reduce::Share;
 use kernsmith_abi::tuning::reduce::{
     MAX_WAVES, MIN_ROUNDS, PARTIALS_PER_THREAD, REDUCE_RESIDENT_BLOCKS,
@@ -18,12 +19,19 @@ pub(super) struct Team {
     pub pitch: usize,
 }
 
+/// Whether the kernel needs few registers. `ks::reduce::lean` is the C++ twin.
+pub(super) fn is_lean(nest: &Nest, target: &Target) -> bool {
+    target.traits.has(Traits::CHEAP) && nest.inputs == 1 && target.accumulator_bytes <= 8
+}
+
 /// The splits that fill the GPU, for `tiles` of results that each need `rounds` rounds of loads.
-pub(super) fn splits_to_fill(tiles: u64, rounds: u64, target: &Target) -> u64 {
+pub(super) fn splits_to_fill(nest: &Nest, tiles: u64, rounds: u64, target: &Target) -> u64 {
     if rounds <= MIN_ROUNDS as u64 {
         return 1;
     }
-    let wave = target.multiprocessors * REDUCE_RESIDENT_BLOCKS as u64;
+    // Two or three blocks of other kernels are resident, so six make whole waves either way.
+    let resident = if is_lean(nest, target) { REDUCE_RESIDENT_BLOCKS as u64 } else { 6 };
+    let wave = target.multiprocessors * resident;
     let time = |splits: u64| {
         let overhead = if splits > 1 { MIN_ROUNDS as u64 } else { 1 };
         (tiles * splits).div_ceil(wave) * (rounds.div_ceil(splits) + overhead)
