@@ -58,6 +58,7 @@ pub fn split(text: &str) -> Preamble {
         logical_lines(&hoisted).any(|line| matches!(directive(line), Some(("include", _))));
     let hoisted =
         if has_includes { format!("{saves}#line 1\n{hoisted}\n{undefs}") } else { String::new() };
+    let mut scoped = without_c_linkage(scoped);
     let opening = saves + &reveal_overloads(text);
     if !opening.is_empty() {
         scoped = format!("{opening}#line 1\n{scoped}");
@@ -76,6 +77,19 @@ fn is_supplied(path: &str) -> bool {
 
 fn lists(list: &str, word: &str) -> bool {
     list.split_whitespace().any(|entry| entry == word)
+}
+
+/// Definitions with C linkage would ignore the variants' namespaces, and collide.
+fn without_c_linkage(mut code: String) -> String {
+    let tokens = cpp::tokens(&code);
+    let defines =
+        |rest: &[&str]| rest.iter().find(|&&token| matches!(token, "{" | ";")) == Some(&"{");
+    let ends: Vec<_> = (0..tokens.len())
+        .filter(|&at| tokens[at..].starts_with(&["extern", "\"C\""]) && defines(&tokens[at..]))
+        .map(|at| tokens[at + 1].as_ptr().addr() - code.as_ptr().addr() + "\"C".len())
+        .collect();
+    ends.into_iter().rev().for_each(|end| code.insert_str(end, "++"));
+    code
 }
 
 /// A function defined in a namespace hides the global ones of its name, which at file scope it

@@ -23,11 +23,9 @@ def kernel_of(name: str, source: str) -> Any:
     declaration = elementwise or re.search(rf"fn {name}\({ARGUMENTS}\);", source)
     if declaration is None:
         raise LookupError(f"{name} is not declared in the file that calls it")
-    strings = re.findall(r'(?:(\w+) = \[?)?"([^"]*)"', declaration[1])
+    strings = re.findall(r'(?:(\w+) = )?"([^"]*)"', declaration[1])
     keys = {key: text for key, text in strings if key}
     inputs, outputs = strings[0][1].split("->")
-    if "options" in keys:
-        keys["options"] = (keys["options"],)
     if elementwise:
         return cupy.ElementwiseKernel(inputs.strip(), outputs, strings[1][1], name, **keys)
     code = [keys.pop(key) for key in ["map", "reduce", "post", "identity"]]

@@ -5,8 +5,11 @@ use kernsmith_tests::samples::{Samples, assert_close, vector};
 
 const SOURCE: &str = include_str!("signals.rs");
 
-#[elementwise("-> float64 w", "w = 0.42 - 0.5 * cos(step * i) + 0.08 * cos(2 * step * i)",
-    loop_prep = "const double step { 2 * M_PI / (_ind.size() - 1) };", options = ["-std=c++11"])]
+#[elementwise(
+    "-> float64 w",
+    "w = 0.42 - 0.5 * cos(step * i) + 0.08 * cos(2 * step * i)",
+    loop_prep = "const double step { 2 * M_PI / (_ind.size() - 1) };"
+)]
 fn blackman();
 
 #[elementwise(

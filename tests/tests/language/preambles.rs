@@ -13,7 +13,7 @@ use kernsmith_tests::samples::vector;
         #define WIDTH sizeof(T)
         typedef unsigned long long uint64_t;
         struct Factor { T value; };
-        __device__ T scale(T x) { return x * Factor{10}.value; }
+        extern \"C\" __device__ T scale(T x) { return x * Factor{10}.value; }
         #endif
         #ifdef SEEN
         #define FIRST 0
@@ -23,7 +23,7 @@ use kernsmith_tests::samples::vector;
         #define SEEN
         #undef M_PI
         #define M_PI 0",
-    types(T = [i16, f64]))]
+    types(T = [i16, f64]), options = ["-std=c++11"])]
 fn isolated();
 
 #[test]
@@ -37,8 +37,9 @@ fn each_combination_of_types_has_the_preamble_to_itself() -> Result<()> {
     "float32 x -> raw float32 y",
     "
     atomicAdd(&y[0], max(x, 1, 2) + max(x, 5.f));
-    atomicAdd(Twice{&y[1]}, x);",
+    atomicAdd(Twice{&y[1]}, conj(x));",
     preamble = "
+        template <class V> __device__ V conj(V x) { return x; }
         struct Twice { float* address; };
         __device__ float max(float a, float b, float c) { return max(max(a, b), c); }
         __device__ void atomicAdd(Twice to, float x) { atomicAdd(to.address, 2 * x); }"

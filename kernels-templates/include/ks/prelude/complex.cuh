@@ -72,15 +72,19 @@ KS_FN complex<T> operator/(complex<A> z, complex<B> w) {
   return complex<T>(a * ratio + b, b * ratio - a) / (c * ratio + d);
 }
 
-// These four also take real numbers, so that one body serves both kinds.
 template <class T> KS_FN T real(complex<T> z) { return z.real(); }
 template <class T> KS_FN T imag(complex<T> z) { return z.imag(); }
 template <class T> KS_FN T arg(complex<T> z) { return ::atan2(z.imag(), z.real()); }
 template <class T> KS_FN complex<T> conj(complex<T> z) { return {z.real(), -z.imag()}; }
-template <class T, class = ks::prelude::Arithmetic<T>> KS_FN T real(T x) { return x; }
-template <class T, class = ks::prelude::Arithmetic<T>> KS_FN T imag(T) { return 0; }
-template <class T, class F = ks::prelude::Floating<T>> KS_FN F arg(T x) { return ::atan2(F(0), F(x)); }
-template <class T, class = ks::prelude::Arithmetic<T>> KS_FN T conj(T x) { return x; }
+
+// The same of real numbers, so that one body serves both kinds. The empty pack makes these yield
+// to a preamble's own templates.
+#define KS_OF_REAL template <class T, class F = ks::prelude::Floating<T>, class... None> KS_FN
+KS_OF_REAL T real(T x, None...) { return x; }
+KS_OF_REAL T imag(T, None...) { return 0; }
+KS_OF_REAL F arg(T x, None...) { return ::atan2(F(0), F(x)); }
+KS_OF_REAL T conj(T x, None...) { return x; }
+#undef KS_OF_REAL
 
 template <class T> KS_FN T abs(complex<T> z) { return ::hypot(z.real(), z.imag()); }
 template <class T> KS_FN T norm(complex<T> z) { return z.real() * z.real() + z.imag() * z.imag(); }
