@@ -18,6 +18,9 @@ use super::{Launch, Nest, Operand, PlanBlock, Target};
 
 /// What the end of a segment costs, in elements.
 const END_WEIGHT: usize = 2;
+/// Tiles shrink until this many segments end in each thread's run, on average. Their offsets are read
+/// twice, and should still be in the cache the second time.
+const SEGMENTS_PER_THREAD: usize = 8;
 /// The stretch of one host task.
 const HOST_STRETCH: usize = 1 << 16;
 /// Keeps positions in a block's stretch well within 32 bits.
@@ -58,13 +61,19 @@ pub(crate) fn gpu(
     let (threads, most_items) = tuning.block(target.accumulator_bytes);
     // An odd number of items avoids bank conflicts.
     let most_items = most_items - 1;
+    let fewest_items = (tuning.fewest_items - 1).min(most_items);
     let filling = |items: usize| (threads * items).saturating_sub(TILE_ALIGNMENT);
     let stretch = if path <= filling(most_items) {
         path
     } else {
         let share = path.div_ceil(SEGMENTED_RESIDENT_BLOCKS * target.multiprocessors as usize);
-        share.clamp(filling((tuning.fewest_items - 1).min(most_items)), LONGEST_STRETCH)
+        share.clamp(filling(fewest_items), LONGEST_STRETCH)
     };
+    let elements = nest.size(0..nest.rank) as usize;
+    let segments = path.saturating_sub(elements) / END_WEIGHT;
+    let uncrowded = elements.saturating_mul(SEGMENTS_PER_THREAD) / segments.max(1);
+    let most_items =
+        if stretch < path { uncrowded.clamp(fewest_items, most_items) | 1 } else { most_items };
     // Equal tiles, so that no block ends on a sliver.
     let span = stretch + TILE_ALIGNMENT;
     let items = span.div_ceil(span.div_ceil(threads * most_items) * threads) | 1;

@@ -25,22 +25,17 @@ struct Message {
     KS_UNROLL for (int w = 0; w < count; ++w) store(flagged + w, 1ull << 32 | words.word[w]);
   }
 
-  // Starts copying `from`, unless this copy of it is already whole.
-  KS_FN void poll(const Message* from) {
-    if (arrived()) return;
-    KS_UNROLL for (int w = 0; w < count; ++w) flagged[w] = load(from->flagged + w);
-  }
-
-  KS_FN bool arrived() const {
-    u32 all = 1;
-    KS_UNROLL for (int w = 0; w < count; ++w) all &= u32(flagged[w] >> 32);
-    return all;
-  }
-
-  KS_FN T get() const {
+  KS_FN T receive() const {
     Words<T> words;
-    KS_UNROLL for (int w = 0; w < count; ++w) words.word[w] = u32(flagged[w]);
-    return words.get();
+    while (true) {
+      u32 arrived = 1;
+      KS_UNROLL for (int w = 0; w < count; ++w) {
+        const u64 both = load(flagged + w);
+        words.word[w] = u32(both), arrived &= u32(both >> 32);
+      }
+      if (arrived) return words.get();
+      __nanosleep(abi::SCAN_POLL_NANOSECONDS);
+    }
   }
 
  private:
@@ -71,49 +66,30 @@ KS_FN void look_back(const Semigroup<K>& op, const abi::ScanPlan& plan, u32 tile
   if (int(threadIdx.x / warp_threads * warp_threads) >= columns * radix) return;
   const int column = threadIdx.x >> plan.radix_log2, sibling = threadIdx.x & (radix - 1);
   const bool active = column < columns, leads = active && sibling == 0;
-  const u64 row = plan.sides[abi::COLUMNS].extent.extent;
-  Message<Acc>* const own = reinterpret_cast<Message<Acc>*>(plan.messages) + blockIdx.x * row + column;
-  // Under load a trip to memory takes microseconds, so several levels are polled at once.
-  constexpr int together = K::cheap && sizeof(Acc) <= 8 ? abi::SCAN_POLLED_LEVELS : 1;
+  const auto message = [&](u32 tiles_back) KS_INLINE -> Message<Acc>& {
+    const u64 block = blockIdx.x - tiles_back * plan.axis_blocks;
+    return reinterpret_cast<Message<Acc>*>(plan.messages)[block * plan.sides[abi::COLUMNS].extent.extent + column];
+  };
 
   Acc carry = op.nothing();
   bool carried = false, sent = false;
-  KS_ROLLED for (int base = 0; !sent || u64(tile) >> base != 0; base += together * plan.radix_log2) {
-    int digits[together];
-    const Message<Acc>* sources[together];
-    Message<Acc> copies[together] = {};
-    KS_UNROLL for (int level = 0; level < together; ++level) {
-      const int shift = base + level * plan.radix_log2;
-      digits[level] = u64(tile) >> shift & (radix - 1);
-      const u32 last_of_subtree = (((u64(tile) >> shift) - digits[level] + sibling + 1) << shift) - 1;
-      const bool wanted = active && sibling < digits[level];
-      sources[level] = wanted ? own - (tile - last_of_subtree) * plan.axis_blocks * row : nullptr;
+  KS_ROLLED for (int shift = 0; !sent || u64(tile) >> shift != 0; shift += plan.radix_log2) {
+    const int digit = u64(tile) >> shift & (radix - 1);
+    if (!sent && digit != radix - 1) {
+      if (leads) message(0).send(carried ? op.reduce(carry, totals[column]) : totals[column]);
+      sent = true;
     }
-    const auto poll_from = [&](int first) KS_INLINE {
-      KS_UNROLL for (int level = first; level < together; ++level) {
-        if (sources[level] != nullptr) copies[level].poll(sources[level]);
-      }
-    };
+    if (digit == 0) continue;
 
-    KS_UNROLL for (int level = 0; level < together; ++level) {
-      const int digit = digits[level];
-      if (!sent && digit != radix - 1) {
-        if (leads) own->send(carried ? op.reduce(carry, totals[column]) : totals[column]);
-        sent = true;
-      }
-      if (digit == 0) continue;
-      for (poll_from(level); __any_sync(~0u, sources[level] && !copies[level].arrived()); poll_from(level)) {
-        __nanosleep(abi::SCAN_POLL_NANOSECONDS);
-      }
-
-      Acc subtrees = copies[level].get();
-      KS_ROLLED for (int distance = 1; distance < digit; distance *= 2) {
-        const Acc later = shuffle_down(subtrees, distance);
-        if (active && sibling + distance < digit) subtrees = op.reduce(subtrees, later);
-      }
-      if (leads) carry = carried ? op.reduce(subtrees, carry) : subtrees;
-      carried = true;
+    Acc subtrees = op.nothing();
+    const u32 within = tile & ((1u << shift) - 1);
+    if (active && sibling < digit) subtrees = message(within + ((digit - 1 - sibling) << shift) + 1).receive();
+    KS_ROLLED for (int distance = 1; distance < digit; distance *= 2) {
+      const Acc later = shuffle_down(subtrees, distance);
+      if (active && sibling + distance < digit) subtrees = op.reduce(subtrees, later);
     }
+    if (leads) carry = carried ? op.reduce(subtrees, carry) : subtrees;
+    carried = true;
   }
   if (leads) totals[column] = carry;
 }

@@ -54,6 +54,13 @@ struct Tile {
 
   KS_FN void read(const Semigroup<K>& op) const {
     const abi::Walk& walk = plan.scan.inputs;
+    // Later tiles wait for this one's total, so all of a contiguous tile is asked for at once.
+    if (threadIdx.x == 0 && plan.scan.axis_tiles > 1 && walk.sides[1] == 0) {
+      K::Inputs::for_each([&](auto input) KS_INLINE {
+        if (plan.steps[input].step[0] != input.bytes) return;
+        prefetch_range(op.args.data[input] + origin[input], rows() * extent[abi::COLUMNS] * input.bytes);
+      });
+    }
     for_each_start<typename K::Inputs>(walk, [&](auto lanes, Offsets offsets, int slot, int left) KS_INLINE {
       constexpr int V = lanes.value, U = batch_size<K, typename K::Inputs, V>();
       KS_ROLLED for (; left > 0; left -= U * walk.pace, slot += U * walk.slot_pace) {

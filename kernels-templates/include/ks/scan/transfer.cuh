@@ -30,6 +30,15 @@ KS_CONSTEXPR int batch_size() {
   return K::heavy ? 1 : greatest(least(K::cheap ? wanted : wanted / 2, fitting), 1);
 }
 
+// Asks the second-level cache for a range, where one instruction can. A block holds few loads in
+// registers and none while it computes or waits; this keeps memory busy all the same.
+KS_FN void prefetch_range([[maybe_unused]] const char* first, [[maybe_unused]] int bytes) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  const int skipped = -int(u64(first) % 16) & 15, whole = (bytes - skipped) & -16;
+  if (whole > 0) asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" : : "l"(first + skipped), "r"(whole));
+#endif
+}
+
 // Loads those of the packs at `offsets[u]` that are `live(u)`, and maps them into the slots from
 // `slot(u)`. An input in the mask `repeated` has one element for a pack, at `lone(u, input)`.
 // `place(slot)` says where an element stands.

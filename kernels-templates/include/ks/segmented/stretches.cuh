@@ -27,6 +27,7 @@ struct Stretches {
   static constexpr int threads = scan::block_threads(sizeof(Acc));
   static constexpr int resident_blocks = scan::residency<K>(abi::SEGMENTED_RESIDENT_BLOCKS);
   static constexpr int offset_loads = K::heavy ? 1 : abi::SEGMENTED_OFFSET_LOADS;
+  static constexpr int offsets_ahead = 16;  // for each thread, that are on their way to the cache
 
   struct Shared {
     Point bounds[2];
@@ -82,14 +83,15 @@ struct Stretches {
     const int capacity = threads * path.plan.items.extent;
     Acc carry = op.nothing();  // thread 0's: the last slot of the tile before
     bool carried = false;
+    prefetch_offset(threadIdx.x * offsets_ahead);
 
     KS_ROLLED for (int left = low + bounded(to.element - from.element);; left -= capacity) {
       high = least(left, capacity);
-      prefetch();
       map_elements();
       mark_heads();
       __syncthreads();
       const int ends = left > capacity ? shared.ends : pending;
+      if (threadIdx.x == threads - 1 && left > capacity) prefetch_elements(least(left - capacity, capacity));
       if (carried) slots()[0] = op.reduce(carry, slots()[0]);
       scan_runs();
       if (threadIdx.x == 0) shared.ends = 0;
@@ -111,12 +113,20 @@ struct Stretches {
     __syncthreads();
   }
 
-  // Starts on the tile's offsets, which would otherwise wait for its elements.
-  KS_FN void prefetch() const {
+  // Asks the second-level cache for the pending offset `ahead`.
+  KS_FN void prefetch_offset([[maybe_unused]] int ahead) const {
 #ifdef __CUDA_ARCH__
-    const int ahead = threadIdx.x * 16;
     if (ahead < pending) asm volatile("prefetch.global.L2 [%0];" : : "l"(path.address(segment + ahead)));
 #endif
+  }
+
+  // The same for the start of the `count` elements after the tile.
+  KS_FN void prefetch_elements(int count) const {
+    count = least(count, abi::SEGMENTED_PREFETCH_BYTES / Inputs::total_bytes);
+    Inputs::for_each([&](auto input) KS_INLINE {
+      if (nest.space.rank != 1 || nest.strides[input].step[0] != input.bytes) return;
+      scan::prefetch_range(op.args.data[input] + (origin + high) * input.bytes, count * input.bytes);
+    });
   }
 
   // Offsets `segment + first + u * threads`, for `u * threads < count`, as distances from the tile's
@@ -179,9 +189,8 @@ struct Stretches {
       const auto at = [&](int u) KS_INLINE { return slot(k + u * pace); };
       Offsets offsets[U] = {};
       if constexpr (V == 1) {
-        i64 position[U];
-        KS_UNROLL for (int u = 0; u < U; ++u) position[u] = origin + at(u);
-        nest.locate(0, nest.space.rank, position, offsets);
+        // One at a time, since finding them together spills the registers.
+        KS_UNROLL for (int u = 0; u < U; ++u) offsets[u] = nest.locate(0, nest.space.rank, origin + at(u));
       } else {
         // The inputs that do not repeat are contiguous.
         Inputs::for_each([&](auto input) KS_INLINE {
@@ -200,6 +209,7 @@ struct Stretches {
     KS_ROLLED for (int k = threadIdx.x; k < pending; k += offset_loads * threads) {
       u32 distances[offset_loads];
       load_distances(k + 1, pending - k, distances);
+      prefetch_offset(k + threadIdx.x * (offset_loads - 1) + threads * offsets_ahead);
       bool within = true;
       KS_UNROLL for (int u = 0; u < offset_loads; ++u) {
         within = k + u * threads < pending && distances[u] <= length;

@@ -3,6 +3,7 @@
 use kernsmith_abi::Entry;
 use kernsmith_abi::scan::{COLUMNS, PANELS, ROWS, ScanPlan, Side};
 use kernsmith_abi::tile::SmallDivisor;
+use kernsmith_abi::tuning::scan::SCAN_RESIDENT_BLOCKS;
 
 use super::tile::{Extents, Tile, Tuning};
 use super::walk::{Edge, Group};
@@ -87,7 +88,9 @@ pub(crate) fn plan(
         launch.shared_bytes += width * accumulator;
         // Each word of a message travels with a flag.
         let messages = (blocks as usize).saturating_mul(width * 8 * accumulator.div_ceil(4));
-        if messages <= tuning.self_cleared_bytes {
+        // Counting blocks in delays their successors, where there are any.
+        let one_wave = blocks <= SCAN_RESIDENT_BLOCKS as u64 * target.multiprocessors;
+        if one_wave && messages <= tuning.self_cleared_bytes {
             launch.counter_bytes = size_of::<u64>() + messages;
         } else {
             launch.scratch_bytes = messages;

@@ -5,13 +5,14 @@ use kernsmith_abi::scan::block_threads;
 /// The tuned numbers that need no new kernel. Measurements are from an H100 80GB HBM3.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Tuning {
-    /// The accumulators in a full tile, in bytes.
+    /// The accumulators in a full tile, in bytes. 2^28 floats took 855 µs, and 1075 with half.
     pub tile_bytes: usize,
     /// The fewest elements for each thread when tiles shrink to occupy the whole GPU.
     pub fewest_items: usize,
-    /// The columns of a tile that cuts both the axis and the rows.
+    /// The columns of a tile that cuts both the axis and the rows. 16384² floats on axis 0 took
+    /// 1043 µs with 16, 792 with 32 and 746 with 64. Rows up to twice as wide stay whole.
     pub strip_columns: usize,
-    /// Up to this many bytes of messages, the kernel clears them itself.
+    /// Up to this many bytes of messages, the kernel clears them itself, which saves 1 µs.
     pub self_cleared_bytes: usize,
 }
 
@@ -68,7 +69,7 @@ impl Tile {
         // The look-back needs at least two lanes for each column.
         let strip = tuning.strip_columns.min(threads / 2);
         let columns = match capacity / length {
-            _ if width <= strip => width,
+            _ if width <= (2 * strip).min(threads / 2) => width,
             widest if widest >= width => width,
             widest if widest >= strip => even_part(width, widest, strip),
             _ => even_part(width, strip, 8),
