@@ -122,7 +122,7 @@ fn phase(nest: &Nest, accumulator_bytes: usize) -> Option<usize> {
     let phase = arrays.clone().next().map_or(0, |x| x.address as usize / x.bytes % TILE_ALIGNMENT);
     let packs = |input: &Operand| {
         let start = (input.address as usize).wrapping_sub(phase * input.bytes);
-        input.is_contiguous_along(0) && start % (lanes * input.bytes).min(WIDE_BYTES) == 0
+        input.is_contiguous_along(0) && start.is_multiple_of((lanes * input.bytes).min(WIDE_BYTES))
     };
     (nest.rank <= 1 && lanes > 1 && arrays.all(packs)).then_some(phase)
 }

@@ -24,11 +24,11 @@ struct Scan {
 
   // An accumulator for each of `N` lines, whether or not it has a default constructor.
   template <int N>
-  struct Lines {
-    alignas(Acc) u8 bytes[N][sizeof(Acc)];
+  union Lines {
+    Acc of[N];
 
-    KS_FN Acc get(int line) const { return from_bytes<Acc>(bytes[line]); }
-    KS_FN void set(int line, const Acc& value) { __builtin_memcpy(bytes[line], &value, sizeof(Acc)); }
+    KS_FN Lines() {}
+    KS_FN Acc& operator[](int line) { return of[line]; }
   };
 
   Semigroup<K> op;
@@ -63,28 +63,28 @@ struct Scan {
     const int count = N == 1 ? 1 : lines(block);
     Lines<N> carries, runs;
     bool carried = Writes && split > 0;
-    for (int line = 0; carried && line < count; ++line) carries.set(line, totals(block, split - 1)[line]);
+    for (int line = 0; carried && line < count; ++line) carries[line] = totals(block, split - 1)[line];
 
+    const auto prefix = [&](int line) KS_INLINE { return carried ? op.reduce(carries[line], runs[line]) : runs[line]; };
+    const auto take_row = [&](i64 row, bool starts_run) KS_INLINE {
+      for (int line = 0; line < count; ++line) {
+        i64 offsets[counter + 1];
+        KS_UNROLL for (int j = 0; j <= counter; ++j) offsets[j] = origin[j] + row * along[j] + line * across[j];
+        const Place place{row, plan.scan.first_result + offsets[counter], row + !exclusive};
+        const Acc mapped = op.map(op.read(offsets), place);
+        Acc result = op.nothing();
+        if (Writes && exclusive) result = !starts_run ? prefix(line) : carried ? carries[line] : op.empty();
+        runs[line] = starts_run ? mapped : op.reduce(runs[line], mapped);
+        if (Writes) op.write(exclusive ? result : prefix(line), place, offsets);
+      }
+    };
     const i64 begin = split * plan.scan.split_length, end = least(begin + plan.scan.split_length, extent(0));
     for (i64 first = begin; first < end; first += run_length, carried = true) {
-      const auto prefix = [&](int line) KS_INLINE {
-        return carried ? op.reduce(carries.get(line), runs.get(line)) : runs.get(line);
-      };
-      for (i64 row = first; row < least(first + run_length, end); ++row) {
-        for (int line = 0; line < count; ++line) {
-          i64 offsets[counter + 1];
-          KS_UNROLL for (int j = 0; j <= counter; ++j) offsets[j] = origin[j] + row * along[j] + line * across[j];
-          const Place place{row, plan.scan.first_result + offsets[counter], row + !exclusive};
-          const Acc mapped = op.map(op.read(offsets), place);
-          Acc result = op.nothing();
-          if (Writes && exclusive) result = row > first ? prefix(line) : carried ? carries.get(line) : op.empty();
-          runs.set(line, row > first ? op.reduce(runs.get(line), mapped) : mapped);
-          if (Writes) op.write(exclusive ? result : prefix(line), place, offsets);
-        }
-      }
-      for (int line = 0; line < count; ++line) carries.set(line, prefix(line));
+      take_row(first, true);
+      for (i64 row = first + 1, stop = least(first + run_length, end); row < stop; ++row) take_row(row, false);
+      for (int line = 0; line < count; ++line) carries[line] = prefix(line);
     }
-    for (int line = 0; !Writes && line < count; ++line) totals(block, split)[line] = carries.get(line);
+    for (int line = 0; !Writes && line < count; ++line) totals(block, split)[line] = carries[line];
   }
 
   void scan_totals(i64 block) const {

@@ -70,7 +70,9 @@ struct Segmented {
           window_begin = at, window_end = at + count;
         }
         const auto inputs = windows.view();
-        const auto mapped = [&](i64 k) KS_INLINE { return op.map(inputs[int(k - window_begin)], {k - begin, segment, 0}); };
+        const auto mapped = [&](i64 k) KS_INLINE {
+          return op.map(inputs[int(k - window_begin)], {k - begin, segment, 0});
+        };
         const i64 part_end = least(stop, window_end);
         for (total = mapped(at++); at < part_end; ++at) total = op.reduce(total, mapped(at));
         if (at < stop) parts.push(total);

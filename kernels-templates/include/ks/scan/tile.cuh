@@ -72,7 +72,8 @@ struct Tile {
         }
         const auto lone = [&](int u, auto input) KS_INLINE { return batch[u][input]; };
         const auto slot_of = [&](int u) KS_INLINE { return slot + u * walk.slot_pace; };
-        map_batch<V>(op, walk.repeated, batch, lone, slots(), live, slot_of, [&](int at) KS_INLINE { return place(at); });
+        map_batch<V>(op, walk.repeated, batch, lone, slots(), live, slot_of,
+                     [&](int at) KS_INLINE { return place(at); });
       }
     });
   }

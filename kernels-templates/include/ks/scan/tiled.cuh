@@ -57,7 +57,9 @@ struct Tiled {
 
   // For each chunk: its total, and later the fold of the chunks before it.
   KS_FN Acc* chunk_values() const { return reinterpret_cast<Acc*>(dynamic_shared + plan.exchange); }
-  KS_FN Acc& value_of(const Chunk& chunk) const { return chunk_values()[chunk.column * plan.chunks.extent + chunk.number]; }
+  KS_FN Acc& value_of(const Chunk& chunk) const {
+    return chunk_values()[chunk.column * plan.chunks.extent + chunk.number];
+  }
 
   // For each column: its total, and later the fold of the tiles before this one.
   KS_FN Acc* column_values() const { return chunk_values() + blockDim.x; }

@@ -76,7 +76,7 @@ struct Stretches {
       static_cast<abi::Seam&>(seam()) = {from.segment, 0, has_elements, passes};
     }
 
-    // Only bad offsets make a stretch longer than planned. Leftover segments are then swept below.
+    // Only bad offsets make a stretch longer than planned. The segments left over get no result.
     const auto bounded = [&](i64 count) KS_INLINE { return int(least(greatest(count, 0ll), 2 * path.plan.stretch)); };
     low = (from.element + path.plan.phase) % abi::TILE_ALIGNMENT;
     origin = from.element - low, segment = from.segment, pending = bounded(to.segment - from.segment);
@@ -175,7 +175,8 @@ struct Stretches {
       }
     }
     const int before = packs_begin - low;
-    map_slots<1>(before + high - packs_end, [&](int k) KS_INLINE { return k < before ? low + k : packs_end + k - before; });
+    const auto around_packs = [&](int k) KS_INLINE { return k < before ? low + k : packs_end + k - before; };
+    map_slots<1>(before + high - packs_end, around_packs);
   }
 
   // Maps `count` elements, `V` at a time; number `k` belongs in `slot(k)`.

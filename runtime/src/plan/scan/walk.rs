@@ -63,7 +63,7 @@ impl<'a> Group<'a> {
         let sizes = self.operands.iter().map(|operand| operand.bytes).chain([accumulator_bytes]);
         let lanes = pack_lanes(sizes);
         let packed = lanes > 1
-            && (paced == 0 || edges[0].extent % lanes == 0)
+            && (paced == 0 || edges[0].extent.is_multiple_of(lanes))
             && self.can_pack(&edges, &sides, lanes);
         let lanes = if packed { lanes } else { 1 };
 
