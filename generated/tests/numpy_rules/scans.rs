@@ -13,7 +13,7 @@ fn greatest(a: f64, b: f64) -> f64 {
 /// The scan of C-order `values` along an axis with this step and length.
 fn running(values: &[f64], step: usize, length: usize, op: fn(f64, f64) -> f64) -> Vec<f64> {
     let mut results = values.to_vec();
-    for at in (0..values.len()).filter(|at| at / step % length > 0) {
+    for at in (0..values.len()).filter(|at| !(at / step).is_multiple_of(length)) {
         results[at] = op(results[at - step], values[at]);
     }
     results
