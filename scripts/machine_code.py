@@ -15,6 +15,7 @@ FATBIN_HEADER = struct.pack("<IHH", 0xBA55ED50, 1, 16)
 WIDE_LOAD = r"LDG(STS)?\.\S*128"
 WIDE_STORE = r"STG\.\S*128"
 WIDE_SHARED_LOAD = r"LDS\S*\.128"
+PARTIAL_LOAD = r"LDG\S*\.STRONG"
 LOCAL_ACCESS = r"(LDL|STL)\b"
 
 STANDARD_KERNELS = r"(add|sum|argmax|mul_sum|min_plus|l1_distance)_"
@@ -50,12 +51,15 @@ class Entry:
     instructions: dict[int, str]
 
     def in_hot_loops(self) -> list[str]:
-        """The instructions between a backward branch and its target."""
+        """The instructions between a backward branch and its target, less cold loops."""
         loops = [
             (int(branch[1], 16), address)
             for address, text in self.instructions.items()
             if (branch := re.match(r"BRA\b.* 0x([0-9a-f]+)$", text))
         ]
+        # The loops that gather other blocks' partials run a few times, once the inputs are read.
+        gathers = [at for at, text in self.instructions.items() if re.match(PARTIAL_LOAD, text)]
+        loops = [(a, b) for a, b in loops if not any(a <= at < b for at in gathers)]
         if "_contract_" in self.name:
             # The loops around a register tile's own run once for thousands of products.
             loops = [(a, b) for a, b in loops if not any(a <= c < d < b for c, d in loops)]
@@ -97,7 +101,7 @@ def faults(entries: list[Entry]) -> Iterator[str]:
     for entry in entries:
         everywhere, in_loops = list(entry.instructions.values()), entry.in_hot_loops()
         if spills := count(LOCAL_ACCESS, in_loops):
-            yield f"{entry.name}, {entry.arch}: {spills} accesses to local memory in loops"
+            yield f"{entry.name}, {entry.arch}: {spills} accesses to local memory in hot loops"
         for rule in (rule for rule in RULES if re.fullmatch(rule.entries, entry.name)):
             found = count(rule.instruction, in_loops if rule.in_a_loop else everywhere)
             if found < rule.least:
