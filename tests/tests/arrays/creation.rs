@@ -55,7 +55,7 @@ fn arrays_may_have_no_axes_or_no_elements() -> Result<()> {
     let mut empty = Array::<f32>::from_slice(&[], [2, 0, 3])?;
     empty.fill(1.0)?;
     assert_eq!(empty.t().to_owned()?.shape(), [3, 0, 2]);
-    assert_eq!(empty.to_vec()?, []);
+    assert!(empty.to_vec()?.is_empty());
     Ok(())
 }
 
