@@ -88,11 +88,29 @@ pub fn arch_specific(spec: &Spec) -> bool {
 
 /// One of the user's fragments, as the variant for `combination` compiles it, line for line.
 pub fn adapt<'a>(spec: &Spec, combination: &[Type], code: &'a str) -> Cow<'a, str> {
+    let code = mark_member_types(code);
     if code.contains('?') && (has_type(spec, combination, HALVES) || HALF.is_named(&words(spec))) {
-        conditionals::allow_halves(code).into()
+        conditionals::allow_halves(&code).into()
     } else {
-        code.into()
+        code
     }
+}
+
+/// Puts `typename` before `decltype(x)::index_t`. A body is a lambda in a template, where nvcc
+/// takes the types of the raw arrays that it captures for dependent.
+fn mark_member_types(code: &str) -> Cow<'_, str> {
+    let tokens = cpp::tokens(code);
+    let mut marked = Cow::from(code);
+    for at in (0..tokens.len()).rev() {
+        if let ["decltype", "(", _, ")", "::", "index_t" | "value_type", ..] = tokens[at..]
+            && tokens[..at].last() != Some(&"typename")
+        {
+            marked
+                .to_mut()
+                .insert_str(tokens[at].as_ptr().addr() - code.as_ptr().addr(), "typename ");
+        }
+    }
+    marked
 }
 
 const HALVES: [Builtin; 2] = [Builtin::F16, Builtin::Bf16];
@@ -155,6 +173,12 @@ mod tests {
     #[test]
     fn a_plain_kernel_includes_only_the_core() {
         assert!(extra_headers("int half = 2; y = exp(y) / half; // not complex").is_empty());
+    }
+
+    #[test]
+    fn a_raw_arrays_member_type_is_marked_once() {
+        let code = "decltype(x)::index_t j; typename decltype(y)::index_t k; decltype(x)::ndim";
+        assert_eq!(mark_member_types(code), format!("typename {code}"));
     }
 
     #[test]
