@@ -3,8 +3,8 @@
 //! A kernel that can fault is given its stream's record and one for each output. It writes them
 //! only on a fault, so the host pays nothing but a look when it next waits anyway.
 
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::sync::{Arc, Mutex};
 
 use kernsmith_abi::call::{FAULT_EMPTY_SEGMENT, FAULT_OFFSETS, FaultOrigin, FaultRecord};
@@ -52,6 +52,8 @@ impl Tags {
 pub(crate) struct Record {
     device: Device,
     address: u64,
+    /// The address of the [`Reports`] that took it on last, which alone reports it.
+    watcher: AtomicUsize,
 }
 
 impl Record {
@@ -62,7 +64,7 @@ impl Record {
             if let Some(address) = lock(&device.0.records.0).pop() {
                 // SAFETY: no one else has this slot, and slabs are never freed.
                 unsafe { (address as *mut u8).write_bytes(0, Self::BYTES) };
-                return Ok(Arc::new(Self { device, address }));
+                return Ok(Arc::new(Self { device, address, watcher: AtomicUsize::new(0) }));
             }
             device.0.records.reserve(operation, device)?;
         }
@@ -150,16 +152,21 @@ impl Reports {
 
     pub fn watch(&self, record: &Arc<Record>) {
         let mut pending = lock(&self.0);
+        record.watcher.store(self.identity(), Relaxed);
         if !pending.records.iter().any(|watched| Arc::ptr_eq(watched, record)) {
-            pending.collect();
+            pending.collect(self.identity());
             pending.records.push(Arc::clone(record));
         }
     }
 
     pub fn take(&self) -> Option<Error> {
         let mut pending = lock(&self.0);
-        pending.collect();
+        pending.collect(self.identity());
         pending.error.take()
+    }
+
+    fn identity(&self) -> usize {
+        std::ptr::from_ref(self).addr()
     }
 
     pub fn clear(&self) {
@@ -168,7 +175,8 @@ impl Reports {
 }
 
 impl Pending {
-    fn collect(&mut self) {
+    fn collect(&mut self, watcher: usize) {
+        self.records.retain(|record| record.watcher.load(Relaxed) == watcher);
         self.records.retain(|record| {
             let may_be_written_again = Arc::strong_count(record) > 1;
             if let Some(fault) = record.take() {

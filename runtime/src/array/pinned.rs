@@ -110,6 +110,7 @@ impl<T: Element> PinnedBuffer<T> {
         check_length(operation, &to.layout, self.len)?;
         to.write_packed(operation, |submission, to| {
             submission.read(&self.storage)?;
+            submission.mark_end();
             // SAFETY: both ranges are declared, and hold `len` elements.
             unsafe { submission.upload_pinned(to, self.storage.address(), self.bytes()) }
         })
@@ -120,6 +121,7 @@ impl<T: Element> PinnedBuffer<T> {
         check_length(OPERATION, &from.layout, self.len)?;
         from.read_packed(OPERATION, |submission, address| {
             submission.write(&self.storage)?;
+            submission.mark_end();
             (self.downloaded, self.watch) = (true, from.storage.fault_watch());
             // SAFETY: both ranges are declared, and hold `len` elements.
             unsafe { submission.download(self.storage.address(), address, self.bytes()) }
@@ -140,6 +142,7 @@ impl<T: Element> Array<T> {
         submit(OPERATION, |submission| {
             submission.forbid_capture("uploading")?;
             submission.read(&buffer.storage)?;
+            submission.mark_end();
             let storage = submission.allocate(buffer.bytes())?;
             // SAFETY: both ranges are declared, and hold the layout's elements.
             unsafe {

@@ -114,7 +114,7 @@ impl<'a> RawView<'a> {
         let temporary = self.packing_space(operation)?;
         let packed = self.packed_in(operation, temporary.as_ref())?;
         submit(operation, |submission| {
-            submission.write(packed.storage)?;
+            submission.write_elements(packed.storage, packed.layout.len())?;
             write(submission, packed.address)
         })?;
         match temporary {

@@ -18,7 +18,11 @@ static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
 /// Calls `task(0)` to `task(tasks - 1)` on all cores, and returns when they have. For use in a job.
 pub(crate) fn parallel_for(tasks: usize, task: impl Fn(usize) + Sync) {
     fn spread(tasks: usize, task: &(dyn Fn(usize) + Sync)) {
-        match &*POOL {
+        // While it waited, a thread of another pool would run that pool's tasks, under our locks.
+        let is_foreign = |pool: &ThreadPool| {
+            rayon::current_thread_index().is_some() && pool.current_thread_index().is_none()
+        };
+        match POOL.as_ref().filter(|pool| !is_foreign(pool)) {
             Some(pool) => {
                 pool.install(|| (0..tasks).into_par_iter().with_max_len(1).for_each(task))
             }

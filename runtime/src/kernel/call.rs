@@ -81,7 +81,9 @@ impl<'a, 'b> Call<'a, 'b> {
         let kernel = self.variant.kernel();
         for (param, arg) in kernel.params.iter().zip(self.args.iter_mut()) {
             match &mut arg.0 {
-                Kind::Array(array) if param.role.is_output() => submission.write(array.storage)?,
+                Kind::Array(array) if param.role.is_output() => {
+                    submission.write_elements(array.storage, array.layout.len())?
+                }
                 Kind::Array(array) => submission.read(array.storage)?,
                 Kind::Allocate { element_bytes, slot } => {
                     slot.0 = Some((
@@ -216,7 +218,7 @@ impl<'a, 'b> Call<'a, 'b> {
             block.push(&stream_record);
             let outputs = self.params().filter(|(param, _)| param.role.is_output());
             for output in outputs.filter_map(|(_, arg)| arg.as_array()) {
-                block.push(&submission.fault_record(output.storage)?);
+                block.push(&submission.fault_record(output.storage, output.layout.len())?);
             }
         }
         Ok(())

@@ -167,7 +167,7 @@ impl Composite<'_, '_> {
         let (origin, stream) = self.0.watch_faults(source)?;
         let mut records = [stream; 3];
         for (record, output) in records[1..].iter_mut().zip(outputs.into_iter().flatten()) {
-            *record = self.0.fault_record(output.0.storage)?;
+            *record = self.0.fault_record(output.0.storage, output.0.layout.len())?;
         }
         Ok(Faults { origin, records })
     }

@@ -28,6 +28,8 @@ pub(crate) struct Tracked {
     pub record: Option<Arc<Record>>,
     /// The tag of the last writer, if it can fault; else 0.
     pub fault_tag: u64,
+    /// How many elements that call had to write here.
+    pub fault_elements: usize,
     owner: Owner,
 }
 
@@ -61,7 +63,8 @@ impl Storage {
             None => (device.0.pool.allocate(operation, queue, bytes)?, None),
         };
         let (address, history) = (block.address, History::written_by(Arc::clone(queue), sequence));
-        let tracked = Tracked { history, record, fault_tag: 0, owner: Owner::Pool(block) };
+        let tracked =
+            Tracked { history, record, fault_tag: 0, fault_elements: 0, owner: Owner::Pool(block) };
         Ok(Self::new(device, address, tracked))
     }
 

@@ -48,7 +48,7 @@ impl Stream {
         const OPERATION: &str = "Stream::wait";
         self.forbid_capture(OPERATION, "an event")?;
         event.check_device(OPERATION, self.device())?;
-        self.submit(OPERATION, |_| self.queue().backend.wait(OPERATION, &event.signal))
+        self.submit(OPERATION, |_| self.queue().hold_back(OPERATION, &event.signal))
     }
 }
 

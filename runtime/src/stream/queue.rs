@@ -107,9 +107,16 @@ impl Queue {
     /// Holds back this queue's later work until an issued submission of `other` has finished.
     pub fn order_after(&self, operation: &'static str, other: &Self, sequence: u64) -> Result<()> {
         match other.mark(operation, sequence)? {
-            Some((_, signal)) => self.backend.wait(operation, &signal),
+            Some((_, signal)) => self.hold_back(operation, &signal),
             None => Ok(()),
         }
+    }
+
+    /// Holds back this queue's later work until `signal`. A signal of its own goes first, so that
+    /// readers of its earlier work are not held back too.
+    pub fn hold_back(&self, operation: &'static str, signal: &Signal) -> Result<()> {
+        self.mark(operation, self.issued())?;
+        self.backend.wait(operation, signal)
     }
 
     /// Blocks until everything queued so far has finished. The caller holds a `Stream`.

@@ -30,6 +30,7 @@ pub(crate) struct Submission<'a> {
     pub(super) queue: &'a Arc<Queue>,
     pub(super) state: &'a mut State,
     pub(super) sequence: u64,
+    marks_end: bool,
 }
 
 impl Stream {
@@ -48,10 +49,15 @@ impl Stream {
             None => None,
         };
         let state = &mut *lock(&queue.state);
-        let mut submission = Submission { operation, queue, state, sequence: queue.issued() + 1 };
+        let mut submission =
+            Submission { operation, queue, state, sequence: queue.issued() + 1, marks_end: false };
         let result = f(&mut submission);
         if result.is_err() {
             submission.state.workspace.distrust_counters();
+        } else if submission.marks_end {
+            let sequence = submission.sequence;
+            drop(submission);
+            queue.mark(operation, sequence)?;
         }
         result
     }
@@ -99,6 +105,11 @@ impl Submission<'_> {
         self.queue.device.gpu()
     }
 
+    /// Has a signal follow this submission, so that waiting for it is not waiting for later work.
+    pub fn mark_end(&mut self) {
+        self.marks_end = true;
+    }
+
     /// Orders this submission after the last write of `storage`, and keeps it alive.
     #[inline]
     pub fn read(&mut self, storage: &Storage) -> Result<()> {
@@ -112,13 +123,21 @@ impl Submission<'_> {
     /// Orders this submission after every use of `storage`, keeps it alive, and clears its fault.
     #[inline]
     pub fn write(&mut self, storage: &Storage) -> Result<()> {
+        self.write_elements(storage, usize::MAX)
+    }
+
+    /// As [`Self::write`], but a fault stays unless `elements` are as many as its call wrote.
+    #[inline]
+    pub fn write_elements(&mut self, storage: &Storage, elements: usize) -> Result<()> {
         self.check_device(storage)?;
         if let Some(capture) = &mut self.state.capture {
             return capture.touch(self.operation, storage).map(Access::write);
         }
         let mut tracked = storage.lock();
         tracked.history.write(self.operation, self.queue, self.sequence)?;
-        tracked.fault_tag = 0;
+        if elements >= tracked.fault_elements {
+            tracked.fault_tag = 0;
+        }
         Ok(())
     }
 
@@ -145,12 +164,13 @@ impl Submission<'_> {
     }
 
     /// The address of an output's fault record. Follows `watch_faults`, and the output's `write`.
-    pub fn fault_record(&mut self, output: &Storage) -> Result<u64> {
+    pub fn fault_record(&mut self, output: &Storage, elements: usize) -> Result<u64> {
         let tag = self.state.tags.latest();
         let address = match &mut output.lock().record {
             Some(record) => record.address(),
             absent => absent.insert(Record::new(self.operation, self.queue.device)?).address(),
         };
+        output.lock().fault_elements = elements;
         match &mut self.state.capture {
             None => output.lock().fault_tag = tag,
             Some(capture) => {

@@ -153,3 +153,27 @@ fn faults_are_seen_without_outputs_and_through_atomics() -> Result<()> {
     assert_eq!(stream.synchronize(), Err(fault("count", 7)));
     Ok(())
 }
+
+#[test]
+fn a_fault_outlasts_a_write_to_part_of_its_output() -> Result<()> {
+    let mut y = take(&counting(&[3])?, &vector(&[0i64, 9]))?;
+    y.slice_mut(s![..1])?.fill(0)?;
+    assert_eq!(y.to_vec(), Err(fault("take", 9)));
+    y.fill(5)?;
+    assert_eq!(y.to_vec()?, [5, 5]);
+    Ok(())
+}
+
+#[test]
+fn a_graphs_fault_goes_to_the_stream_that_launched_it() -> Result<()> {
+    take::preload()?;
+    let (table, mut k) = (counting(&[3])?, vector(&[0i64]));
+    let (graph, y) = kernsmith::Graph::capture(|| take(&table, &k))?;
+    let (clean, faulty) = (Stream::new()?, Stream::new()?);
+    clean.scope(|| graph.launch())?;
+    k.fill(9)?;
+    faulty.scope(|| graph.launch())?;
+    assert_eq!(y.to_vec(), Err(fault("take", 9)));
+    assert_eq!((clean.synchronize(), faulty.synchronize()), (Ok(()), Err(fault("take", 9))));
+    Ok(())
+}

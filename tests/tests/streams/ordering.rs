@@ -75,6 +75,36 @@ fn a_reader_never_waits_for_a_host_fn_queued_after_the_write() -> Result<()> {
 }
 
 #[test]
+fn a_reader_never_waits_for_a_host_fn_that_the_writer_later_waits_for() -> Result<()> {
+    let _turn = turn()?;
+    let (writer, gated) = (Stream::new()?, Stream::new()?);
+    let x = writer.scope(|| Array::full([LEN], 4u32))?;
+    let mut y = gated.scope(|| Array::<u32>::zeros([LEN]))?;
+    let gate = Gate::close(&gated)?;
+    gated.scope(|| y.fill(7))?;
+    let later = writer.scope(|| add(&y, 1))?;
+    assert_all(&add(&x, 1)?, 5);
+    gate.open();
+    assert_all(&later, 8);
+    Ok(())
+}
+
+#[test]
+fn a_pinned_download_does_not_wait_for_later_work() -> Result<()> {
+    let _turn = turn()?;
+    let (gated, mut buffer) = (Stream::new()?, kernsmith::PinnedBuffer::<u32>::zeros(LEN)?);
+    let mut y = gated.scope(|| Array::<u32>::zeros([LEN]))?;
+    Array::full([LEN], 4u32)?.copy_to_pinned(&mut buffer)?;
+    let gate = Gate::close(&gated)?;
+    gated.scope(|| y.fill(7))?;
+    let later = add(&y, 1)?;
+    assert!(buffer.as_slice()?.iter().all(|&value| value == 4));
+    gate.open();
+    assert_all(&later, 8);
+    Ok(())
+}
+
+#[test]
 fn dropping_a_stream_neither_blocks_nor_loses_its_work() -> Result<()> {
     let _turn = turn()?;
     let mut x = Array::<u32>::zeros([LEN])?;

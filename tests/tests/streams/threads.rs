@@ -109,3 +109,15 @@ fn stress_graph_launches_never_tear_what_other_threads_read() -> Result<()> {
     assert_all(&up, 2 * LAUNCHES);
     Ok(())
 }
+
+#[test]
+fn rayon_tasks_may_upload_and_download() -> Result<()> {
+    use rayon::prelude::*;
+    let _turn = turn()?;
+    (0..24u32).into_par_iter().with_max_len(1).try_for_each(|batch| {
+        // Large enough for the host device to copy it in parallel.
+        let data = vec![batch; 3 << 19];
+        assert!(Array::from_slice(&data, [data.len()])?.to_vec()? == data);
+        Ok(())
+    })
+}
