@@ -22,15 +22,21 @@ pub(crate) fn of(spec: &Spec) -> Traits {
     let preamble = cpp::tokens(&spec.preamble);
     let has_raw = spec.params.iter().any(|param| param.role.is_raw());
     let traits = Traits::default().with(Traits::FAULTS, has_raw && spec.checked);
+    let options: Vec<_> = spec.options.iter().flat_map(|option| cpp::tokens(option)).collect();
+    // The macros of a header that cannot be read from here may use any name.
+    let unseen =
+        crate::preamble::includes_foreign_code(&spec.preamble) || options.contains(&"include");
 
     let (traits, repeated) = match &spec.algorithm {
         Algorithm::Elementwise { body, loop_prep } => {
             let (body, loop_prep) = (cpp::tokens(body), cpp::tokens(loop_prep));
-            let all = [&body[..], &loop_prep, &macro_tokens(&spec.preamble)].concat();
+            // A preamble reaches a body's names only through its macros.
+            let macros = if preamble.contains(&"define") { &preamble[..] } else { &[] };
+            let all = [&body[..], &loop_prep, macros, &options].concat();
             let uses_shape = |(k, token): (usize, &&str)| {
                 *token == "_ind" && all.get(k + 1..k + 3) != Some(&[".", "size"])
             };
-            let coordinates = all.iter().enumerate().any(uses_shape);
+            let coordinates = unseen || all.iter().enumerate().any(uses_shape);
             let traits = traits
                 .with(Traits::COORDINATES, coordinates)
                 .with(Traits::KEEPS_ORDER, coordinates || all.contains(&"i"));
@@ -38,8 +44,8 @@ pub(crate) fn of(spec: &Spec) -> Traits {
         }
         Algorithm::Fold(fold) => {
             let repeated = [cpp::tokens(&fold.map), cpp::tokens(&fold.reduce)].join(&";");
-            let all = [&repeated[..], &cpp::tokens(&fold.post), &preamble].concat();
-            let names = |names: &[&str]| names.iter().any(|name| all.contains(name));
+            let all = [&repeated[..], &cpp::tokens(&fold.post), &preamble, &options].concat();
+            let names = |names: &[&str]| unseen || names.iter().any(|name| all.contains(name));
             let traits = traits
                 .with(Traits::FAULTS, fold.kind == FoldKind::Segmented)
                 .with(Traits::KEEPS_ORDER, fold.ordered)
@@ -55,7 +61,7 @@ pub(crate) fn of(spec: &Spec) -> Traits {
     let heavy = code.len() > MAX_LIGHT_TOKENS
         || operands > MAX_LIGHT_OPERANDS
         || code.iter().any(|token| matches!(*token, "for" | "while" | "goto" | "printf"))
-        || crate::preamble::includes_foreign_code(&spec.preamble);
+        || unseen;
     let cheap = !heavy
         && !has_raw
         && code.len() <= MAX_CHEAP_TOKENS
@@ -67,13 +73,6 @@ pub(crate) fn of(spec: &Spec) -> Traits {
 /// The number of parameters that the loop steps through.
 pub(crate) fn plain_operands(spec: &Spec) -> usize {
     spec.params.iter().filter(|param| matches!(param.role, Role::Input | Role::Output)).count()
-}
-
-/// A preamble reaches a body's names only through its macros.
-fn macro_tokens(preamble: &str) -> Vec<&str> {
-    let tokens = cpp::tokens(preamble);
-    let has_macros = tokens.contains(&"define") || crate::preamble::includes_foreign_code(preamble);
-    if has_macros { tokens } else { Vec::new() }
 }
 
 fn only_cheap_operations(spec: &Spec, code: &[&str]) -> bool {
@@ -102,4 +101,47 @@ fn only_cheap_operations(spec: &Spec, code: &[&str]) -> bool {
         [name, "("] => is_cheap_call(name),
         _ => true,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use kernsmith_syntax::Fold;
+
+    use super::*;
+
+    #[test]
+    fn positions_are_kept_for_macros_wherever_they_are_defined() {
+        let body = Algorithm::Elementwise { body: "y = AT".into(), loop_prep: String::new() };
+        let fold = Algorithm::Fold(Fold {
+            kind: FoldKind::Reduction,
+            map: "AT".into(),
+            reduce: "a + b".into(),
+            post: "y = a".into(),
+            identity: None,
+            reduce_type: None,
+            ordered: false,
+        });
+        for (algorithm, name, flag) in
+            [(body, "i", Traits::KEEPS_ORDER), (fold, "_index", Traits::INDEX)]
+        {
+            let is_kept = |preamble: &str, option: &str| {
+                let spec = Spec {
+                    name: "f".into(),
+                    params: Vec::new(),
+                    placeholders: Vec::new(),
+                    combinations: vec![Vec::new()],
+                    checked: true,
+                    preamble: preamble.into(),
+                    options: vec![option.into()],
+                    algorithm: algorithm.clone(),
+                };
+                of(&spec).has(flag)
+            };
+            assert!(
+                is_kept(&format!("#define AT {name}"), "") && is_kept("", &format!("-DAT={name}"))
+            );
+            assert!(is_kept("#include \"at.cuh\"", "") && is_kept("", "--pre-include=at.cuh"));
+            assert!(!is_kept("#define AT 1", "-DOTHER=2"));
+        }
+    }
 }

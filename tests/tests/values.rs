@@ -103,3 +103,28 @@ fn the_operator_never_sees_padding_or_dirty_scratch() {
         }
     }
 }
+
+#[derive(Clone, Copy, Debug, PartialEq, kernsmith::Element)]
+#[repr(C)]
+struct Wide {
+    lanes: [i64; 4],
+}
+
+reduction! {
+    fn sum_lanes("Wide x -> Wide y", reduce = "plus(a, b)",
+        preamble = "struct Wide { long long lanes[4]; };
+            __device__ Wide plus(Wide a, Wide b) {
+                return {{a.lanes[0] + b.lanes[0], a.lanes[1] + b.lanes[1],
+                         a.lanes[2] + b.lanes[2], a.lanes[3] + b.lanes[3]}};
+            }");
+}
+
+#[test]
+fn elements_too_wide_for_any_pack_are_reduced() {
+    let wide = |k: i64| Wide { lanes: [k, -k, 2 * k, k << 32] };
+    let values: Vec<_> = (0..6000).map(wide).collect();
+    let x = Array::from_slice(&values, [2, 3000]).unwrap();
+    let pairs: Vec<_> = (0..3000).map(|k| wide(2 * k + 3000)).collect();
+    assert!(sum_lanes(&x, 0).unwrap().to_vec().unwrap() == pairs);
+    assert_eq!(sum_lanes(&x, ..).unwrap().item().unwrap(), wide(3000 * 5999));
+}

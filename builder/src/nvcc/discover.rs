@@ -22,7 +22,8 @@ pub(crate) const VARIABLES: &[&str] = &[
 /// The variables that are searched too, but change too often to rebuild for once nvcc is found.
 pub(crate) const SEARCH_PATHS: &[&str] = &["PATH", "CONDA_PREFIX", "VIRTUAL_ENV", "PYTHONPATH"];
 
-const OLDEST_RELEASE: (u32, u32) = (12, 0);
+/// Before this, a kernel's parameters may take only 4 KiB, which some twenty raw arrays exceed.
+const OLDEST_RELEASE: (u32, u32) = (12, 1);
 
 /// The outcome of the search.
 pub enum Discovery {

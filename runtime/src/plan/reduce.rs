@@ -247,7 +247,8 @@ fn short(nest: &mut Nest, count: u64, target: &Target, block: &mut PlanBlock) ->
     let reason = "each result has few elements, in short, misaligned or transposed rows";
     lines::plan(nest, target, Entry::ReduceShort, reason, block, |nest, block| {
         let Nest { first_index, first_result, .. } = *nest;
-        block.push(&Share { count: count as i64, first_index, first_result, ..Share::default() });
+        let one_step = Share { steps: 1, steps_per_split: 1, ..Share::default() };
+        block.push(&Share { count: count as i64, first_index, first_result, ..one_step });
     })
 }
 
