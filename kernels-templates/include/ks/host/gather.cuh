@@ -30,8 +30,8 @@ struct Dims {
   // How many positions from `first` to take at once. Long rows are not crossed, so that contiguous
   // ones need no copy.
   KS_FN int stretch(i64 first, i64 end, int most) const {
-    const i64 row = row_length();
-    return int(least(least(end - first, i64(most)), row >= 64 ? row - first % row : i64(most)));
+    const i64 row = row_length(), count = least(end - first, i64(most));
+    return int(to - from > 1 && row >= 64 ? least(count, row - first % row) : count);
   }
 };
 
@@ -57,6 +57,8 @@ struct Stretch {
   char* data;
   i64 first;
   int count, bytes;
+
+  KS_FN bool is_one_row() const { return dims.to - dims.from == 1 && strides.step[dims.from] == bytes; }
 
   // Its address if it is contiguous, and null otherwise.
   KS_PLAIN char* in_place() const {
@@ -91,7 +93,7 @@ struct Window {
   KS_FN bool copied() const { return elements == reinterpret_cast<const T*>(buffer); }
 
   KS_FN void open(const Stretch& stretch) {
-    char* const direct = stretch.in_place();
+    char* const direct = stretch.is_one_row() ? stretch.data + stretch.first * sizeof(T) : stretch.in_place();
     if (direct == nullptr) stretch.copy(buffer, false);
     elements = reinterpret_cast<T*>(direct ? direct : buffer);
   }
@@ -136,7 +138,7 @@ struct InputWindows {
   struct View {
     typename K::Inputs::template Each<Pointer, 0> first;
 
-    KS_FN typename K::Inputs::Values operator[](int k) const {
+    KS_FN typename K::Inputs::Values operator[](i64 k) const {
       typename K::Inputs::Values values;
       K::Inputs::for_each([&](auto input) KS_INLINE { values[input] = first[input][k]; });
       return values;

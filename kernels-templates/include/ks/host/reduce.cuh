@@ -33,15 +33,18 @@ struct Task : Reduction<K> {
         const int count = reduced.stretch(step, end_step, N);
         windows.open(fold.args, reduced, strides, origin, step, count);
         const auto inputs = windows.view();
-        const auto element = [&](int k) KS_INLINE { return fold.map(inputs[k], {step + k, result, share.count}); };
+        const auto element = [&](i64 k) KS_INLINE { return fold.map(inputs[k], {step + k, result, share.count}); };
 
         Acc sum = fold.identity();
-        int k = 0;
+        i64 k = 0;  // a narrower one may wrap, and then loads are not known to be contiguous
         if (lanes > 1 && count >= 2 * lanes) {
           Acc acc[lanes];
           for (Acc& lane : acc) lane = fold.identity();
           for (; k + lanes <= count; k += lanes) {
-            KS_ROLLED for (int lane = 0; lane < lanes; ++lane) acc[lane] = fold.reduce(acc[lane], element(k + lane));
+            // Vectorised first and unrolled afterwards, which leaves the lanes in registers.
+            _Pragma("GCC unroll 4") for (int lane = 0; lane < lanes; ++lane) {
+              acc[lane] = fold.reduce(acc[lane], element(k + lane));
+            }
           }
           KS_ROLLED for (const Acc& lane : acc) sum = fold.reduce(sum, lane);
         }
