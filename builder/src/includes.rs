@@ -5,6 +5,8 @@ use std::path::{Component, Path, PathBuf};
 
 use kernsmith_syntax::{RawSource, Unit, cpp};
 
+use crate::nvcc::options;
+
 /// A file of the user's.
 #[derive(Hash)]
 pub(crate) struct Include {
@@ -13,17 +15,19 @@ pub(crate) struct Include {
     pub(crate) text: String,
 }
 
-/// Every file that `unit` may include, directly or not, from the package or from an `-I` folder.
+/// Every file that `unit` may include, directly or not, from the package or from a folder that
+/// its options name.
 pub(crate) fn closure(unit: &Unit, root: &Path) -> Vec<Include> {
-    let direct: Vec<&str> = match unit {
-        Unit::Generated(spec) => cpp::includes(&spec.preamble).collect(),
+    let mut direct: Vec<&str> = match unit {
+        Unit::Generated(spec) => spec.fragments().into_iter().flat_map(cpp::includes).collect(),
         Unit::Raw(spec) => match &spec.source {
             RawSource::Inline(source) => cpp::includes(source).collect(),
             RawSource::File(path) => vec![path],
         },
     };
+    direct.extend(options::pre_included(unit.options()));
     let folders: Vec<&Path> =
-        std::iter::once("").chain(folders(unit.options())).map(Path::new).collect();
+        std::iter::once("").chain(options::folders(unit.options())).map(Path::new).collect();
     let mut pending: Vec<_> =
         direct.iter().map(|name| (PathBuf::new(), (*name).to_owned())).collect();
     let mut found: Vec<Include> = Vec::new();
@@ -43,14 +47,6 @@ pub(crate) fn closure(unit: &Unit, root: &Path) -> Vec<Include> {
         }
     }
     found
-}
-
-/// The folders that `-I` options name.
-fn folders(options: &[String]) -> impl Iterator<Item = &str> {
-    options.iter().enumerate().filter_map(|(at, option)| match option.as_str() {
-        "-I" | "--include-path" => options.get(at + 1).map(String::as_str),
-        joined => joined.strip_prefix("--include-path=").or_else(|| joined.strip_prefix("-I")),
-    })
 }
 
 /// Drops `.` and `folder/..`, so that files which include each other are each found once.

@@ -11,7 +11,7 @@ use tempfile::TempDir;
 use crate::cache::portable_digest;
 use crate::error::{AtPath, Result};
 use crate::includes::Include;
-use crate::nvcc::Passes;
+use crate::nvcc::{Passes, options};
 use crate::probe::Probe;
 
 pub(crate) struct Source {
@@ -36,6 +36,7 @@ pub(crate) struct Source {
 impl Source {
     /// Renders `unit`, or says why it cannot be.
     pub(crate) fn render(unit: &Unit, includes: &[Include]) -> std::result::Result<Self, String> {
+        options::check(unit.options())?;
         let files: Vec<_> = includes.iter().map(|include| include.text.as_str()).collect();
         let mut source = match unit {
             Unit::Generated(spec) => Self::generated(spec, &files.join("\n"))?,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use kernsmith_syntax::cpp;
+use kernsmith_syntax::{Spec, cpp};
 
 /// A preamble, in the three places where its parts go.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -66,9 +66,10 @@ pub fn split(text: &str) -> Preamble {
     Preamble { hoisted, scoped, undefs }
 }
 
-/// Whether `text` includes a header whose needs cannot be seen from here.
-pub(crate) fn includes_foreign_code(text: &str) -> bool {
-    cpp::includes(text).any(|path| !is_supplied(path) && !lists(STANDARD, path))
+/// Whether any fragment includes a header whose needs cannot be seen from here.
+pub(crate) fn includes_foreign_code(spec: &Spec) -> bool {
+    let mut paths = spec.fragments().into_iter().flat_map(cpp::includes);
+    paths.any(|path| !is_supplied(path) && !lists(STANDARD, path))
 }
 
 fn is_supplied(path: &str) -> bool {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use kernsmith_syntax::{Algorithm, Builtin, Spec, Type, cpp};
+use kernsmith_syntax::{Builtin, Spec, Type, cpp};
 
 use crate::{conditionals, preamble};
 
@@ -62,7 +62,7 @@ fn matches(pattern: &str, word: &str) -> bool {
 /// The headers to include, in order.
 pub fn includes(spec: &Spec) -> Vec<&'static str> {
     let words = words(spec);
-    let foreign = preamble::includes_foreign_code(&spec.preamble);
+    let foreign = preamble::includes_foreign_code(spec);
     let has = |kinds| spec.combinations.iter().any(|types| has_type(spec, types, kinds));
 
     let mut headers = vec!["ks/prelude/core.cuh"];
@@ -83,7 +83,7 @@ pub fn arch_specific(spec: &Spec) -> bool {
     let words = words(spec);
     words.contains("__CUDA_ARCH__")
         || words.iter().any(|word| matches("*nv_bfloat16*", word) || matches("__*bfloat16*", word))
-        || preamble::includes_foreign_code(&spec.preamble)
+        || preamble::includes_foreign_code(spec)
 }
 
 /// One of the user's fragments, as the variant for `combination` compiles it, line for line.
@@ -123,15 +123,7 @@ fn has_type(spec: &Spec, combination: &[Type], kinds: [Builtin; 2]) -> bool {
 
 /// The names that the code uses and does not itself provide.
 fn words(spec: &Spec) -> HashSet<&str> {
-    let mut fragments = vec![&spec.preamble];
-    match &spec.algorithm {
-        Algorithm::Elementwise { body, loop_prep } => fragments.extend([body, loop_prep]),
-        Algorithm::Fold(fold) => {
-            fragments.extend([&fold.map, &fold.reduce, &fold.post]);
-            fragments.extend(fold.identity.iter().chain(&fold.reduce_type));
-        }
-    }
-    let tokens: Vec<_> = fragments.into_iter().flat_map(|code| cpp::tokens(code)).collect();
+    let tokens: Vec<_> = spec.fragments().into_iter().flat_map(cpp::tokens).collect();
     let mut words: HashSet<_> = tokens.iter().copied().collect();
     // `half` is more often a variable than CUDA's type, whose header is the slowest.
     if tokens.windows(2).any(|pair| pair == ["half", "="])

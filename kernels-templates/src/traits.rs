@@ -24,8 +24,7 @@ pub(crate) fn of(spec: &Spec) -> Traits {
     let traits = Traits::default().with(Traits::FAULTS, has_raw && spec.checked);
     let options: Vec<_> = spec.options.iter().flat_map(|option| cpp::tokens(option)).collect();
     // The macros of a header that cannot be read from here may use any name.
-    let unseen =
-        crate::preamble::includes_foreign_code(&spec.preamble) || options.contains(&"include");
+    let unseen = crate::preamble::includes_foreign_code(spec) || options.contains(&"include");
 
     let (traits, repeated) = match &spec.algorithm {
         Algorithm::Elementwise { body, loop_prep } => {

@@ -25,6 +25,21 @@ pub struct Spec {
     pub algorithm: Algorithm,
 }
 
+impl Spec {
+    /// Every piece of the user's C++, starting with the preamble.
+    pub fn fragments(&self) -> Vec<&str> {
+        let mut fragments = vec![&self.preamble];
+        match &self.algorithm {
+            Algorithm::Elementwise { body, loop_prep } => fragments.extend([body, loop_prep]),
+            Algorithm::Fold(fold) => {
+                fragments.extend([&fold.map, &fold.reduce, &fold.post]);
+                fragments.extend(fold.identity.iter().chain(&fold.reduce_type));
+            }
+        }
+        fragments.into_iter().map(String::as_str).collect()
+    }
+}
+
 /// A parameter of a signature.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Param {

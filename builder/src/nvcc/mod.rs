@@ -2,6 +2,7 @@
 
 mod archs;
 mod discover;
+pub(crate) mod options;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -134,7 +135,7 @@ impl Nvcc {
     fn command(&self, root: &Path, source: &Source) -> Result<(tempfile::TempDir, Command)> {
         let (folder, input) = source.stage("kernel.cu", &source.cuda)?;
         let mut command = self.tool.command();
-        command.current_dir(root).args(FLAGS).args(with_standard(&source.options));
+        command.current_dir(root).args(FLAGS).args(options::with_standard(&source.options));
         command.arg("-I").arg(folder.path().join("include"));
         command.arg(input).arg("-o").arg(folder.path().join("output"));
         Ok((folder, command))
@@ -160,26 +161,6 @@ fn judge(command: &mut Command) -> Result<Verdict> {
         return Err(tool::failure(command, problem));
     }
     verdict
-}
-
-/// The user's options with one `-std`: theirs if it is newer than the headers need.
-fn with_standard(options: &[String]) -> Vec<String> {
-    let mut standard = "c++17";
-    let mut kept = Vec::new();
-    let mut options = options.iter();
-    while let Some(option) = options.next() {
-        let value = match option.trim_start_matches('-').strip_prefix("std") {
-            Some("") => options.next().map(String::as_str),
-            joined => joined.and_then(|rest| rest.strip_prefix('=')),
-        };
-        match value {
-            Some(newer) if newer.starts_with("c++2") => standard = newer,
-            Some(_) => {}
-            None => kept.push(option.clone()),
-        }
-    }
-    kept.push(format!("-std={standard}"));
-    kept
 }
 
 fn kept_ptx(folder: &Path) -> Option<String> {

@@ -38,12 +38,13 @@ fn only_an_edited_kernel_is_compiled_again_and_one_at_a_time_under_j1() {
 fn an_edit_to_an_included_file_rebuilds_even_what_a_macro_compiled() {
     let project = Project::new("headers");
     let kernel = r##"macro_rules! declare { () => {
-        #[kernsmith::elementwise("i32 x -> i32 y", "y = x + AMOUNT", preamble = "#include \"cpp/outer.h\"")]
+        #[kernsmith::elementwise("i32 x -> i32 y", "#include \"body.inc\"", preamble = "#include \"cpp/outer.h\"")]
         fn a();
     }}
     declare!();"##;
     project.write("src/main.rs", kernel.to_owned() + &main_calling(&["a"]));
     project.write("cpp/outer.h", "#include \"../cpp/inner.h\"");
+    project.write("body.inc", "y = x + AMOUNT");
     assert!(project.fails("build").contains("inner.h"));
 
     for amount in [1, 2] {
@@ -51,6 +52,7 @@ fn an_edit_to_an_included_file_rebuilds_even_what_a_macro_compiled() {
         assert_eq!(project.succeeds("run").stdout, format!("[{amount}]"));
         assert!(!project.was_compiled(&project.succeeds("build")));
     }
+    assert_eq!(project.write("body.inc", "y = x - AMOUNT").succeeds("run").stdout, "[-2]");
 }
 
 #[test]

@@ -1,0 +1,94 @@
+//! Reads the options that a declaration gives to nvcc.
+
+const FOLDERS: &[&str] = &["-I", "--include-path", "-isystem", "--system-include"];
+const FILES: &[&str] = &["-include", "--pre-include"];
+const FOR_HOST_COMPILER: &[&str] = &["-Xcompiler", "--compiler-options"];
+
+/// The starts of options that stand for any others.
+const OPAQUE: &[&str] = &["-optf", "--options-file", "-forward-unknown", "--forward-unknown"];
+/// The starts of the host compiler's options that can lead it to a header.
+const HOST_SEARCHES: &[&str] =
+    &["-I", "-i", "--include", "--imacros", "-Wp", "-Xpreprocessor", "@"];
+
+/// The folders in which nvcc looks for headers.
+pub(crate) fn folders(options: &[String]) -> Vec<&str> {
+    values(options, FOLDERS)
+}
+
+/// The headers that precede the source.
+pub(crate) fn pre_included(options: &[String]) -> Vec<&str> {
+    values(options, FILES)
+}
+
+/// Refuses an option that could bring in a file which no edit would rebuild.
+pub(crate) fn check(options: &[String]) -> Result<(), String> {
+    let starts =
+        |option: &str, starts: &[&str]| starts.iter().any(|start| option.starts_with(start));
+    let opaque = options.iter().map(String::as_str).find(|option| starts(option, OPAQUE));
+    let mut passed_on = values(options, FOR_HOST_COMPILER).into_iter();
+    match opaque.or_else(|| passed_on.find(|option| starts(option, HOST_SEARCHES))) {
+        Some(option) => Err(format!(
+            "`{option}` in `options` hides which files the kernel reads: name folders with nvcc's \
+             own `-I` or `-isystem`, and headers with `--pre-include`"
+        )),
+        None => Ok(()),
+    }
+}
+
+/// The user's options with one `-std`: theirs if it is newer than the headers need.
+pub(super) fn with_standard(options: &[String]) -> Vec<String> {
+    let mut standard = "c++17";
+    let mut kept = Vec::new();
+    let mut options = options.iter();
+    while let Some(option) = options.next() {
+        let value = match option.trim_start_matches('-').strip_prefix("std") {
+            Some("") => options.next().map(String::as_str),
+            joined => joined.and_then(|rest| rest.strip_prefix('=')),
+        };
+        match value {
+            Some(newer) if newer.starts_with("c++2") => standard = newer,
+            Some(_) => {}
+            None => kept.push(option.clone()),
+        }
+    }
+    kept.push(format!("-std={standard}"));
+    kept
+}
+
+/// The members of the lists given to any of `names`, as `-name a,b`, `-name=a,b` or `-Na,b`.
+fn values<'a>(options: &'a [String], names: &[&str]) -> Vec<&'a str> {
+    let list = |at: usize, name: &str| match options[at].strip_prefix(name)? {
+        "" => options.get(at + 1).map(String::as_str),
+        joined => joined.strip_prefix('=').or((name.len() == 2).then_some(joined)),
+    };
+    let lists = (0..options.len()).filter_map(|at| names.iter().find_map(|name| list(at, name)));
+    lists.flat_map(|list| list.split(',')).map(|value| value.trim_matches('"')).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn split(options: &str) -> Vec<String> {
+        options.split(' ').map(str::to_owned).collect()
+    }
+
+    #[test]
+    fn folders_and_headers_are_found_in_every_spelling() {
+        let options = split(
+            "-Ia,b -I c -I=d --include-path=e -isystem f,g --system-include=\"h\" -DN=1 \
+             -include x.h --pre-include=y.h,z.h -I",
+        );
+        assert_eq!(folders(&options), ["a", "b", "c", "d", "e", "f", "g", "h"]);
+        assert_eq!(pre_included(&options), ["x.h", "y.h", "z.h"]);
+        assert_eq!(check(&options), Ok(()));
+    }
+
+    #[test]
+    fn options_that_hide_files_are_refused() {
+        for options in ["-optf more", "-Xcompiler -Ia", "--compiler-options=-O2,-include,x.h"] {
+            assert!(check(&split(options)).is_err(), "{options}");
+        }
+        assert_eq!(check(&split("-Xcompiler -O2 -Ia")), Ok(()));
+    }
+}
