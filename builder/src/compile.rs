@@ -12,7 +12,7 @@ use crate::config::{Config, Cuda};
 use crate::error::{Error, Result};
 use crate::host::{self, HostCode};
 use crate::includes::{self, Include};
-use crate::nvcc::GpuCode;
+use crate::nvcc::{Archs, GpuCode, Nvcc};
 use crate::probe::Facts;
 use crate::source::Source;
 use crate::{jobs, prebuilt};
@@ -27,13 +27,21 @@ struct Job<'a> {
     host: OnceLock<HostCode>,
 }
 
+/// Why a unit has no image.
+enum NoImage {
+    /// Its artifact records this instead.
+    State(Gpu),
+    /// Its types differ between devices, so it cannot have an artifact.
+    Mismatch(String),
+}
+
 #[derive(Clone, Copy)]
 enum Side {
     Gpu,
     Host,
 }
 
-/// The artifact of each unit, or why it could not be rendered. Only what is missing is compiled.
+/// The artifact of each unit, or why it cannot have one. Only what is missing is compiled.
 pub fn compile(
     config: &Config,
     units: &[&Unit],
@@ -72,7 +80,7 @@ pub fn compile(
     results.into_iter().collect::<Result<()>>()?;
 
     for job in jobs {
-        outcomes.insert(job.unit, Some(Ok(job.finish(config)?)));
+        outcomes.insert(job.unit, Some(job.finish(config)?));
     }
     Ok(units.iter().filter_map(|unit| outcomes[unit].clone()).collect())
 }
@@ -104,15 +112,16 @@ impl Job<'_> {
         Ok(())
     }
 
-    fn finish(mut self, config: &Config) -> Result<Artifact> {
+    fn finish(mut self, config: &Config) -> Result<std::result::Result<Artifact, String>> {
         let (host, facts) = self.place_host_code(config)?;
-        let (gpu, facts, raw_symbols) = match self.gpu_code(config, facts.clone())? {
+        let (gpu, facts, raw_symbols) = match self.gpu_code(config, facts.as_ref())? {
             Ok(Entry { report: (compiled, facts), bytes }) => {
                 self.write(Artifact::FATBIN, &bytes)?;
                 self.write(Artifact::RESOURCES, compiled.resources.as_bytes())?;
                 (Gpu::Image(compiled.image), facts, compiled.symbols)
             }
-            Err(gpu) => (gpu, facts.unwrap_or_default(), Vec::new()),
+            Err(NoImage::State(gpu)) => (gpu, facts.unwrap_or_default(), Vec::new()),
+            Err(NoImage::Mismatch(reason)) => return Ok(Err(reason)),
         };
         let source = &self.source;
         self.write(Artifact::CUDA_SOURCE, source.cuda.as_bytes())?;
@@ -151,7 +160,7 @@ impl Job<'_> {
             host,
         };
         artifact.save()?;
-        Ok(artifact)
+        Ok(Ok(artifact))
     }
 
     fn place_host_code(&mut self, config: &Config) -> Result<(Host, Option<Facts>)> {
@@ -167,42 +176,63 @@ impl Job<'_> {
         })
     }
 
-    /// The image from nvcc or from the package, or the state that stands in for it.
+    /// The image from nvcc or from the package, or what stands in for it.
     fn gpu_code(
         &mut self,
         config: &Config,
-        host_facts: Option<Facts>,
-    ) -> Result<std::result::Result<prebuilt::Prebuilt, Gpu>> {
+        host_facts: Option<&Facts>,
+    ) -> Result<std::result::Result<prebuilt::Prebuilt, NoImage>> {
         let (name, source) = (self.unit.name(), &self.source);
-        match (&config.cuda, self.gpu.take()) {
-            (
-                Cuda::Toolkit { nvcc, archs, export },
-                Some(Entry { report: Ok(compiled), bytes }),
-            ) => {
-                let facts = match host_facts {
-                    Some(facts) => facts,
-                    None if source.probe.is_empty() => Facts::default(),
-                    None => match nvcc.facts(config, archs, source)? {
-                        Ok(facts) => facts,
-                        Err(log) => return Ok(Err(Gpu::Rejected(log))),
-                    },
-                };
-                let image = Entry { report: (compiled, facts), bytes };
-                if *export {
-                    prebuilt::export(&config.root, name, source, &image)?;
-                }
-                Ok(Ok(image))
+        let image = match (&config.cuda, self.gpu.take()) {
+            (Cuda::Toolkit { nvcc, archs, .. }, Some(Entry { report: Ok(compiled), bytes })) => {
+                let facts = gpu_facts(config, nvcc, archs, source, host_facts)?;
+                facts.map(|facts| Entry { report: (compiled, facts), bytes })
             }
-            (_, Some(Entry { report: Err(log), .. })) => Ok(Err(Gpu::Rejected(log))),
-            (&Cuda::Prebuilt { required, .. }, _) => {
-                Ok(prebuilt::import(&config.root, name, source)
-                    .map_err(|reason| Gpu::Stale { reason, required }))
-            }
-            _ => Ok(Err(Gpu::Absent)),
+            (_, Some(Entry { report: Err(log), .. })) => Err(NoImage::State(Gpu::Rejected(log))),
+            (&Cuda::Prebuilt { required, .. }, _) => prebuilt::import(&config.root, name, source)
+                .map_err(|reason| NoImage::State(Gpu::Stale { reason, required })),
+            _ => Err(NoImage::State(Gpu::Absent)),
+        };
+        let Ok(image) = image else { return Ok(image) };
+        if let Some(host_facts) = host_facts
+            && let Err(reason) = image.report.1.agree(host_facts, ["on the GPU", "on the host"])
+        {
+            return Ok(Err(NoImage::Mismatch(reason)));
         }
+        if let Cuda::Toolkit { export: true, .. } = config.cuda {
+            prebuilt::export(&config.root, name, source, &image)?;
+        }
+        Ok(Ok(image))
     }
 
     fn write(&self, name: &str, data: &[u8]) -> Result<()> {
         write_part(&self.folder, name, data)
     }
+}
+
+/// The answers to the probe on the GPU. nvcc is asked only where the host's might not hold.
+fn gpu_facts(
+    config: &Config,
+    nvcc: &Nvcc,
+    archs: &Archs,
+    source: &Source,
+    host_facts: Option<&Facts>,
+) -> Result<std::result::Result<Facts, NoImage>> {
+    if source.probe.is_empty() || host_facts.is_some() && !source.reach.depends_on_compiler {
+        return Ok(Ok(host_facts.cloned().unwrap_or_default()));
+    }
+    let asked = if source.reach.depends_on_arch { usize::MAX } else { 1 };
+    let mut first = None;
+    for arch in archs.groups(source.passes).map(|group| group[0]).take(asked) {
+        let facts = match nvcc.facts(config, arch, source)? {
+            Ok(facts) => facts,
+            Err(log) => return Ok(Err(NoImage::State(Gpu::Rejected(log)))),
+        };
+        let places = [archs.cubins[0], arch].map(|arch| format!("on sm_{arch}"));
+        let first = first.get_or_insert_with(|| facts.clone());
+        if let Err(reason) = first.agree(&facts, [&places[0], &places[1]]) {
+            return Ok(Err(NoImage::Mismatch(reason)));
+        }
+    }
+    Ok(Ok(first.unwrap_or_default()))
 }

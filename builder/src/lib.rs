@@ -31,6 +31,7 @@ mod manifest;
 mod nvcc;
 mod prebuilt;
 mod probe;
+mod reach;
 mod scan;
 mod script;
 mod source;

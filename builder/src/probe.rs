@@ -41,6 +41,28 @@ pub(crate) struct Facts {
     pub(crate) structs: Vec<StructLayout>,
 }
 
+impl Facts {
+    /// Checks that `other` is the same, since the runtime has one set of sizes for all devices.
+    /// `places` says where each holds.
+    pub(crate) fn agree(&self, other: &Self, places: [&str; 2]) -> Result<(), String> {
+        let [here, there] = places;
+        let mut sizes = self.accumulator_bytes.iter().zip(&other.accumulator_bytes);
+        let mut layouts = self.structs.iter().chain(&other.structs);
+        let is_shared = |layout| self.structs.contains(layout) && other.structs.contains(layout);
+        let difference = if let Some((a, b)) = sizes.find(|(a, b)| a != b) {
+            format!("the accumulator has {a} bytes {here} but {b} {there}")
+        } else if let Some(layout) = layouts.find(|layout| !is_shared(layout)) {
+            format!("`{}` has one layout {here} and another {there}", layout.name)
+        } else {
+            return Ok(());
+        };
+        Err(format!(
+            "{difference}: a type must be the same on every device, so it cannot depend on \
+             `__CUDA_ARCH__`, or on `options`, which reach only nvcc"
+        ))
+    }
+}
+
 /// The questions to put to a compiler.
 pub(crate) struct Probe {
     /// Arrays whose size is that of a variant's accumulator.

@@ -13,6 +13,7 @@ use crate::error::{AtPath, Result};
 use crate::includes::Include;
 use crate::nvcc::{Passes, options};
 use crate::probe::Probe;
+use crate::reach::Reach;
 
 pub(crate) struct Source {
     pub(crate) cuda: String,
@@ -30,6 +31,7 @@ pub(crate) struct Source {
     pub(crate) entries: EntrySet,
     pub(crate) traits: Traits,
     pub(crate) passes: Passes,
+    pub(crate) reach: Reach,
     pub(crate) probe: Probe,
 }
 
@@ -78,6 +80,7 @@ impl Source {
             entries: sources.entries,
             traits: sources.traits,
             passes: passes(&code, sources.arch_specific),
+            reach: Reach::of(&[spec.fragments(), vec![files]].concat(), &spec.options),
             probe: Probe::new(facts.collect(), structs(types), &definitions),
             symbols: sources.variants,
         })
@@ -108,6 +111,7 @@ impl Source {
             entries: EntrySet::default(),
             traits: Traits::default(),
             passes: passes(&[&code], true),
+            reach: Reach::of(&[&code], &spec.options),
             probe: Probe::new(Vec::new(), structs(types), &code),
         })
     }

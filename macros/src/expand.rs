@@ -66,7 +66,7 @@ fn expand(
                     output.extend(report.tokens);
                     code = Some(Code { config, artifact, host_error: report.host_error });
                 }
-                Err(reason) => output.extend(report::unrendered(declaration, reason)),
+                Err(reason) => output.extend(report::refused(declaration, reason)),
             }
         }
         output.extend(emit(declaration, code.as_ref(), names));

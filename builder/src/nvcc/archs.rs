@@ -85,21 +85,25 @@ impl Archs {
         if archs.cubins.is_empty() { Err("the list is empty".to_owned()) } else { Ok(archs) }
     }
 
-    pub(crate) fn flags(&self, passes: Passes) -> Vec<String> {
-        let pass = |arch: u32| match passes {
+    /// The architectures of each pass of the front end, which compiles for the first of them.
+    pub(crate) fn groups(&self, passes: Passes) -> impl Iterator<Item = &[u32]> {
+        let pass = move |arch: u32| match passes {
             Passes::OnePerArch => arch,
             _ if arch >= 90 => 90,
             Passes::SplitAtAmpere if arch >= 80 => 80,
             _ => 0,
         };
-        let groups = self.cubins.chunk_by(|&a, &b| pass(a) == pass(b) && Some(b) != self.ptx);
+        self.cubins.chunk_by(move |&a, &b| pass(a) == pass(b) && Some(b) != self.ptx)
+    }
+
+    pub(crate) fn flags(&self, passes: Passes) -> Vec<String> {
         let flag = |group: &[u32]| {
             let ptx =
                 self.ptx.filter(|&arch| arch == group[0]).map(|arch| format!("compute_{arch}"));
             let code: Vec<_> = group.iter().map(|arch| format!("sm_{arch}")).chain(ptx).collect();
             format!("--generate-code=arch=compute_{},code=[{}]", group[0], code.join(","))
         };
-        groups.map(flag).collect()
+        self.groups(passes).map(flag).collect()
     }
 }
 

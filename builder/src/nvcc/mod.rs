@@ -97,14 +97,14 @@ impl Nvcc {
         })
     }
 
-    /// Answers the probe of a unit that has no host code to answer it.
+    /// Answers the probe for one architecture.
     pub(crate) fn facts(
         &self,
         config: &Config,
-        archs: &Archs,
+        arch: u32,
         source: &Source,
     ) -> Result<std::result::Result<Facts, String>> {
-        let flags = ["-cubin".into(), "-DKS_FACTS".into(), format!("-arch=sm_{}", archs.cubins[0])];
+        let flags = ["-cubin".into(), "-DKS_FACTS".into(), format!("-arch=sm_{arch}")];
         let entry = config.cache.get_or_make(&self.key(source, &flags), || {
             let (folder, mut command) = self.command(&config.root, source)?;
             let report = match judge(command.args(&flags))? {

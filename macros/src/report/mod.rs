@@ -80,8 +80,8 @@ pub(crate) fn examine(declaration: &Declaration, artifact: &Artifact, root: &Pat
     report
 }
 
-/// The error for a unit whose source could not be put together.
-pub(crate) fn unrendered(declaration: &Declaration, reason: &str) -> TokenStream {
+/// The error for a unit that has no artifact.
+pub(crate) fn refused(declaration: &Declaration, reason: &str) -> TokenStream {
     let file = declaration.origins.fragments.get("file");
     let span = file.map_or(declaration.items[0].name.span(), |file| file.span);
     syn::Error::new(span, reason).into_compile_error()

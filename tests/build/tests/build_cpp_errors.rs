@@ -107,3 +107,33 @@ fn a_raw_kernels_declaration_is_checked_against_its_cpp() {
     ];
     assert_shows(&project.use_real_nvcc().fails("build"), 7, &parts);
 }
+
+#[test]
+#[cfg_attr(not(nvcc), ignore = "needs nvcc")]
+fn a_type_that_differs_between_devices_is_an_error() {
+    let source = r#"
+        kernsmith::reduction! {
+            fn widened("f32 x -> f32 y", map = "Acc{{x}}", reduce = "b", post = "y = a.v[0]",
+                reduce_type = "Acc", options = ["-DN=8"], preamble = "
+                    #ifndef N
+                    #define N 2
+                    #endif
+                    struct Acc { float v[N]; };");
+        }
+        #[derive(Clone, Copy, kernsmith::Element)]
+        #[repr(C)]
+        struct Pair(f32, f32);
+        kernsmith::raw_kernel! {
+            source = "struct Pair { float v[__CUDA_ARCH__ < 900 ? 2 : 4]; }; __global__ void by_arch(Pair*) {}";
+            unsafe fn by_arch(pairs: *mut Pair);
+        }
+        fn main() {}
+    "#;
+    let project = Project::new("mismatches");
+    project.write("src/main.rs", source).use_real_nvcc().set("KERNSMITH_ARCHS", "80,90");
+    let parts = [
+        "the accumulator has 32 bytes on the GPU but 8 on the host",
+        "`Pair` has one layout on sm_80 and another on sm_90",
+    ];
+    assert_shows(&project.fails("build"), 2, &parts);
+}
