@@ -2,6 +2,7 @@
 
 use std::fmt::Write as _;
 use std::fs;
+use std::path::Path;
 use std::process::Command;
 
 use serde::{Deserialize, Serialize};
@@ -39,10 +40,11 @@ const X86_FEATURES: &[&str] = &[
 ];
 
 /// The C++ compiler that the `cc` crate chooses for the target.
-#[derive(Hash, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct HostCompiler {
     compiler: Tool,
     archiver: Tool,
+    is_gcc: bool,
     /// The first line of its `--version`.
     pub version: String,
     /// The C++ standard library, which a preamble may need.
@@ -102,31 +104,67 @@ impl HostCompiler {
         Ok(Self {
             compiler: Tool::new(&compiler.to_command()),
             archiver: Tool::new(&build.try_get_archiver().map_err(|error| missing(&error))?),
+            is_gcc: compiler.is_like_gnu(),
             version: version.lines().next().unwrap_or_default().to_owned(),
             standard_library: Some("stdc++".to_owned()),
+        })
+    }
+
+    /// Makes every definition in an ELF object local, but for those that start with `prefix`.
+    fn localize(&self, object: &Path, prefix: &str) -> Result<()> {
+        let objcopy = match variable("OBJCOPY") {
+            Some(named) => named,
+            None => tool::run(self.compiler.command().arg("-print-prog-name=objcopy"))?
+                .lines()
+                .next()
+                .unwrap_or_default()
+                .to_owned(),
+        };
+        let mut command = Command::new(objcopy);
+        command.arg("--wildcard").arg(format!("--keep-global-symbol={prefix}_*"));
+        // The linker keeps one group of each name, even where its symbols are local.
+        command.arg("--remove-section=.group").arg(object);
+        tool::run(&mut command).map(drop).map_err(|error| {
+            Error::Other(format!(
+                "a kernel that includes files needs objcopy for the target: install binutils, or \
+                 name it in OBJCOPY ({error})"
+            ))
         })
     }
 }
 
 pub(crate) fn compile(config: &Config, source: &Source, text: &str) -> Result<HostCode> {
-    let key = digest(&(&config.host, FLAGS, text, &source.included));
+    let HostCompiler { compiler, archiver, is_gcc, version, standard_library } = &config.host;
+    let mut key =
+        digest(&(compiler, archiver, version, standard_library, FLAGS, text, &source.included));
+    // What a header defines is at file scope, beyond the reach of `renames`.
+    let localize = source.reach.includes;
+    if localize {
+        key = digest(&(key, "local"));
+    }
     let name = format!("ks_{key}");
     let entry = config.cache.get_or_make(&key, || {
         let (folder, input) = source.stage("kernel.cpp", &(renames(source, &name) + text))?;
         let [object, library, include] =
             ["kernel.o", "kernel.a", "include"].map(|name| folder.path().join(name));
-        let mut command = config.host.compiler.command();
+        let mut command = compiler.command();
         command.current_dir(&config.root).args(FLAGS).arg("-I").arg(include);
+        // objcopy leaves GCC's unique symbols global.
+        command.args((localize && *is_gcc).then_some("-fno-gnu-unique"));
         if let Err(log) = tool::judge(command.arg("-c").arg(input).arg("-o").arg(&object))? {
             return Ok(Entry { report: Err(log), bytes: Vec::new() });
         }
-        let facts = source.probe.read(&fs::read(&object).at(&object)?).ok_or_else(|| {
+        let code = fs::read(&object).at(&object)?;
+        let facts = source.probe.read(&code).ok_or_else(|| {
             tool::failure(&command, "wrote an object file without its constants".to_owned())
         })?;
+        if localize && code.starts_with(b"\x7fELF") {
+            config.host.localize(&object, &name)?;
+        }
         // Members of archives that rustc bundles together need names of their own.
         let member = folder.path().join(format!("{name}.o"));
         fs::rename(&object, &member).at(&member)?;
-        tool::run(config.host.archiver.command().arg("crs").arg(&library).arg(&member))?;
+        tool::run(archiver.command().arg("crs").arg(&library).arg(&member))?;
         Ok(Entry { report: Ok(facts), bytes: fs::read(&library).at(&library)? })
     })?;
     Ok(HostCode { name, entry })

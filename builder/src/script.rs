@@ -20,6 +20,7 @@ const VARIABLES: &[&str] = &[
     "KERNSMITH_EXPORT",
     "KERNSMITH_REQUIRE_CUDA",
     "KERNSMITH_SCAN",
+    "OBJCOPY",
 ];
 
 /// Whose build script is running.

@@ -92,3 +92,23 @@ fn an_editors_expansion_and_docs_rs_compile_nothing() {
     );
     assert_eq!(compiler.runs(), "");
 }
+
+#[test]
+fn what_a_header_defines_is_each_kernels_own() {
+    let project = Project::new("own_definitions");
+    project.write("shared.h", "__device__ int twice(int x) { return 2 * x; }");
+    let mut source = main_calling(&["a", "b"]);
+    for (name, amount) in [("a", 1), ("b", 2)] {
+        let header = format!(
+            "#include \"shared.h\"
+            inline int amounts[] = {{{amount}, 0}};
+            __attribute__((noinline)) inline int amount(int x) {{ return amounts[x] + {amount}; }}"
+        );
+        project.write(&format!("{name}.h"), header);
+        source += &format!(
+            r##"#[kernsmith::elementwise("i32 x -> i32 y", "y = twice(amount(x))",
+                preamble = "#include \"{name}.h\"")] fn {name}();"##
+        );
+    }
+    assert_eq!(project.write("src/main.rs", source).succeeds("run").stdout, "[4, 8]");
+}
