@@ -144,7 +144,7 @@ pub(crate) fn compile(config: &Config, source: &Source, text: &str) -> Result<Ho
     }
     let name = format!("ks_{key}");
     let entry = config.cache.get_or_make(&key, || {
-        let (folder, input) = source.stage("kernel.cpp", &(renames(source, &name) + text))?;
+        let (folder, input) = source.stage("cpp", &(renames(source, &name) + text))?;
         let [object, library, include] =
             ["kernel.o", "kernel.a", "include"].map(|name| folder.path().join(name));
         let mut command = compiler.command();

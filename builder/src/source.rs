@@ -122,8 +122,8 @@ impl Source {
         portable_digest([&self.cuda[..], &self.included].into_iter().chain(options))
     }
 
-    /// Writes `text` as `name` in a new folder, with the headers under `include`.
-    pub(crate) fn stage(&self, name: &str, text: &str) -> Result<(TempDir, PathBuf)> {
+    /// Writes `text` in a new folder, with the headers under `include`.
+    pub(crate) fn stage(&self, extension: &str, text: &str) -> Result<(TempDir, PathBuf)> {
         let folder = TempDir::with_prefix("kernsmith-").at(&std::env::temp_dir())?;
         let write = |path: &Path, text: &str| {
             fs::create_dir_all(path.parent().unwrap_or(path))
@@ -133,7 +133,8 @@ impl Source {
         for header in &self.headers {
             write(&folder.path().join("include").join(&header.path), &header.text)?;
         }
-        let path = folder.path().join(name);
+        // A compiler looks for a quoted include beside this file first, so its name is no user's.
+        let path = folder.path().join(format!("ks-staged-kernel.{extension}"));
         write(&path, text)?;
         Ok((folder, path))
     }

@@ -133,7 +133,7 @@ impl Nvcc {
     }
 
     fn command(&self, root: &Path, source: &Source) -> Result<(tempfile::TempDir, Command)> {
-        let (folder, input) = source.stage("kernel.cu", &source.cuda)?;
+        let (folder, input) = source.stage("cu", &source.cuda)?;
         let mut command = self.tool.command();
         command.current_dir(root).args(FLAGS).args(options::with_standard(&source.options));
         command.arg("-I").arg(folder.path().join("include"));

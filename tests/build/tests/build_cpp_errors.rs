@@ -88,21 +88,21 @@ fn a_raw_kernels_declaration_is_checked_against_its_cpp() {
             unsafe fn absent(a: i32);
         }
         kernsmith::raw_kernel! { source = "__device__ void helper() {}"; unsafe fn helper(); }
-        kernsmith::raw_kernel! { file = "src/broken.cu"; unsafe fn broken(); }
+        kernsmith::raw_kernel! { file = "kernel.cu"; unsafe fn broken(); }
         kernsmith::raw_kernel! { file = "missing.cu"; unsafe fn missing(); }
         fn main() {}
     "#;
     let project = Project::new("raw_errors");
     project
         .write("src/main.rs", source)
-        .write("src/broken.cu", "__global__ void broken() {\n  oops;\n}");
+        .write("kernel.cu", "__global__ void broken() {\n  oops;\n}");
     let parts = [
         "not `const float*`, as `*const f32` requires\n--> src/main.rs:5:17",
         "not `int`, as `i32` requires\n--> src/main.rs:6:17",
         "number of parameters: `two` declares 1",
         "\"absent\" is undefined",
         "is not `__global__`",
-        "--> src/broken.cu:2\n2 | oops;",
+        "--> kernel.cu:2\n2 | oops;",
         "cannot read `missing.cu`",
     ];
     assert_shows(&project.use_real_nvcc().fails("build"), 7, &parts);

@@ -96,11 +96,12 @@ fn an_editors_expansion_and_docs_rs_compile_nothing() {
 #[test]
 fn what_a_header_defines_is_each_kernels_own() {
     let project = Project::new("own_definitions");
-    project.write("shared.h", "__device__ int twice(int x) { return 2 * x; }");
+    // A likely name for the generated source too, which must not include itself.
+    project.write("kernel.cpp", "__device__ int twice(int x) { return 2 * x; }");
     let mut source = main_calling(&["a", "b"]);
     for (name, amount) in [("a", 1), ("b", 2)] {
         let header = format!(
-            "#include \"shared.h\"
+            "#include \"kernel.cpp\"
             inline int amounts[] = {{{amount}, 0}};
             __attribute__((noinline)) inline int amount(int x) {{ return amounts[x] + {amount}; }}"
         );
