@@ -7,6 +7,7 @@ use std::time::UNIX_EPOCH;
 use serde::{Deserialize, Serialize};
 
 use crate::cache::{to_json, write_atomically};
+use crate::diagnostic::Diagnostic;
 use crate::error::{AtPath, Result};
 use crate::probe::StructLayout;
 
@@ -101,6 +102,13 @@ impl Artifact {
     /// The artifact in `folder`, if it holds a whole one.
     pub fn load(folder: &Path) -> Option<Self> {
         serde_json::from_slice(&fs::read(folder.join(Self::RECORD)).ok()?).ok()
+    }
+
+    /// Whether a compiler missed a header, which may have been installed since.
+    pub(crate) fn lacks_header(&self) -> bool {
+        let lacks = |log: &str| Diagnostic::parse(log).iter().any(Diagnostic::is_missing_file);
+        matches!(&self.gpu, Gpu::Rejected(log) if lacks(log))
+            || matches!(&self.host, Host::Rejected(log) if lacks(log))
     }
 
     pub(crate) fn save(&self) -> Result<()> {

@@ -16,6 +16,9 @@ pub(crate) struct Entry<T> {
     pub(crate) bytes: Vec<u8>,
 }
 
+/// An entry, or the errors of a compiler that refused the code.
+pub(crate) type Judged<T> = Entry<std::result::Result<T, String>>;
+
 impl<T: Serialize + DeserializeOwned> Entry<T> {
     /// A line with a checksum of the rest, the report as a line of JSON, and the bytes.
     pub(crate) fn encode(&self) -> Result<Vec<u8>> {
@@ -53,17 +56,22 @@ impl Cache {
     }
 
     /// The entry under `key`, which `make` replaces if it is absent or damaged.
+    ///
+    /// A rejection is not kept: its cause may lie outside the key, as a missing header does.
     pub(crate) fn get_or_make<T: Serialize + DeserializeOwned>(
         &self,
         key: &str,
-        make: impl FnOnce() -> Result<Entry<T>>,
-    ) -> Result<Entry<T>> {
+        make: impl FnOnce() -> Result<Judged<T>>,
+    ) -> Result<Judged<T>> {
         let path = self.0.join(key);
-        if let Some(entry) = fs::read(&path).ok().and_then(|data| Entry::decode(&data)) {
+        let stored = fs::read(&path).ok().and_then(|data| Judged::decode(&data));
+        if let Some(entry) = stored.filter(|entry| entry.report.is_ok()) {
             return Ok(entry);
         }
         let entry = make()?;
-        write_atomically(&path, &entry.encode()?)?;
+        if entry.report.is_ok() {
+            write_atomically(&path, &entry.encode()?)?;
+        }
         Ok(entry)
     }
 }

@@ -51,7 +51,7 @@ pub fn compile(
     for &unit in units {
         outcomes.entry(unit).or_insert_with(|| {
             let (folder, includes) = locate(config, unit);
-            if let Some(artifact) = Artifact::load(&folder) {
+            if let Some(artifact) = Artifact::load(&folder).filter(|found| !found.lacks_header()) {
                 return Some(Ok(artifact));
             }
             match Source::render(unit, &includes) {

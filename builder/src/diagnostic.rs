@@ -97,6 +97,11 @@ impl Diagnostic {
         errors
     }
 
+    pub(crate) fn is_missing_file(&self) -> bool {
+        let signs = ["No such file", "file not found", "cannot open source file"];
+        signs.iter().any(|sign| self.message.contains(sign))
+    }
+
     fn heading(line: &str) -> Option<Self> {
         if let Some(tool) = ["ptxas", "nvcc"].into_iter().find(|tool| line.starts_with(tool)) {
             let (head, message) = line.split_once(" : ")?;

@@ -7,7 +7,7 @@ use std::process::Command;
 
 use serde::{Deserialize, Serialize};
 
-use crate::cache::{Entry, digest};
+use crate::cache::{Entry, Judged, digest};
 use crate::config::{Config, variable};
 use crate::error::{AtPath, Error, Result};
 use crate::probe::Facts;
@@ -55,7 +55,7 @@ pub(crate) struct HostCode {
     /// The library's name, and the start of its symbols.
     pub(crate) name: String,
     /// The library and what was probed, or the compiler's errors.
-    pub(crate) entry: Entry<std::result::Result<Facts, String>>,
+    pub(crate) entry: Judged<Facts>,
 }
 
 impl HostCompiler {

@@ -16,7 +16,7 @@ pub use discover::Discovery;
 pub(crate) use discover::{SEARCH_PATHS, VARIABLES};
 
 use crate::artifact::Image;
-use crate::cache::{Entry, digest};
+use crate::cache::{Entry, Judged, digest};
 use crate::config::Config;
 use crate::error::{AtPath, Error, Result};
 use crate::probe::Facts;
@@ -59,7 +59,7 @@ pub(crate) struct Compiled {
 }
 
 /// A fatbin, or nvcc's errors.
-pub(crate) type GpuCode = Entry<std::result::Result<Compiled, String>>;
+pub(crate) type GpuCode = Judged<Compiled>;
 
 impl Nvcc {
     pub(crate) fn compile(

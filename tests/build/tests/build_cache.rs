@@ -98,3 +98,15 @@ fn two_crates_compile_one_kernel_at_once_into_one_cache_and_both_link() {
     assert_eq!(program.succeeds("run -j4").stdout, "[7, 7]");
     assert_eq!(compiler.runs(), "(())");
 }
+
+#[test]
+fn installing_a_missing_header_is_enough() {
+    let project = Project::new("installed_header");
+    let compiler = WatchedCompiler::new(&project, r#"export CPATH="$project/system""#);
+    let kernel = r##"#[kernsmith::elementwise("i32 x -> i32 y", "y = AMOUNT", preamble = "#include <amount.h>")]
+        fn a();"##;
+    project.write("src/main.rs", kernel.to_owned() + &main_calling(&["a"]));
+    assert!(project.fails("build").contains("amount.h"));
+    assert!(!compiler.cache.exists());
+    assert_eq!(project.write("system/amount.h", "#define AMOUNT 4").succeeds("run").stdout, "[4]");
+}
