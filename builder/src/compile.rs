@@ -17,12 +17,13 @@ use crate::probe::Facts;
 use crate::source::Source;
 use crate::{jobs, prebuilt};
 
+/// How often to start again when a file is saved while it is being compiled.
+const RESTARTS: usize = 2;
+
 /// A unit that has no artifact yet.
 struct Job<'a> {
-    unit: &'a Unit,
     folder: PathBuf,
-    includes: Vec<Include>,
-    source: Source,
+    source: Source<'a>,
     gpu: OnceLock<GpuCode>,
     host: OnceLock<HostCode>,
 }
@@ -46,6 +47,16 @@ pub fn compile(
     config: &Config,
     units: &[&Unit],
 ) -> Result<Vec<std::result::Result<Artifact, String>>> {
+    for _ in 0..RESTARTS {
+        match attempt(config, units) {
+            Err(Error::Edited { .. }) => {}
+            outcome => return outcome,
+        }
+    }
+    attempt(config, units)
+}
+
+fn attempt(config: &Config, units: &[&Unit]) -> Result<Vec<std::result::Result<Artifact, String>>> {
     let mut jobs = Vec::new();
     let mut outcomes = HashMap::new();
     for &unit in units {
@@ -54,10 +65,10 @@ pub fn compile(
             if let Some(artifact) = Artifact::load(&folder).filter(|found| !found.lacks_header()) {
                 return Some(Ok(artifact));
             }
-            match Source::render(unit, &includes) {
+            match Source::render(unit, includes) {
                 Ok(source) => {
                     let (gpu, host) = (OnceLock::new(), OnceLock::new());
-                    jobs.push(Job { unit, folder, includes, source, gpu, host });
+                    jobs.push(Job { folder, source, gpu, host });
                     None
                 }
                 Err(reason) => Some(Err(reason)),
@@ -73,14 +84,18 @@ pub fn compile(
         _ => 1,
     };
     let results = jobs::map(&tasks, width, |&(job, side), threads| {
-        job.run(config, side, threads).map_err(|error| {
-            Error::Other(format!("cannot compile the kernel `{}`: {error}", job.unit.name()))
+        job.run(config, side, threads).map_err(|error| match error {
+            Error::Edited { .. } => error,
+            _ => {
+                let name = job.source.unit.name();
+                Error::Other(format!("cannot compile the kernel `{name}`: {error}"))
+            }
         })
     });
     results.into_iter().collect::<Result<()>>()?;
 
     for job in jobs {
-        outcomes.insert(job.unit, Some(job.finish(config)?));
+        outcomes.insert(job.source.unit, Some(job.finish(config)?));
     }
     Ok(units.iter().filter_map(|unit| outcomes[unit].clone()).collect())
 }
@@ -145,12 +160,12 @@ impl Job<'_> {
             },
         };
         let artifact = Artifact {
-            kernels: match self.unit {
+            kernels: match source.unit {
                 Unit::Generated(spec) => vec![spec.name.clone()],
                 Unit::Raw(spec) => spec.kernels.iter().map(|kernel| kernel.name.clone()).collect(),
             },
             digest: source.cuda_digest(),
-            includes: self.includes.iter().map(|file| config.root.join(&file.path)).collect(),
+            includes: source.includes.iter().map(|file| config.root.join(&file.path)).collect(),
             traits: source.traits.0,
             entries: source.entries.0,
             variants: (0..source.variants).map(variant).collect(),
@@ -182,7 +197,7 @@ impl Job<'_> {
         config: &Config,
         host_facts: Option<&Facts>,
     ) -> Result<std::result::Result<prebuilt::Prebuilt, NoImage>> {
-        let (name, source) = (self.unit.name(), &self.source);
+        let (name, source) = (self.source.unit.name(), &self.source);
         let image = match (&config.cuda, self.gpu.take()) {
             (Cuda::Toolkit { nvcc, archs, .. }, Some(Entry { report: Ok(compiled), bytes })) => {
                 let facts = gpu_facts(config, nvcc, archs, source, host_facts)?;

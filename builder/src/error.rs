@@ -28,6 +28,10 @@ pub enum Error {
     #[error("{}: {source}", path.display())]
     Io { path: PathBuf, source: io::Error },
 
+    /// A file was saved between being hashed and being compiled.
+    #[error("a file that the kernel `{kernel}` includes keeps changing while it is compiled")]
+    Edited { kernel: String },
+
     /// Anything else, in full.
     #[error("{0}")]
     Other(String),

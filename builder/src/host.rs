@@ -143,7 +143,7 @@ pub(crate) fn compile(config: &Config, source: &Source, text: &str) -> Result<Ho
         key = digest(&(key, "local"));
     }
     let name = format!("ks_{key}");
-    let entry = config.cache.get_or_make(&key, || {
+    let entry = source.cached(config, &key, || {
         let (folder, input) = source.stage("cpp", &(renames(source, &name) + text))?;
         let [object, library, include] =
             ["kernel.o", "kernel.a", "include"].map(|name| folder.path().join(name));

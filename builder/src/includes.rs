@@ -1,18 +1,28 @@
 //! Finds the user's own files that a unit includes, so that an edit to one rebuilds it.
 
 use std::fs;
+use std::hash::{Hash, Hasher};
 use std::path::{Component, Path, PathBuf};
+use std::time::SystemTime;
 
 use kernsmith_syntax::{RawSource, Unit, cpp};
 
 use crate::nvcc::options;
 
 /// A file of the user's.
-#[derive(Hash)]
+#[derive(PartialEq)]
 pub(crate) struct Include {
     /// Relative to the package's root, unless the user gave an absolute path.
     pub(crate) path: PathBuf,
     pub(crate) text: String,
+    /// Gives away an edit that was undone while a compiler ran. It enters no key.
+    modified: Option<SystemTime>,
+}
+
+impl Hash for Include {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.path, &self.text).hash(state);
+    }
 }
 
 /// Every file that `unit` may include, directly or not, from the package or from a folder that
@@ -36,13 +46,14 @@ pub(crate) fn closure(unit: &Unit, root: &Path) -> Vec<Include> {
         for folder in folders.iter().copied().chain([beside.as_path()]) {
             let path = normalize(&folder.join(&name));
             if found.iter().all(|include| include.path != path)
+                && let Ok(file) = fs::metadata(root.join(&path))
                 && let Ok(bytes) = fs::read(root.join(&path))
             {
                 let text = String::from_utf8_lossy(&bytes);
                 let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
                 let folder = path.parent().unwrap_or(&path);
                 pending.extend(cpp::includes(&text).map(|name| (folder.into(), name.into())));
-                found.push(Include { path, text });
+                found.push(Include { path, text, modified: file.modified().ok() });
             }
         }
     }

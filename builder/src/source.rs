@@ -6,23 +6,28 @@ use std::path::{Path, PathBuf};
 use kernsmith_abi::{EntrySet, Traits};
 use kernsmith_syntax::{Algorithm, RawSource, RawSpec, Spec, Type, Unit, cpp};
 use kernsmith_templates::{Header, Symbols};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use tempfile::TempDir;
 
-use crate::cache::portable_digest;
-use crate::error::{AtPath, Result};
-use crate::includes::Include;
+use crate::cache::{Judged, portable_digest};
+use crate::config::Config;
+use crate::error::{AtPath, Error, Result};
+use crate::includes::{self, Include};
 use crate::nvcc::{Passes, options};
 use crate::probe::Probe;
 use crate::reach::Reach;
 
-pub(crate) struct Source {
+pub(crate) struct Source<'a> {
+    pub(crate) unit: &'a Unit,
+    /// The user's files, as they were when they were hashed.
+    pub(crate) includes: Vec<Include>,
     pub(crate) cuda: String,
     /// `None` for raw kernels.
     pub(crate) host: Option<String>,
     headers: Vec<Header>,
     /// A hash of the headers and of the user's files.
     pub(crate) included: String,
-    pub(crate) options: Vec<String>,
     /// Empty for raw kernels, whose symbols the compiler chooses.
     pub(crate) symbols: Vec<Symbols>,
     /// For raw kernels, the fragment that names each variant's function.
@@ -35,24 +40,28 @@ pub(crate) struct Source {
     pub(crate) probe: Probe,
 }
 
-impl Source {
+impl<'a> Source<'a> {
     /// Renders `unit`, or says why it cannot be.
-    pub(crate) fn render(unit: &Unit, includes: &[Include]) -> std::result::Result<Self, String> {
+    pub(crate) fn render(
+        unit: &'a Unit,
+        includes: Vec<Include>,
+    ) -> std::result::Result<Self, String> {
         options::check(unit.options())?;
         let files: Vec<_> = includes.iter().map(|include| include.text.as_str()).collect();
         let mut source = match unit {
-            Unit::Generated(spec) => Self::generated(spec, &files.join("\n"))?,
-            Unit::Raw(spec) => Self::raw(spec, includes, &files.join("\n"))?,
+            Unit::Generated(spec) => Self::generated(unit, spec, &files.join("\n"))?,
+            Unit::Raw(spec) => Self::raw(unit, spec, &includes, &files.join("\n"))?,
         };
         let probe = source.probe.source();
         source.cuda += &probe;
         source.host.iter_mut().for_each(|host| *host += &probe);
         let headers = source.headers.iter().map(|header| header.text.as_str());
         source.included = portable_digest(headers.chain(files));
+        source.includes = includes;
         Ok(source)
     }
 
-    fn generated(spec: &Spec, files: &str) -> std::result::Result<Self, String> {
+    fn generated(unit: &'a Unit, spec: &Spec, files: &str) -> std::result::Result<Self, String> {
         let sources = kernsmith_templates::render(spec).map_err(|error| error.to_string())?;
         let mut headers = sources.headers;
         for header in kernsmith_templates::headers_for(files) {
@@ -70,11 +79,12 @@ impl Source {
         });
         let facts = sources.variants.iter().filter_map(|symbols| symbols.accumulator_fact.clone());
         Ok(Self {
+            unit,
+            includes: Vec::new(),
             cuda: sources.cuda,
             host: Some(sources.host),
             headers,
             included: String::new(),
-            options: spec.options.clone(),
             raw_functions: Vec::new(),
             variants: spec.combinations.len(),
             entries: sources.entries,
@@ -86,7 +96,12 @@ impl Source {
         })
     }
 
-    fn raw(spec: &RawSpec, includes: &[Include], files: &str) -> std::result::Result<Self, String> {
+    fn raw(
+        unit: &'a Unit,
+        spec: &RawSpec,
+        includes: &[Include],
+        files: &str,
+    ) -> std::result::Result<Self, String> {
         let code = match &spec.source {
             RawSource::Inline(source) => format!("{source}\n{files}"),
             RawSource::File(path) if includes.is_empty() => {
@@ -100,11 +115,12 @@ impl Source {
             kernel.params.iter().map(|param| param.ty.resolve(types)).collect()
         });
         Ok(Self {
+            unit,
+            includes: Vec::new(),
             headers: kernsmith_templates::headers_for(&format!("{cuda}\n{files}")),
             cuda,
             host: None,
             included: String::new(),
-            options: spec.options.clone(),
             symbols: Vec::new(),
             raw_functions: spec.variants().map(|(kernel, _)| kernel.fragment(None)).collect(),
             variants: spec.variants().count(),
@@ -118,8 +134,24 @@ impl Source {
 
     /// Stands for the GPU code, whichever toolkit compiles it and wherever.
     pub(crate) fn cuda_digest(&self) -> String {
-        let options = self.options.iter().map(String::as_str);
+        let options = self.unit.options().iter().map(String::as_str);
         portable_digest([&self.cuda[..], &self.included].into_iter().chain(options))
+    }
+
+    /// The cache's entry under `key`, or else what `compile` makes of the files that were hashed.
+    pub(crate) fn cached<T: Serialize + DeserializeOwned>(
+        &self,
+        config: &Config,
+        key: &str,
+        compile: impl FnOnce() -> Result<Judged<T>>,
+    ) -> Result<Judged<T>> {
+        config.cache.get_or_make(key, || {
+            let entry = compile()?;
+            if includes::closure(self.unit, &config.root) != self.includes {
+                return Err(Error::Edited { kernel: self.unit.name().to_owned() });
+            }
+            Ok(entry)
+        })
     }
 
     /// Writes `text` in a new folder, with the headers under `include`.

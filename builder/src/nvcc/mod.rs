@@ -71,7 +71,7 @@ impl Nvcc {
     ) -> Result<GpuCode> {
         let mut flags = archs.flags(source.passes);
         flags.extend(["-fatbin", "-Xfatbin=-compress-all", "--resource-usage"].map(String::from));
-        config.cache.get_or_make(&self.key(source, &flags), || {
+        source.cached(config, &self.key(source, &flags), || {
             let (folder, mut command) = self.command(&config.root, source)?;
             command.args(&flags).arg(format!("--threads={threads}"));
             if !source.raw_functions.is_empty() {
@@ -105,7 +105,7 @@ impl Nvcc {
         source: &Source,
     ) -> Result<std::result::Result<Facts, String>> {
         let flags = ["-cubin".into(), "-DKS_FACTS".into(), format!("-arch=sm_{arch}")];
-        let entry = config.cache.get_or_make(&self.key(source, &flags), || {
+        let entry = source.cached(config, &self.key(source, &flags), || {
             let (folder, mut command) = self.command(&config.root, source)?;
             let report = match judge(command.args(&flags))? {
                 Ok(_) => Ok(source.probe.read(&output(folder.path())?).ok_or_else(|| {
@@ -135,7 +135,7 @@ impl Nvcc {
     fn command(&self, root: &Path, source: &Source) -> Result<(tempfile::TempDir, Command)> {
         let (folder, input) = source.stage("cu", &source.cuda)?;
         let mut command = self.tool.command();
-        command.current_dir(root).args(FLAGS).args(options::with_standard(&source.options));
+        command.current_dir(root).args(FLAGS).args(options::with_standard(source.unit.options()));
         command.arg("-I").arg(folder.path().join("include"));
         command.arg(input).arg("-o").arg(folder.path().join("output"));
         Ok((folder, command))

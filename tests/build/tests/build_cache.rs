@@ -100,6 +100,20 @@ fn two_crates_compile_one_kernel_at_once_into_one_cache_and_both_link() {
 }
 
 #[test]
+fn a_header_saved_during_a_build_is_not_cached_under_its_old_text() {
+    let project = Project::new("saved_header");
+    let save = r#"[ -e "$project/saved.h" ] && mv "$project/saved.h" "$project/amount.h""#;
+    let compiler = WatchedCompiler::new(&project, save);
+    let kernel = r##"#[kernsmith::elementwise("i32 x -> i32 y", "y = AMOUNT", preamble = "#include \"amount.h\"")]
+        fn a();"##;
+    project.write("src/main.rs", kernel.to_owned() + &main_calling(&["a"]));
+    project.write("amount.h", "#define AMOUNT 1").write("saved.h", "#define AMOUNT 2");
+    assert_eq!(project.succeeds("run").stdout, "[2]");
+    assert_eq!(project.write("amount.h", "#define AMOUNT 1").succeeds("run").stdout, "[1]");
+    assert_eq!(compiler.runs(), "()()()");
+}
+
+#[test]
 fn installing_a_missing_header_is_enough() {
     let project = Project::new("installed_header");
     let compiler = WatchedCompiler::new(&project, r#"export CPATH="$project/system""#);
