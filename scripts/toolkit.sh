@@ -15,11 +15,17 @@ install_wheels() {
     echo "$*" >"$folder/.installed"
 }
 
+# Whether an nvcc is of release 12.1 or later, as kernsmith-build requires.
+is_recent() {
+    [[ $("$1" --version 2>/dev/null) =~ release\ ([0-9]+)\.([0-9]+) ]] &&
+        ((BASH_REMATCH[1] * 100 + BASH_REMATCH[2] >= 1201))
+}
+
 installed_nvcc() {
     local candidate
     for candidate in "${CUDA_HOME:+$CUDA_HOME/bin/nvcc}" "${CUDA_PATH:+$CUDA_PATH/bin/nvcc}" \
         "$(command -v nvcc)" /usr/local/cuda/bin/nvcc /opt/cuda/bin/nvcc; do
-        [[ -x $candidate ]] && echo "$candidate" && return
+        [[ -x $candidate ]] && is_recent "$candidate" && echo "$candidate" && return
     done
     return 1
 }
@@ -33,7 +39,8 @@ local_archs() {
 if [[ -z ${KERNSMITH_NVCC:-} ]] && ! KERNSMITH_NVCC=$(installed_nvcc); then
     KERNSMITH_NVCC=$PWD/.toolkit/nvidia/cu13/bin/nvcc
     if [[ ! -x $KERNSMITH_NVCC ]]; then
-        echo "No nvcc is installed, so NVIDIA's wheels supply one. To undo: rm -r .toolkit" >&2
+        echo "No nvcc 12.1 or later is installed, so NVIDIA's wheels supply one." \
+            "To undo: rm -r .toolkit" >&2
         install_wheels .toolkit 'cuda-toolkit[nvcc,cccl,cudart,nvvm,crt]==13.0.*' || exit
     fi
 fi

@@ -117,9 +117,9 @@ fn inspect(path: &Path) -> Result<Nvcc> {
     let release = match release {
         Some(release) if release >= OLDEST_RELEASE => release,
         Some((major, minor)) => {
+            let (oldest_major, oldest_minor) = OLDEST_RELEASE;
             let problem = format!(
-                "is release {major}.{minor}, and {} is the oldest that works",
-                OLDEST_RELEASE.0
+                "is release {major}.{minor}, and {oldest_major}.{oldest_minor} is the oldest that works"
             );
             return Err(tool::failure(&command, problem));
         }

@@ -18,6 +18,11 @@ exit 0"#,
     )
 }
 
+/// Writes an nvcc of the last release that is too old.
+pub fn old_nvcc(project: &Project, path: &str) -> PathBuf {
+    project.script(path, "echo 'Cuda compilation tools, release 12.0, V12.0.140'")
+}
+
 /// Whether the project's program holds `text`, as it does the arguments of [`future_nvcc`].
 pub fn program_holds(project: &Project, text: &str) -> bool {
     String::from_utf8_lossy(&fs::read(project.program()).unwrap()).contains(text)

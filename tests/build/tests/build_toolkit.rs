@@ -1,6 +1,6 @@
 //! Finding nvcc, and what it is asked to make.
 
-use kernsmith_build_tests::mock::{future_nvcc, program_holds};
+use kernsmith_build_tests::mock::{future_nvcc, old_nvcc, program_holds};
 use kernsmith_build_tests::{Outcome, Project, adder, fatbin, main_calling};
 
 fn project(name: &str) -> Project {
@@ -85,6 +85,8 @@ fn a_demand_that_cannot_be_met_is_an_error() {
     assert!(error.contains("KERNSMITH_REQUIRE_CUDA is set, but"), "{error}");
     let error = project.set("KERNSMITH_NVCC", "/no/such/nvcc").fails("build");
     assert!(error.contains("KERNSMITH_NVCC=/no/such/nvcc"), "{error}");
+    let error = project.set("KERNSMITH_NVCC", old_nvcc(&project, "nvcc")).fails("build");
+    assert!(error.contains("is release 12.0, and 12.1 is the oldest"), "{error}");
     let error = project.set("CXX", "/no/such/c++").fails("build");
     assert!(error.contains("needs GCC or Clang"), "{error}");
 }
@@ -97,4 +99,20 @@ fn a_host_compiler_that_nvcc_rejects_is_named_with_the_remedy() {
     project.use_real_nvcc().set("KERNSMITH_ARCHS", "90").set("NVCC_CCBIN", compiler);
     let error = project.fails("build");
     assert!(error.contains("set NVCC_CCBIN") && error.contains("unsupported GNU"), "{error}");
+}
+
+#[test]
+fn the_scripts_pass_over_an_nvcc_that_is_too_old() {
+    let project = Project::new("scripts");
+    project.write("scripts/toolkit.sh", include_str!("../../../scripts/toolkit.sh"));
+    // Whatever the script decides, it has nothing to download.
+    future_nvcc(&project, ".toolkit/nvidia/cu13/bin/nvcc");
+    old_nvcc(&project, "old/bin/nvcc");
+    let recent = future_nvcc(&project, "recent/bin/nvcc");
+    let mut shell = project.command("bash");
+    shell.args(["-euc", r#"source "$0"; printf %s "$KERNSMITH_NVCC""#]);
+    shell.arg(project.root.join("scripts/toolkit.sh"));
+    shell.envs([("KERNSMITH_NVCC", ""), ("KERNSMITH_ARCHS", "90")]);
+    shell.env("CUDA_HOME", project.root.join("old")).env("CUDA_PATH", project.root.join("recent"));
+    assert_eq!(Outcome::of(&mut shell, true).stdout, recent.to_string_lossy());
 }
