@@ -99,7 +99,9 @@ fn configure(package: Package) -> Result<Config> {
 fn cuda(name: &str, root: &Path, out_dir: &Path, cfg: &Cfg, package: Package) -> Result<Cuda> {
     let export = variable("KERNSMITH_EXPORT")
         .is_some_and(|names| names.split(',').any(|listed| listed.trim() == name));
-    let discovery = Discovery::run()?;
+    let mut tried = Vec::new();
+    let discovery = Discovery::run_noting(&mut tried)?;
+    tried.iter().for_each(|nvcc| watch::toolkit(nvcc));
     let mut awaited = match &discovery {
         Discovery::Found(nvcc) => {
             watch::file(&nvcc.path);

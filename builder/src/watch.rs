@@ -11,6 +11,19 @@ pub(crate) fn file(path: &Path) {
     println!("cargo::rerun-if-changed={}", path.display());
 }
 
+/// Asks for a run if `nvcc` changes, or if a link to its toolkit, such as `/usr/local/cuda`, does.
+///
+/// Cargo reads the date of a link only if it leads to a folder, and then reads all of that folder
+/// too. So links to anything but a toolkit are left alone.
+pub(crate) fn toolkit(nvcc: &Path) {
+    file(nvcc);
+    let root = nvcc.ancestors().nth(2).filter(|root| root.join("nvvm").is_dir());
+    let follow =
+        |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?).components().collect());
+    let chain = std::iter::successors(root.map(Path::to_owned), follow);
+    chain.take_while(|path| path.is_symlink()).for_each(|link| file(&link));
+}
+
 /// Asks for a run once any of `paths` that is missing now has come to exist.
 ///
 /// Naming a missing path would rebuild the package every time. Instead cargo watches a back-dated

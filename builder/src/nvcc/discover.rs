@@ -43,11 +43,17 @@ pub enum Discovery {
 impl Discovery {
     /// Searches. An nvcc that was asked for by name and does not work is an error.
     pub fn run() -> Result<Self> {
+        Self::run_noting(&mut Vec::new())
+    }
+
+    /// Searches, and adds each file that it tries to `tried`, by the path that led to it.
+    pub(crate) fn run_noting(tried: &mut Vec<PathBuf>) -> Result<Self> {
         match variable("KERNSMITH_NVCC") {
             Some(value) if value == "none" => return Ok(Self::Declined),
             Some(value) => {
                 let on_path = paths("PATH").into_iter().map(|folder| folder.join(&value));
                 let path = on_path.chain([PathBuf::from(&value)]).find(|path| path.is_file());
+                tried.extend(path.clone());
                 return inspect(path.as_deref().unwrap_or(value.as_ref()))
                     .map(Self::Found)
                     .map_err(|error| Error::Setting {
@@ -66,10 +72,12 @@ impl Discovery {
             if path.is_relative() || candidates.contains(&path) {
                 continue;
             }
-            match path.is_file().then(|| inspect(&path)) {
-                Some(Ok(nvcc)) => return Ok(Self::Found(nvcc)),
-                Some(Err(error)) => problems.push(error.to_string()),
-                None => {}
+            if path.is_file() {
+                tried.push(path.clone());
+                match inspect(&path) {
+                    Ok(nvcc) => return Ok(Self::Found(nvcc)),
+                    Err(error) => problems.push(error.to_string()),
+                }
             }
             candidates.push(path);
         }

@@ -116,3 +116,33 @@ fn the_scripts_pass_over_an_nvcc_that_is_too_old() {
     shell.env("CUDA_HOME", project.root.join("old")).env("CUDA_PATH", project.root.join("recent"));
     assert_eq!(Outcome::of(&mut shell, true).stdout, recent.to_string_lossy());
 }
+
+#[test]
+fn repointing_a_link_to_a_toolkit_rebuilds() {
+    let project = project("repointed");
+    let toolkits = ["old", "first", "second"];
+    for (name, write) in toolkits.into_iter().zip([old_nvcc, future_nvcc, future_nvcc]) {
+        let nvcc = write(&project, &format!("{name}/bin/nvcc"));
+        let script = std::fs::read_to_string(&nvcc).unwrap();
+        std::fs::write(nvcc, script.replace(r#"echo "$*""#, &format!("echo made-by-{name}")))
+            .unwrap();
+        project.write(&format!("{name}/nvvm/README"), "");
+    }
+    let point = |link: &str, target: &str| {
+        Outcome::of(project.command("ln").args(["-sfn", target, link]), true);
+    };
+    // Debian's alternatives make such a chain.
+    point("cuda", "alternative");
+    point("alternative", "old");
+    project.set("KERNSMITH_NVCC", "").set("CUDA_HOME", project.root.join("cuda"));
+    project.set("KERNSMITH_CACHE_DIR", project.root.join("cache"));
+    future_nvcc(&project, "fallback/bin/nvcc");
+    project.set("CUDA_PATH", project.root.join("fallback")).succeeds("build");
+
+    for name in &toolkits[1..] {
+        point("alternative", name);
+        project.succeeds("build");
+        assert!(program_holds(&project, &format!("made-by-{name}")), "{name}");
+    }
+    assert!(!project.was_compiled(&project.succeeds("build")));
+}
