@@ -10,7 +10,7 @@ use crate::artifact::{Artifact, Gpu};
 use crate::cache::{to_json, write_atomically};
 use crate::compile::compile;
 use crate::config::{Config, Cuda, variable};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::manifest::Manifest;
 use crate::scan;
 
@@ -37,7 +37,13 @@ pub(crate) fn prepare(config: &Config) -> Result<()> {
     let mut folders = Vec::new();
     for artifact in artifacts.into_iter().flatten() {
         match artifact.gpu {
-            Gpu::Stale { reason, .. } => {
+            Gpu::Stale { reason, required: true } => {
+                return Err(Error::Other(format!(
+                    "KERNSMITH_REQUIRE_CUDA is set, but kernsmith's own kernels get no GPU code: \
+                     there is no nvcc, and {reason}"
+                )));
+            }
+            Gpu::Stale { reason, required: false } => {
                 println!("cargo::warning=kernsmith's own kernels get no GPU code: {reason}");
             }
             _ => folders.push(artifact.folder),

@@ -66,4 +66,9 @@ fn exported_images_are_used_until_they_are_stale() {
         fs::write(&images[0], bytes).unwrap();
         assert!(program.succeeds("build").stderr.contains(complaint), "{complaint}");
     }
+
+    fs::write(&images[0], whole).unwrap();
+    fs::remove_file(&images[2]).unwrap();
+    let error = library.set("KERNSMITH_REQUIRE_CUDA", "1").fails("build");
+    assert!(error.contains("is set, but kernsmith's own kernels get no GPU code"), "{error}");
 }
