@@ -56,8 +56,7 @@ fn try_run(package: Package) -> Result<()> {
 
     // The macros compile whatever is not compiled here, so skipping the scan is always safe, and
     // so is not watching the files that declare nothing.
-    let under_rust_analyzer = variable("RA_RUSTC_WRAPPER").is_some();
-    if switch("KERNSMITH_SCAN")? == Some(false) || under_rust_analyzer {
+    if switch("KERNSMITH_SCAN")? == Some(false) || under_rust_analyzer() {
         return Ok(());
     }
     let out_dir = config.out.parent().unwrap_or(&config.out);
@@ -65,6 +64,10 @@ fn try_run(package: Package) -> Result<()> {
     let found = scan::modules(&roots, &config.cfg);
     found.files.iter().filter(|file| !file.starts_with(out_dir)).for_each(|file| watch::file(file));
     compile(&config, &found.units.iter().collect::<Vec<_>>()).map(drop)
+}
+
+fn under_rust_analyzer() -> bool {
+    variable("RA_RUSTC_WRAPPER").is_some()
 }
 
 /// The Rust files that the build script wrote before it called us.
@@ -97,8 +100,14 @@ fn configure(package: Package) -> Result<Config> {
 }
 
 fn cuda(name: &str, root: &Path, out_dir: &Path, cfg: &Cfg, package: Package) -> Result<Cuda> {
-    let export = variable("KERNSMITH_EXPORT")
+    let listed = variable("KERNSMITH_EXPORT")
         .is_some_and(|names| names.split(',').any(|listed| listed.trim() == name));
+    if listed {
+        // Macros write images after this script has ended, so no date can say that all are there.
+        watch::always(out_dir);
+    }
+    // An editor compiles nothing, so it would empty the folder without refilling it.
+    let export = listed && !under_rust_analyzer();
     let mut tried = Vec::new();
     let discovery = Discovery::run_noting(&mut tried)?;
     tried.iter().for_each(|nvcc| watch::toolkit(nvcc));

@@ -11,6 +11,11 @@ pub(crate) fn file(path: &Path) {
     println!("cargo::rerun-if-changed={}", path.display());
 }
 
+/// Asks for a run in every build, by naming a file that never exists.
+pub(crate) fn always(out_dir: &Path) {
+    file(&out_dir.join("kernsmith-never-written"));
+}
+
 /// Asks for a run if `nvcc` changes, or if a link to its toolkit, such as `/usr/local/cuda`, does.
 ///
 /// Cargo reads the date of a link only if it leads to a folder, and then reads all of that folder

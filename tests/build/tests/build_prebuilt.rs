@@ -26,6 +26,11 @@ fn exported_images_are_used_until_they_are_stale() {
     write_library(1);
     library.write("kernsmith-images/left-over.image", "");
     library.use_real_nvcc().set("KERNSMITH_EXPORT", "exporter").succeeds("build");
+    assert!(!library.root.join("kernsmith-images/left-over.image").exists());
+    fs::remove_dir_all(library.root.join("kernsmith-images")).unwrap();
+    library.succeeds("build");
+    let mut editor = library.set("RA_RUSTC_WRAPPER", "1").cargo("build");
+    Outcome::of(editor.env("RUST_ANALYZER_INTERNALS_DO_NOT_USE", "1"), true);
     let images = fs::read_dir(library.root.join("kernsmith-images")).unwrap();
     let mut images: Vec<_> = images.map(|entry| entry.unwrap().path()).collect();
     images.sort();
