@@ -46,8 +46,16 @@ pub(crate) struct Cache(PathBuf);
 
 impl Cache {
     pub(crate) fn locate(out_dir: &Path) -> Result<Self> {
-        if let Some(folder) = variable("KERNSMITH_CACHE_DIR") {
-            return std::path::absolute(&folder).at(folder.as_ref()).map(Self);
+        if let Some(value) = variable("KERNSMITH_CACHE_DIR") {
+            if Path::new(&value).is_absolute() {
+                return Ok(Self(value.into()));
+            }
+            let problem = "expected an absolute path, as each package is built in its own folder";
+            return Err(Error::Setting {
+                variable: "KERNSMITH_CACHE_DIR",
+                value,
+                problem: problem.to_owned(),
+            });
         }
         // OUT_DIR is `<target>/<profile>/build/…/out`, and the profiles share one cache.
         let build = out_dir.ancestors().find(|folder| folder.ends_with("build"));

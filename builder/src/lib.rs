@@ -12,7 +12,7 @@
 //! | `KERNSMITH_NVCC` | The path of nvcc, or `none` to build for the host alone. |
 //! | `KERNSMITH_ARCHS` | The GPUs to build for: `90`, `80,90`, `native` or `90+ptx`. |
 //! | `KERNSMITH_REQUIRE_CUDA` | `1` makes a kernel without GPU code an error. |
-//! | `KERNSMITH_CACHE_DIR` | Where compiled code is kept; by default in cargo's target folder. |
+//! | `KERNSMITH_CACHE_DIR` | The absolute path of the cache; by default it is in cargo's target folder. |
 //! | `KERNSMITH_SCAN` | `off` leaves all compiling to the macros. |
 //! | `KERNSMITH_EXPORT` | The packages whose GPU code is written to their `kernsmith-images` folder. |
 #![allow(clippy::needless_doctest_main)]

@@ -14,6 +14,7 @@ use crate::scan::{self, Cfg};
 use crate::{lending, prebuilt, watch};
 
 const VARIABLES: &[&str] = &[
+    "CXXSTDLIB",
     "DOCS_RS",
     "KERNSMITH_ARCHS",
     "KERNSMITH_CACHE_DIR",

@@ -89,6 +89,8 @@ fn a_demand_that_cannot_be_met_is_an_error() {
     assert!(error.contains("is release 12.0, and 12.1 is the oldest"), "{error}");
     let error = project.set("CXX", "/no/such/c++").fails("build");
     assert!(error.contains("needs GCC or Clang"), "{error}");
+    let error = project.set("KERNSMITH_CACHE_DIR", "cache").fails("build");
+    assert!(error.contains("KERNSMITH_CACHE_DIR=cache: expected an absolute path"), "{error}");
 }
 
 #[test]
