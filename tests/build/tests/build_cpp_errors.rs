@@ -114,11 +114,11 @@ fn a_type_that_differs_between_devices_is_an_error() {
     let source = r#"
         kernsmith::reduction! {
             fn widened("f32 x -> f32 y", map = "Acc{{x}}", reduce = "b", post = "y = a.v[0]",
-                reduce_type = "Acc", options = ["-DN=8"], preamble = "
-                    #ifndef N
-                    #define N 2
+                reduce_type = "Acc", identity = "Acc{}", options = ["-DWIDTH=8"], preamble = "
+                    #ifndef WIDTH
+                    #define WIDTH 2
                     #endif
-                    struct Acc { float v[N]; };");
+                    struct Acc { float v[WIDTH]; };");
         }
         #[derive(Clone, Copy, kernsmith::Element)]
         #[repr(C)]
