@@ -140,7 +140,7 @@ fn words(spec: &Spec) -> HashSet<&str> {
 #[cfg(test)]
 mod tests {
     use kernsmith_abi::Role;
-    use kernsmith_syntax::{Param, ParamType};
+    use kernsmith_syntax::{Algorithm, Param, ParamType};
 
     use super::*;
 
