@@ -1,12 +1,11 @@
 //! Host buffers for copies that overlap with other work.
 
 use std::marker::PhantomData;
-use std::sync::Arc;
 use std::{fmt, slice};
 
 use super::transfer::check_length;
 use super::{Array, RawView};
-use crate::fault::Record;
+use crate::fault::Watch;
 use crate::layout::Layout;
 use crate::memory::Storage;
 use crate::stream::{Uses, current, submit};
@@ -35,7 +34,7 @@ pub struct PinnedBuffer<T> {
     /// Whether a download has left bytes that are yet to be normalised.
     downloaded: bool,
     /// Tells whether the kernel that made the downloaded elements faulted.
-    watch: Option<(Arc<Record>, u64)>,
+    watch: Option<Watch>,
     element: PhantomData<T>,
 }
 
@@ -75,9 +74,7 @@ impl<T: Element> PinnedBuffer<T> {
     pub fn as_slice(&mut self) -> Result<&[T]> {
         // Normalising is a write, so fresh elements must wait for their readers too.
         self.settle("PinnedBuffer::as_slice", self.downloaded)?;
-        if let Some(fault) = self.watch.as_ref().and_then(|(record, tag)| record.fault_of(*tag)) {
-            return Err(fault);
-        }
+        self.watch.as_ref().map_or(Ok(()), Watch::check)?;
         // SAFETY: the elements are valid, and no copy can write them while they are borrowed.
         Ok(unsafe { slice::from_raw_parts(self.storage.address() as *const T, self.len) })
     }

@@ -1,5 +1,6 @@
 //! A view without its element type, so that what handles it is compiled once.
 
+use crate::fault::Region;
 use crate::layout::Layout;
 use crate::memory::Storage;
 use crate::{Result, SliceElem};
@@ -24,6 +25,10 @@ impl RawView<'_> {
         let (layout, offset) = self.layout.sliced(entries)?;
         let address = self.address.wrapping_add_signed(offset as i64 * self.element_bytes as i64);
         Ok(Self { address, layout, ..self })
+    }
+
+    pub(crate) fn region(&self) -> Region {
+        Region::new(self.address, &self.layout, self.element_bytes)
     }
 
     /// The size of the elements, laid end to end.

@@ -79,7 +79,7 @@ impl<'a> RawView<'a> {
         })?;
         stream.queue().drain(operation)?;
         device.sweep();
-        watch.and_then(|(record, tag)| record.fault_of(tag)).map_or(Ok(()), Err)
+        watch.map_or(Ok(()), |watch| watch.check())
     }
 
     /// Has `read` queue a read of the elements laid end to end, on a stream of their device.
@@ -114,7 +114,7 @@ impl<'a> RawView<'a> {
         let temporary = self.packing_space(operation)?;
         let packed = self.packed_in(operation, temporary.as_ref())?;
         submit(operation, |submission| {
-            submission.write_elements(packed.storage, packed.layout.len())?;
+            submission.write_part(packed.storage, || packed.region())?;
             write(submission, packed.address)
         })?;
         match temporary {

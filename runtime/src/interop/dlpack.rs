@@ -94,7 +94,7 @@ impl<T: DlpackElement> Array<T> {
         let device = to_dl_device(stream.device());
         if stream.device().is_host() {
             stream.queue().drain(OPERATION)?;
-            watch.and_then(|(record, tag)| record.fault_of(tag)).map_or(Ok(()), Err)?;
+            watch.map_or(Ok(()), |watch| watch.check())?;
         }
 
         let mut tensor = Dynamic::new(layout.shape(), layout.strides())

@@ -20,7 +20,11 @@ impl<'a> Loan<'a> {
     fn new(operation: &'static str, view: RawView<'a>, writes: bool) -> Result<Self> {
         let stream = current::stream(operation)?;
         submit(operation, |submission| {
-            if writes { submission.write(view.storage) } else { submission.read(view.storage) }
+            if writes {
+                submission.write_part(view.storage, || view.region())
+            } else {
+                submission.read(view.storage)
+            }
         })?;
         Ok(Self { storage: view.storage, address: view.address, stream, writes })
     }

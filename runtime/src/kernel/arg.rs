@@ -1,6 +1,7 @@
 //! An argument without its type, so that what handles calls is compiled once.
 
 use crate::array::RawView;
+use crate::fault::Region;
 use crate::layout::Layout;
 use crate::memory::Storage;
 use crate::{Array, Element, Result};
@@ -27,6 +28,12 @@ pub(crate) struct ArrayRef<'a> {
     pub address: u64,
     pub layout: &'a Layout,
     pub element_bytes: usize,
+}
+
+impl ArrayRef<'_> {
+    pub fn region(&self) -> Region {
+        Region::new(self.address, self.layout, self.element_bytes)
+    }
 }
 
 impl<'a> Arg<'a> {

@@ -82,7 +82,7 @@ impl<'a, 'b> Call<'a, 'b> {
         for (param, arg) in kernel.params.iter().zip(self.args.iter_mut()) {
             match &mut arg.0 {
                 Kind::Array(array) if param.role.is_output() => {
-                    submission.write_elements(array.storage, array.layout.len())?
+                    submission.write_part(array.storage, || array.region())?
                 }
                 Kind::Array(array) => submission.read(array.storage)?,
                 Kind::Allocate { element_bytes, slot } => {
@@ -218,7 +218,7 @@ impl<'a, 'b> Call<'a, 'b> {
             block.push(&stream_record);
             let outputs = self.params().filter(|(param, _)| param.role.is_output());
             for output in outputs.filter_map(|(_, arg)| arg.as_array()) {
-                block.push(&submission.fault_record(output.storage, output.layout.len())?);
+                block.push(&submission.fault_record(output.storage, output.region())?);
             }
         }
         Ok(())

@@ -154,7 +154,7 @@ impl Composite<'_, '_> {
     /// Declares an output, and returns its address.
     #[inline]
     pub fn write(&mut self, output: &Operand<'_>) -> Result<u64> {
-        self.0.write(output.0.storage).map(|()| output.0.address)
+        self.0.write_part(output.0.storage, || output.0.region()).map(|()| output.0.address)
     }
 
     /// Lets the call report faults through its stream and its outputs, once those are declared.
@@ -167,7 +167,7 @@ impl Composite<'_, '_> {
         let (origin, stream) = self.0.watch_faults(source)?;
         let mut records = [stream; 3];
         for (record, output) in records[1..].iter_mut().zip(outputs.into_iter().flatten()) {
-            *record = self.0.fault_record(output.0.storage, output.0.layout.len())?;
+            *record = self.0.fault_record(output.0.storage, output.0.region())?;
         }
         Ok(Faults { origin, records })
     }

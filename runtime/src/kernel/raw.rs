@@ -114,7 +114,7 @@ impl<'a> RawArg<'a> {
             });
         }
         if self.written {
-            submission.write(array.storage)
+            submission.write_part(array.storage, || array.region())
         } else {
             submission.read(array.storage)
         }?;

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::block::{Block, GRANULE};
 use super::cache::Spare;
-use crate::fault::Record;
+use crate::fault::{Record, Suspects, Watch};
 use crate::process::{self, lock};
 use crate::stream::{History, Queue};
 use crate::{Device, Result};
@@ -26,10 +26,7 @@ pub(crate) struct Tracked {
     pub history: History,
     /// Where kernels that write this memory report faults.
     pub record: Option<Arc<Record>>,
-    /// The tag of the last writer, if it can fault; else 0.
-    pub fault_tag: u64,
-    /// How many elements that call had to write here.
-    pub fault_elements: usize,
+    pub suspects: Suspects,
     owner: Owner,
 }
 
@@ -64,7 +61,7 @@ impl Storage {
         };
         let (address, history) = (block.address, History::written_by(Arc::clone(queue), sequence));
         let tracked =
-            Tracked { history, record, fault_tag: 0, fault_elements: 0, owner: Owner::Pool(block) };
+            Tracked { history, record, suspects: Suspects::default(), owner: Owner::Pool(block) };
         Ok(Self::new(device, address, tracked))
     }
 
@@ -110,10 +107,10 @@ impl Storage {
         lock(&self.0.tracked)
     }
 
-    /// What to consult, once the last write has finished, to learn whether it faulted.
-    pub(crate) fn fault_watch(&self) -> Option<(Arc<Record>, u64)> {
+    /// `None` if no call that can fault has a part in the contents.
+    pub(crate) fn fault_watch(&self) -> Option<Watch> {
         let tracked = self.lock();
-        Some((tracked.record.clone().filter(|_| tracked.fault_tag != 0)?, tracked.fault_tag))
+        Some(Watch { tags: tracked.suspects.tags()?, record: tracked.record.clone()? })
     }
 }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Stream;
+use crate::fault::{Region, Suspects};
 use crate::memory::Storage;
 use crate::{Error, Result};
 
@@ -20,9 +21,9 @@ pub(super) struct Capture {
 /// What a graph does to one piece of memory.
 pub(super) struct Access {
     pub storage: Storage,
-    pub writes: bool,
-    /// The tag of the last call that writes it, if that call can fault; else 0.
-    pub fault_tag: u64,
+    /// The part that one of its calls writes, and no later one covers; `None` if it only reads.
+    pub written: Option<Region>,
+    suspects: Suspects,
     erases_record: bool,
 }
 
@@ -41,8 +42,8 @@ impl Capture {
         }
         Ok(self.accesses.entry(storage.identity()).or_insert_with(|| Access {
             storage: storage.clone(),
-            writes: false,
-            fault_tag: 0,
+            written: None,
+            suspects: Suspects::default(),
             erases_record: false,
         }))
     }
@@ -55,20 +56,28 @@ impl Capture {
             // SAFETY: these bytes were just allocated by this submission.
             unsafe { submission.memset(storage.address(), 0, bytes) }.map(|()| storage)
         })?;
-        self.touch(operation, &storage)?.write();
+        self.touch(operation, &storage)?.write(Region::ALL);
         Ok(storage)
     }
 }
 
 impl Access {
-    pub fn write(&mut self) {
-        self.writes = true;
-        self.fault_tag = 0;
+    pub fn write(&mut self, part: Region) {
+        self.written = self.written.filter(|&earlier| !part.covers(earlier)).or(Some(part));
+        self.suspects.overwrite(|| part);
+    }
+
+    /// Does to the memory's `suspects` what a replay that writes `part` does.
+    pub fn replay(&self, part: Region, suspects: &mut Suspects) {
+        match self.erases_record {
+            true => suspects.clone_from(&self.suspects),
+            false => suspects.overwrite(|| part),
+        }
     }
 
     /// Returns whether the graph has yet to erase the fault record.
-    pub fn expect_fault(&mut self, tag: u64) -> bool {
-        self.fault_tag = tag;
+    pub fn expect_fault(&mut self, tag: u64, part: Region) -> bool {
+        self.suspects.add(tag, part);
         !std::mem::replace(&mut self.erases_record, true)
     }
 }

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::capture::{Access, Capture, Job};
 use super::{Backend, Stream, Submission, current, submit};
 use crate::driver::{During, GraphExec};
-use crate::fault::Record;
+use crate::fault::{Record, Region};
 use crate::memory::{Storage, Tracked};
 use crate::process::lock;
 use crate::{Device, Error, Result};
@@ -108,9 +108,9 @@ impl Graph {
 
     fn replay(&self, to: &Submission<'_>, locked: &mut [MutexGuard<'_, Tracked>]) -> Result<()> {
         for (access, tracked) in self.accesses.iter().zip(locked) {
-            if access.writes {
+            if let Some(part) = access.written {
                 tracked.history.write(LAUNCH, to.queue, to.sequence)?;
-                tracked.fault_tag = access.fault_tag;
+                access.replay(part, &mut tracked.suspects);
             } else {
                 tracked.history.read(LAUNCH, to.queue, to.sequence)?;
             }
@@ -171,7 +171,7 @@ impl Recorder {
         let program = Arc::new(Program { gpu: gpu?, jobs, record: recorded.record });
         // As memory that every launch writes, the program gets a lock, and outlives its launches.
         let stand_in = Storage::foreign(device, 0, Box::new(Arc::clone(&program)));
-        capture.touch(CAPTURE, &stand_in)?.write();
+        capture.touch(CAPTURE, &stand_in)?.write(Region::ALL);
         Ok(Graph { program, accesses: capture.accesses.into_values().collect(), device })
     }
 }

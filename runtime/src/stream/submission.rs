@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use kernsmith_abi::call::FaultOrigin;
 
-use super::capture::{Access, Capture};
+use super::capture::Capture;
 use super::workspace::Workspace;
 use super::{Backend, Queue, Stream};
 use crate::driver::{self, During, Gpu};
-use crate::fault::{FaultSource, Record, Tags};
+use crate::fault::{self, FaultSource, Record, Region};
 use crate::memory::Storage;
 use crate::process::{self, lock};
 use crate::{Device, Error, Result, host};
@@ -21,7 +21,8 @@ pub(crate) struct State {
     pub(super) capture: Option<Box<Capture>>,
     /// Where this stream's kernels report faults.
     pub(super) record: Option<Arc<Record>>,
-    tags: Tags,
+    /// The tag of the latest call that can fault.
+    tag: u64,
 }
 
 /// Holds the stream's lock, so that the launches of one call are never interleaved with another's.
@@ -123,21 +124,19 @@ impl Submission<'_> {
     /// Orders this submission after every use of `storage`, keeps it alive, and clears its fault.
     #[inline]
     pub fn write(&mut self, storage: &Storage) -> Result<()> {
-        self.write_elements(storage, usize::MAX)
+        self.write_part(storage, || Region::ALL)
     }
 
-    /// As [`Self::write`], but a fault stays unless `elements` are as many as its call wrote.
+    /// As [`Self::write`], but a fault stays unless `part` covers what its call wrote.
     #[inline]
-    pub fn write_elements(&mut self, storage: &Storage, elements: usize) -> Result<()> {
+    pub fn write_part(&mut self, storage: &Storage, part: impl FnOnce() -> Region) -> Result<()> {
         self.check_device(storage)?;
         if let Some(capture) = &mut self.state.capture {
-            return capture.touch(self.operation, storage).map(Access::write);
+            return capture.touch(self.operation, storage).map(|access| access.write(part()));
         }
         let mut tracked = storage.lock();
         tracked.history.write(self.operation, self.queue, self.sequence)?;
-        if elements >= tracked.fault_elements {
-            tracked.fault_tag = 0;
-        }
+        tracked.suspects.overwrite(part);
         Ok(())
     }
 
@@ -160,22 +159,23 @@ impl Submission<'_> {
                 record
             }
         };
-        Ok((source.origin(self.state.tags.advance()), record.address()))
+        self.state.tag = fault::next_tag();
+        Ok((source.origin(self.state.tag), record.address()))
     }
 
     /// The address of an output's fault record. Follows `watch_faults`, and the output's `write`.
-    pub fn fault_record(&mut self, output: &Storage, elements: usize) -> Result<u64> {
-        let tag = self.state.tags.latest();
-        let address = match &mut output.lock().record {
+    pub fn fault_record(&mut self, output: &Storage, part: Region) -> Result<u64> {
+        let (tag, mut tracked) = (self.state.tag, output.lock());
+        let address = match &mut tracked.record {
             Some(record) => record.address(),
             absent => absent.insert(Record::new(self.operation, self.queue.device)?).address(),
         };
-        output.lock().fault_elements = elements;
         match &mut self.state.capture {
-            None => output.lock().fault_tag = tag,
+            None => tracked.suspects.add(tag, part),
             Some(capture) => {
+                drop(tracked);
                 // Every replay has the same tag, so each must erase what the last one reported.
-                if capture.touch(self.operation, output)?.expect_fault(tag) {
+                if capture.touch(self.operation, output)?.expect_fault(tag, part) {
                     // SAFETY: the record goes with the output, which the graph writes.
                     unsafe { self.memset(address, 0, Record::BYTES) }?;
                 }

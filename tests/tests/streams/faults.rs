@@ -34,6 +34,26 @@ fn a_fault_is_reported_once_by_its_stream_and_by_every_download_until_overwritte
 }
 
 #[test]
+fn a_write_to_another_part_of_an_array_keeps_its_fault() -> Result<()> {
+    let _turn = turn()?;
+    let (table, indices) = table_and_bad_indices()?;
+    let _guard = Stream::new()?.enter();
+    let mut out = Array::zeros([4])?;
+    gather::into(&table, &indices, out.slice_mut(s![..2])?)?;
+
+    out.slice_mut(s![2..])?.fill(1)?;
+    assert_eq!(out.to_vec(), Err(FAULT));
+    Graph::capture(|| out.slice_mut(s![1..])?.fill(1))?.0.launch()?;
+    assert_eq!(out.to_vec(), Err(FAULT));
+    gather::into(&table, 2, out.slice_mut(s![2..])?)?;
+    assert_eq!(out.to_vec(), Err(FAULT));
+
+    Graph::capture(|| out.slice_mut(s![..;-1])?.fill(5))?.0.launch()?;
+    assert_eq!(out.to_vec()?, [5; 4]);
+    Ok(())
+}
+
+#[test]
 fn reused_memory_does_not_inherit_a_fault() -> Result<()> {
     let _turn = turn()?;
     let (table, indices) = table_and_bad_indices()?;

@@ -3,11 +3,15 @@
 //! A kernel that can fault is given its stream's record and one for each output. It writes them
 //! only on a fault, so the host pays nothing but a look when it next waits anyway.
 
+mod suspects;
+
+use std::ops::RangeInclusive;
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::sync::{Arc, Mutex};
 
 use kernsmith_abi::call::{FAULT_EMPTY_SEGMENT, FAULT_OFFSETS, FaultOrigin, FaultRecord};
+pub(crate) use suspects::{Region, Suspects};
 
 use crate::memory::HostBlock;
 use crate::process::lock;
@@ -28,23 +32,22 @@ impl FaultSource {
     }
 }
 
-/// A stream's supply of tags, which no two calls share.
-#[derive(Default)]
-pub(crate) struct Tags(u64);
+/// A tag that is greater than every earlier one.
+pub(crate) fn next_tag() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(1, Relaxed)
+}
 
-impl Tags {
-    pub fn advance(&mut self) -> u64 {
-        const BATCH: u64 = 1 << 20;
-        static UNCLAIMED: AtomicU64 = AtomicU64::new(0);
-        if self.0.is_multiple_of(BATCH) {
-            self.0 = UNCLAIMED.fetch_add(BATCH, Relaxed);
-        }
-        self.0 += 1;
-        self.0
-    }
+/// What to consult, once an array's last write has finished, to learn whether it faulted.
+pub(crate) struct Watch {
+    pub record: Arc<Record>,
+    pub tags: RangeInclusive<u64>,
+}
 
-    pub fn latest(&self) -> u64 {
-        self.0
+impl Watch {
+    pub fn check(&self) -> Result<()> {
+        let tag = self.record.word(std::mem::offset_of!(FaultRecord, tag)).load(Acquire);
+        self.tags.contains(&tag).then(|| self.record.describe()).flatten().map_or(Ok(()), Err)
     }
 }
 
@@ -73,12 +76,6 @@ impl Record {
     #[inline]
     pub fn address(&self) -> u64 {
         self.address
-    }
-
-    /// The fault of the call with this tag, if it had one.
-    pub fn fault_of(&self, tag: u64) -> Option<Error> {
-        (self.word(std::mem::offset_of!(FaultRecord, tag)).load(Acquire) == tag)
-            .then(|| self.describe())?
     }
 
     /// The latest fault of any call, which is then forgotten.
