@@ -153,7 +153,7 @@ struct Stretches {
       u32 run = slot;
       take(run, path.plan.items);
       const i64 owner = path.segment_of(origin + slot, shared.owners[run], shared.owners[run + 1]);
-      return {origin + slot - path.offset(owner), owner, 0};
+      return {greatest(origin + slot - path.clamped_offset(owner), 0ll), owner, 0};
     } else {
       return {};
     }
