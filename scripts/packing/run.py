@@ -29,8 +29,9 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 SANITIZERS = ["memcheck", "racecheck"]
 
-# Words in the names of tests that would swamp a sanitizer, or that fault on purpose.
-NOT_SANITIZED = ["huge", "stress", "trap", "fork"]
+# Words in the names of tests that would swamp a sanitizer, or that fault on purpose. Under one, a
+# launch waits for other streams, which the last two kinds of test forbid.
+NOT_SANITIZED = ["huge", "stress", "trap", "fork", "never_waits", "holds_up_no_other"]
 
 
 @dataclass
