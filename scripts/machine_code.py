@@ -16,6 +16,8 @@ WIDE_LOAD = r"LDG(STS)?\.\S*128"
 WIDE_STORE = r"STG\.\S*128"
 WIDE_SHARED_LOAD = r"LDS\S*\.128"
 PARTIAL_LOAD = r"LDG\S*\.STRONG"
+GLOBAL_ACCESS = r"(LDG|STG|ATOMG|RED|UBLKPF|CCTL)"
+EARLIER_KERNELS_WAIT = r"ACQBULK\b"
 LOCAL_ACCESS = r"(LDL|STL)\b"
 
 STANDARD_KERNELS = r"(add|sum|argmax|mul_sum|min_plus|l1_distance)_"
@@ -49,6 +51,15 @@ class Entry:
     name: str
     arch: str
     instructions: dict[int, str]
+
+    def starts_early(self) -> bool:
+        return int(re.sub(r"\D", "", self.arch)) >= 90
+
+    def may_race(self) -> bool:
+        """Whether an access to global memory, a branch or the end comes before the wait."""
+        events = rf"{EARLIER_KERNELS_WAIT}|{GLOBAL_ACCESS}|BRA\b|EXIT\b"
+        first = next(text for text in self.instructions.values() if re.match(events, text))
+        return not re.match(EARLIER_KERNELS_WAIT, first)
 
     def in_hot_loops(self) -> list[str]:
         """The instructions between a backward branch and its target, less cold loops."""
@@ -102,6 +113,8 @@ def faults(entries: list[Entry]) -> Iterator[str]:
         everywhere, in_loops = list(entry.instructions.values()), entry.in_hot_loops()
         if spills := count(LOCAL_ACCESS, in_loops):
             yield f"{entry.name}, {entry.arch}: {spills} accesses to local memory in hot loops"
+        if entry.starts_early() and entry.may_race():
+            yield f"{entry.name}, {entry.arch}: touches memory before the wait for earlier kernels"
         for rule in (rule for rule in RULES if re.fullmatch(rule.entries, entry.name)):
             found = count(rule.instruction, in_loops if rule.in_a_loop else everywhere)
             if found < rule.least:

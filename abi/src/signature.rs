@@ -50,6 +50,8 @@ impl Traits {
     pub const CHEAP: Self = Self(1 << 6);
     /// The code loops, is long or has many operands, so that it is compiled without unrolling.
     pub const HEAVY: Self = Self(1 << 7);
+    /// The code may have loads that the compiler takes for constant, and could move ahead of a wait.
+    pub const CONSTANT_LOADS: Self = Self(1 << 8);
 
     /// Whether `flag` is set.
     #[inline]

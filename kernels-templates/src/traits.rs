@@ -9,6 +9,9 @@ use kernsmith_syntax::{Algorithm, Builtin, FoldKind, Spec, cpp};
 const CHEAP_CALLS: &str = "abs fabs fabsf min max fmin fmax fminf fmaxf fma fmaf isnan isinf \
     isfinite signbit copysign real imag conj _type_reduce __popc __popcll __float_as_int \
     __int_as_float __float_as_uint __uint_as_float";
+/// Words by which code can read global memory as if it never changed.
+const CONSTANT_LOAD_WORDS: [&str; 6] =
+    ["__ldg", "__restrict__", "__restrict", "asm", "__asm", "__asm__"];
 /// Longer code is not unrolled 512 times.
 const MAX_CHEAP_TOKENS: usize = 250;
 /// Longer code is not unrolled at all.
@@ -25,6 +28,11 @@ pub(crate) fn of(spec: &Spec) -> Traits {
     let options: Vec<_> = spec.options.iter().flat_map(|option| cpp::tokens(option)).collect();
     // The macros of a header that cannot be read from here may use any name.
     let unseen = crate::preamble::includes_foreign_code(spec) || options.contains(&"include");
+
+    let mut everything =
+        spec.fragments().into_iter().flat_map(cpp::tokens).chain(options.iter().copied());
+    let constant_loads = unseen || everything.any(|token| CONSTANT_LOAD_WORDS.contains(&token));
+    let traits = traits.with(Traits::CONSTANT_LOADS, constant_loads);
 
     let (traits, repeated) = match &spec.algorithm {
         Algorithm::Elementwise { body, loop_prep } => {

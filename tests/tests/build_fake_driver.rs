@@ -121,7 +121,7 @@ fn a_demand_that_names_no_device_is_an_error() -> Result<()> {
 fn a_driver_too_old_for_the_runtime_is_an_error_with_both_versions() -> Result<()> {
     with_driver(Driver::Fake { init_result: 0, version: 10020 }, "", || {
         let message = first_error();
-        assert!(message.contains("CUDA 10.2") && message.contains("CUDA 11.4"), "{message}");
+        assert!(message.contains("CUDA 10.2") && message.contains("CUDA 11.8"), "{message}");
         Ok(())
     })
 }

@@ -12,6 +12,7 @@ use crate::contender::Contender;
 use crate::timing::{CALLS, micros_since, wall};
 
 pub const LAUNCH: &str = "bare launch";
+pub const EARLY_LAUNCH: &str = "bare dependent launch";
 pub const GRAPH: &str = "bare graph";
 pub const LOAD: &str = "bare module load";
 
@@ -19,6 +20,7 @@ pub const LOAD: &str = "bare module load";
 pub const LEN: usize = 2048;
 
 const THREADS: u32 = 256;
+const BLOCKS: u32 = LEN as u32 / THREADS;
 
 /// A bare `cuLaunchKernel`.
 pub fn launch<'a, U: Element>() -> Contender<'a, U> {
@@ -27,6 +29,16 @@ pub fn launch<'a, U: Element>() -> Contender<'a, U> {
         floor.launch()?;
         floor.check()?;
         Ok(move || floor.launch())
+    })
+}
+
+/// A bare programmatic dependent launch, which is how kernsmith launches where the GPU has them.
+pub fn early_launch<'a, U: Element>() -> Contender<'a, U> {
+    Contender::apart(EARLY_LAUNCH, || {
+        let floor = Floor::new()?;
+        floor.launch_early()?;
+        floor.check()?;
+        Ok(move || floor.launch_early())
     })
 }
 
@@ -44,6 +56,8 @@ pub fn graph<'a, U: Element>() -> Contender<'a, U> {
 pub struct Floor {
     module: sys::CUmodule,
     function: sys::CUfunction,
+    /// `None` before Hopper.
+    early_function: Option<sys::CUfunction>,
     stream: sys::CUstream,
     addresses: [u64; 3],
     arrays: [Array<f32>; 3],
@@ -69,19 +83,62 @@ impl Floor {
         // SAFETY: the module is loaded.
         let function = unsafe { result::module::get_function(module, c"floor_add".into()) }?;
         let load_micros = micros_since(start);
-        Ok(Self { module, function, stream, addresses, arrays, load_micros })
+        let version = sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_PTX_VERSION;
+        // SAFETY: the module is loaded.
+        let early_function = unsafe {
+            let early = result::module::get_function(module, c"floor_add_early".into())?;
+            (result::function::get_function_attribute(early, version)? >= 90).then_some(early)
+        };
+        Ok(Self { module, function, early_function, stream, addresses, arrays, load_micros })
     }
 
     #[inline]
     pub fn launch(&self) -> Result<()> {
-        let ([mut x, mut y, mut z], mut len) = (self.addresses, LEN as i32);
-        let mut parameters: [*mut c_void; 4] =
-            [(&raw mut x).cast(), (&raw mut y).cast(), (&raw mut z).cast(), (&raw mut len).cast()];
-        let (grid, block) = ((LEN as u32 / THREADS, 1, 1), (THREADS, 1, 1));
+        let (grid, block) = ((BLOCKS, 1, 1), (THREADS, 1, 1));
         // SAFETY: the parameters are the kernel's, and the arrays have `LEN` elements.
         Ok(unsafe {
-            result::launch_kernel(self.function, grid, block, 0, self.stream, &mut parameters)
+            result::launch_kernel(
+                self.function,
+                grid,
+                block,
+                0,
+                self.stream,
+                &mut self.parameters(),
+            )
         }?)
+    }
+
+    #[inline]
+    pub fn launch_early(&self) -> Result<()> {
+        let Some(function) = self.early_function else { return self.launch() };
+        let mut early = sys::CUlaunchAttribute {
+            id: sys::CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+            pad: [0; 4],
+            value: sys::CUlaunchAttributeValue { programmaticStreamSerializationAllowed: 1 },
+        };
+        let config = sys::CUlaunchConfig {
+            gridDimX: BLOCKS,
+            gridDimY: 1,
+            gridDimZ: 1,
+            blockDimX: THREADS,
+            blockDimY: 1,
+            blockDimZ: 1,
+            sharedMemBytes: 0,
+            hStream: self.stream,
+            attrs: &mut early,
+            numAttrs: 1,
+        };
+        let (mut parameters, extra) = (self.parameters(), std::ptr::null_mut());
+        // SAFETY: as in `launch`, and this kernel waits for the one before it.
+        Ok(unsafe { sys::cuLaunchKernelEx(&config, function, parameters.as_mut_ptr(), extra) }
+            .result()?)
+    }
+
+    /// The driver only reads through these.
+    fn parameters(&self) -> [*mut c_void; 4] {
+        static LENGTH: i32 = LEN as i32;
+        let [x, y, z] = self.addresses.each_ref().map(|address| std::ptr::from_ref(address).cast());
+        [x, y, z, std::ptr::from_ref(&LENGTH).cast()].map(<*const c_void>::cast_mut)
     }
 
     /// Fails unless the kernel has run.

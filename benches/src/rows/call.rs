@@ -89,7 +89,7 @@ fn into(bench: &mut Bench) -> Result<()> {
     bench.python(&small_add(), PythonMethod::CallCost);
     bench.explained(&add::explain(&case.x, &case.y)?);
     let ours = Contender::ours(|z| add::into(&case.x, &case.y, z));
-    case.race(bench, Method::CallCost, vec![ours, floor::launch()])
+    case.race(bench, Method::CallCost, vec![ours, floor::launch(), floor::early_launch()])
 }
 
 fn allocating(bench: &mut Bench) -> Result<()> {
@@ -108,7 +108,7 @@ fn breakdown(SmallAdd { problem, x, y }: &SmallAdd, rounds: usize) -> Result<Vec
     let (floor, mut z) = (Floor::new()?, problem.output::<f32>()?);
     let times = timing::in_turns(4, rounds, |k| match k {
         0 => timing::queueing(&mut || Ok(black_box(add::explain(x, y)).map(drop)?)),
-        1 => timing::queueing(&mut || floor.launch()),
+        1 => timing::queueing(&mut || floor.launch_early()),
         2 => timing::queueing(&mut || Ok(add::into(x, y, &mut z)?)),
         _ => timing::queueing(&mut || Ok(add(x, y).map(drop)?)),
     });

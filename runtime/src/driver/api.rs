@@ -13,7 +13,7 @@ const LIBRARIES: &[&str] =
     if cfg!(windows) { &["nvcuda.dll"] } else { &["libcuda.so.1", "libcuda.so"] };
 
 /// The first driver with everything in the table.
-const OLDEST_DRIVER: (u32, u32) = (11, 4);
+const OLDEST_DRIVER: (u32, u32) = (11, 8);
 
 /// Calls the driver, giving a [`Result`](super::Result). The caller supplies `unsafe`.
 macro_rules! call {
@@ -69,10 +69,8 @@ table! {
     cuModuleLoadData(*mut CUmodule, *const c_void);
     cuModuleGetFunction(*mut CUfunction, CUmodule, *const c_char);
     cuFuncSetAttribute(CUfunction, CUfunction_attribute, c_int);
-    cuLaunchKernel(
-        CUfunction, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, CUstream,
-        *mut *mut c_void, *mut *mut c_void
-    );
+    cuFuncGetAttribute(*mut c_int, CUfunction_attribute, CUfunction);
+    cuLaunchKernelEx(*const CUlaunchConfig, CUfunction, *mut *mut c_void, *mut *mut c_void);
 
     cuStreamCreate(*mut CUstream, c_uint);
     cuStreamDestroy_v2(CUstream);

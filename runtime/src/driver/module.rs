@@ -32,13 +32,17 @@ impl Module {
         let mut raw = ptr::null_mut();
         // SAFETY: the module is alive, and the name ends in NUL.
         unsafe { call!(cuModuleGetFunction(&mut raw, self.0, name.as_ptr())) }?;
-        Ok(Function(raw))
+        Ok(Function { raw, starts_early: false })
     }
 }
 
 /// A kernel loaded on one GPU.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Function(pub(super) CUfunction);
+pub(crate) struct Function {
+    pub(super) raw: CUfunction,
+    /// Whether it is launched without waiting for the kernel ahead of it to flush its writes.
+    pub(super) starts_early: bool,
+}
 
 // SAFETY: a kernel may be launched and queried from any thread.
 unsafe impl Send for Function {}
@@ -46,10 +50,24 @@ unsafe impl Send for Function {}
 unsafe impl Sync for Function {}
 
 impl Function {
+    /// Uses programmatic dependent launch where it can, which costs the host a sixth less.
+    ///
+    /// # Safety
+    ///
+    /// If compiled for Hopper or later, the kernel runs `griddepcontrol.wait` in every thread before
+    /// it touches global memory.
+    pub unsafe fn starting_early(self, driver_version: (u32, u32)) -> Result<Self> {
+        let mut arch = 0;
+        // SAFETY: the pointer is to a local, and the function's module is never unloaded.
+        unsafe { call!(cuFuncGetAttribute(&mut arch, CU_FUNC_ATTRIBUTE_PTX_VERSION, self.raw)) }?;
+        // Older drivers cannot capture such a launch in a graph.
+        Ok(Self { starts_early: arch >= 90 && driver_version >= (12, 3), ..self })
+    }
+
     /// Opts in to more dynamic shared memory than the default 48 KiB.
     pub fn allow_shared_bytes(self, bytes: u32) -> Result<()> {
         let which = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
         // SAFETY: the function's module is never unloaded.
-        unsafe { call!(cuFuncSetAttribute(self.0, which, bytes as i32)) }
+        unsafe { call!(cuFuncSetAttribute(self.raw, which, bytes as i32)) }
     }
 }

@@ -7,7 +7,10 @@ use std::ffi::c_void;
 use std::ptr;
 use std::time::Duration;
 
-use cudarc::driver::sys::{CUevent, CUevent_flags, CUresult, CUstream, CUstream_flags};
+use cudarc::driver::sys::{
+    CUevent, CUevent_flags, CUlaunchAttribute, CUlaunchAttributeID, CUlaunchAttributeValue,
+    CUlaunchConfig, CUresult, CUstream, CUstream_flags,
+};
 
 use super::{Context, Function, Result};
 
@@ -96,22 +99,26 @@ impl Stream {
         shared_bytes: u32,
         params: &mut [*mut c_void],
     ) -> Result<()> {
-        let (params, extra) = (params.as_mut_ptr(), ptr::null_mut());
+        let mut early = CUlaunchAttribute {
+            id: CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+            pad: [0; 4],
+            value: CUlaunchAttributeValue { programmaticStreamSerializationAllowed: 1 },
+        };
+        let config = CUlaunchConfig {
+            gridDimX: gx,
+            gridDimY: gy,
+            gridDimZ: gz,
+            blockDimX: bx,
+            blockDimY: by,
+            blockDimZ: bz,
+            sharedMemBytes: shared_bytes,
+            hStream: self.raw,
+            attrs: &mut early,
+            numAttrs: function.starts_early.into(),
+        };
         // SAFETY: the caller's promise. The driver copies the parameters before it returns.
         unsafe {
-            call!(cuLaunchKernel(
-                function.0,
-                gx,
-                gy,
-                gz,
-                bx,
-                by,
-                bz,
-                shared_bytes,
-                self.raw,
-                params,
-                extra
-            ))
+            call!(cuLaunchKernelEx(&config, function.raw, params.as_mut_ptr(), ptr::null_mut()))
         }
     }
 

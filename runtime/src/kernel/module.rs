@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Acquire, Release};
 use std::sync::{Mutex, OnceLock};
 
-use kernsmith_abi::Entry;
+use kernsmith_abi::{Entry, EntrySet, Traits};
 
 use super::lent::lent_images;
 use super::{Image, Kernel, Variant};
@@ -92,8 +92,13 @@ impl Kernel {
             unsafe { Module::load(image) }.during(operation)
         })?;
         // A symbol is an identifier, so it holds no NUL.
-        let function =
+        let mut function =
             module.function(&CString::new(symbol).unwrap_or_default()).during(operation)?;
+        let is_hand_written = self.info.entries == EntrySet::default();
+        if !is_hand_written && !self.info.traits.has(Traits::CONSTANT_LOADS) {
+            // SAFETY: every schedule's entry point starts with `ks::await_earlier_kernels`.
+            function = unsafe { function.starting_early(gpu.driver_version) }.during(operation)?;
+        }
         Ok(Loaded {
             function,
             shared_bytes: Loaded::FREE_SHARED_BYTES.into(),

@@ -52,11 +52,11 @@ int cuInit(unsigned) { return INIT_RESULT; }
 int cuDriverGetVersion(int* version) { return store(version, VERSION); }
 int cuDeviceGetCount(int* count) { return store(count, 2); }
 
-#if VERSION >= 11040
+#if VERSION >= 11080
 
 #define COUNTED(name) int name() { return note(#name); }
 COUNTED(cuModuleLoadData) COUNTED(cuModuleGetFunction) COUNTED(cuFuncSetAttribute)
-COUNTED(cuLaunchKernel) COUNTED(cuLaunchHostFunc) COUNTED(cuStreamCreate)
+COUNTED(cuLaunchKernelEx) COUNTED(cuLaunchHostFunc) COUNTED(cuStreamCreate)
 COUNTED(cuStreamDestroy_v2) COUNTED(cuStreamQuery) COUNTED(cuStreamSynchronize)
 COUNTED(cuStreamWaitEvent) COUNTED(cuEventCreate) COUNTED(cuEventDestroy_v2)
 COUNTED(cuEventRecord) COUNTED(cuEventQuery) COUNTED(cuEventSynchronize)
@@ -69,6 +69,7 @@ COUNTED(cuGraphLaunch) COUNTED(cuGraphExecDestroy)
 int cuGetErrorName() { return invalid_value; }
 int cuGetErrorString() { return invalid_value; }
 int cuDeviceGet(int* device, int ordinal) { return store(device, ordinal); }
+int cuFuncGetAttribute(int* value) { return store(value, 90); }
 int cuDeviceGetName(char* name) { return !strcpy(name, "Fake"); }
 int cuDeviceTotalMem_v2(size_t* bytes) { return store(bytes, capacity_bytes); }
 int cuDevicePrimaryCtxRetain(intptr_t* primary, int device) { return store(primary, device + 1); }
