@@ -66,6 +66,24 @@ pub fn split(text: &str) -> Preamble {
     Preamble { hoisted, scoped, undefs }
 }
 
+/// Lines that hide the macros of `options` from our own code, whose names they could replace, and
+/// lines that bring them back. Those that configure the system's headers stay.
+pub(crate) fn option_macros(options: &[String]) -> (String, String) {
+    let lists = options.iter().enumerate().filter_map(|(at, option)| {
+        let rest = option.strip_prefix("-D").or_else(|| option.strip_prefix("--define-macro"))?;
+        Some(if rest.is_empty() { options.get(at + 1)?.as_str() } else { rest })
+    });
+    let definitions = lists.flat_map(|list| list.trim_start_matches('=').split(','));
+    let names = definitions.filter_map(|definition| definition.split(['=', '(']).next());
+    let hidden =
+        |name: &&str| cpp::is_identifier(name) && !name.starts_with('_') && *name != "NDEBUG";
+    let lines = |name| {
+        let hide = format!("#pragma push_macro(\"{name}\")\n#undef {name}\n");
+        (hide, format!("#pragma pop_macro(\"{name}\")\n"))
+    };
+    names.map(str::trim).filter(hidden).map(lines).unzip()
+}
+
 /// Whether any fragment includes a header whose needs cannot be seen from here.
 pub(crate) fn includes_foreign_code(spec: &Spec) -> bool {
     let mut paths = spec.fragments().into_iter().flat_map(cpp::includes);

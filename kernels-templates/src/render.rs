@@ -9,7 +9,7 @@ use serde::Serialize;
 use tera::{Context, Tera};
 
 use crate::context::{Flags, Variant};
-use crate::{Header, entries, headers_for, prelude, traits};
+use crate::{Header, entries, headers_for, preamble, prelude, traits};
 
 const TEMPLATES: [(&str, &str); 4] = [
     ("unit", include_str!("../templates/unit.tera")),
@@ -74,6 +74,7 @@ pub fn render(spec: &Spec) -> Result<Sources, RenderError> {
     let variants: Vec<_> =
         symbols.iter().enumerate().map(|(k, names)| Variant::new(spec, k, names.clone())).collect();
 
+    let (hide_macros, reveal_macros) = preamble::option_macros(&spec.options);
     let mut tera = Tera::new();
     tera.add_raw_templates(TEMPLATES).map_err(RenderError)?;
     let unit = |target: &str, entry_points: &[EntryPoint], schedule_headers: BTreeSet<&str>| {
@@ -83,6 +84,8 @@ pub fn render(spec: &Spec) -> Result<Sources, RenderError> {
         context.insert("algebra", algebra(spec));
         context.insert("flags", &Flags::new(spec, traits));
         context.insert("variants", &variants);
+        context.insert("hide_macros", &hide_macros);
+        context.insert("reveal_macros", &reveal_macros);
         context.insert("entry_points", entry_points);
         let headers: Vec<_> = prelude::includes(spec).into_iter().chain(schedule_headers).collect();
         context.insert("headers", &headers);
