@@ -18,7 +18,7 @@ pub fn rows() -> Vec<Row> {
     // Another seed gives cases that nothing was tuned on.
     let seed = std::env::var("KERNSMITH_SWEEP_SEED").ok().and_then(|seed| seed.parse().ok());
     let row = |index| {
-        let workload = case(&mut Rng::with_seed(seed.unwrap_or(0u64).wrapping_mul(CASES) ^ index));
+        let workload = case(&mut Rng::with_seed(u64::from(seed.unwrap_or(0u32)) * CASES + index));
         Row::native(&format!("{index:03}"), &workload.to_string(), workload)
             .target(Target::of_copy().must(MUST_EACH))
     };
