@@ -1,14 +1,18 @@
 //! Tiles that pass through shared memory.
 
+use crate::space::Divisor;
+
 crate::shared! {
-    header "ks/abi/tile.cuh";
+    header "ks/abi/tile.cuh" uses "ks/abi/space.cuh";
 
     /// The most dimensions along which a tile extends.
     const TILE_SLOTS: usize = 6;
     /// The most elements in a tile, which keeps [`SmallDivisor`] exact.
     const MAX_TILE_ELEMENTS: usize = 1 << 15;
-    /// The most operands that are tiled, which keeps the plan under 4 KiB.
+    /// The most operands that are tiled, which keeps the plan to about 4 KiB.
     const MAX_TILED_OPERANDS: usize = 7;
+    /// The most dimensions along which a group of tiles extends.
+    const GROUP_SLOTS: usize = 3;
     /// Stores of neighbouring threads start at multiples of this, since part of a sector costs
     /// more to write than all of it.
     const SECTOR_BYTES: usize = 32;
@@ -42,8 +46,31 @@ crate::shared! {
             slot_count: i32,
             /// The slot along which a line runs, in steps of that slot's lanes.
             sweep: i32,
+            /// The slot at each step of which a thread repeats its line, or -1. It has one lane.
+            repeat: i32,
             /// The number of lines: the product of the slots' lanes.
-            lines: i64,
+            lines: i32,
+        }
+
+        /// One dimension of a group of tiles.
+        GroupSlot {
+            /// The tile's slot that lies along it.
+            along: i32,
+            /// The group's extent, in tiles.
+            tiles: TileSlot,
+        }
+
+        /// Consecutive blocks take the tiles of a group, and the nest counts groups.
+        ///
+        /// Blocks that run together then lengthen each other's runs of memory, in every operand,
+        /// and find the sectors that they share in the cache.
+        GroupPlan {
+            /// The tiles in a whole group.
+            size: Divisor,
+            /// The number of [`Self::slots`] in use.
+            slot_count: i64,
+            /// The dimensions.
+            slots: [GroupSlot; GROUP_SLOTS],
         }
 
         /// A dimension along which an operand's tile falls into separate runs of memory.
@@ -81,6 +108,10 @@ crate::shared! {
             row_count: i32,
             /// How far along the run each step of a line goes, in bytes.
             sweep_bytes: i32,
+            /// The number of lines that write the ends of an output's runs, less their lanes.
+            end_lines: i32,
+            /// The pace of those lines along [`Self::sweep`].
+            end_pace: i32,
             /// The dimension that lines run along. Its steps are zero if that is the run itself.
             sweep: StageRow,
             /// The other dimensions across runs.

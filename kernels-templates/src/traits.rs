@@ -116,6 +116,31 @@ mod tests {
 
     use super::*;
 
+    fn traits(algorithm: &Algorithm, preamble: &str, option: &str) -> Traits {
+        of(&Spec {
+            name: "f".into(),
+            params: Vec::new(),
+            placeholders: Vec::new(),
+            combinations: vec![Vec::new()],
+            checked: true,
+            preamble: preamble.into(),
+            options: vec![option.into()],
+            algorithm: algorithm.clone(),
+        })
+    }
+
+    #[test]
+    fn code_that_may_load_constants_is_noticed_wherever_it_is() {
+        let loads = |body: &str, preamble: &str, option: &str| {
+            let algorithm = Algorithm::Elementwise { body: body.into(), loop_prep: String::new() };
+            traits(&algorithm, preamble, option).has(Traits::CONSTANT_LOADS)
+        };
+        assert!(loads("y = __ldg(&x[i])", "", "") && loads("", "", "-DLOAD=__ldg"));
+        assert!(loads("", "float first(const float* __restrict__ x);", ""));
+        assert!(loads("", "#include \"load.cuh\"", ""));
+        assert!(!loads("y = x[i]", "#include <cmath>", "-DN=1"));
+    }
+
     #[test]
     fn positions_are_kept_for_macros_wherever_they_are_defined() {
         let body = Algorithm::Elementwise { body: "y = AT".into(), loop_prep: String::new() };
@@ -131,19 +156,8 @@ mod tests {
         for (algorithm, name, flag) in
             [(body, "i", Traits::KEEPS_ORDER), (fold, "_index", Traits::INDEX)]
         {
-            let is_kept = |preamble: &str, option: &str| {
-                let spec = Spec {
-                    name: "f".into(),
-                    params: Vec::new(),
-                    placeholders: Vec::new(),
-                    combinations: vec![Vec::new()],
-                    checked: true,
-                    preamble: preamble.into(),
-                    options: vec![option.into()],
-                    algorithm: algorithm.clone(),
-                };
-                of(&spec).has(flag)
-            };
+            let is_kept =
+                |preamble: &str, option: &str| traits(&algorithm, preamble, option).has(flag);
             assert!(
                 is_kept(&format!("#define AT {name}"), "") && is_kept("", &format!("-DAT={name}"))
             );

@@ -7,7 +7,7 @@ use kernsmith_tests::forcing::{Integer, force};
 use kernsmith_tests::layouts::{Arranged, Arrangement, coordinates, ragged_shape};
 
 #[elementwise("S x, T y -> U z", "z = U(x) * 3 + U(y)",
-    types((S, T, U) = [(u8, u8, u8), (u16, u16, u16), (u32, u8, u32), (u8, u64, u16)]))]
+    types((S, T, U) = [(u8, u8, u8), (u16, u16, u16), (u32, u8, u32), (u64, u32, u64), (u8, u64, u16)]))]
 fn mix();
 
 #[elementwise("u32 x -> u32 total, u8 odd", "total += x; if (x & 1) odd = x")]
@@ -121,6 +121,7 @@ fn check(entry: Entry, cases: u64) {
     force(entry, cases, |rng| mixes::<u8, u8, u8>(rng, entry));
     force(entry, cases, |rng| mixes::<u16, u16, u16>(rng, entry));
     force(entry, cases, |rng| mixes::<u32, u8, u32>(rng, entry));
+    force(entry, cases, |rng| mixes::<u64, u32, u64>(rng, entry));
     force(entry, cases, |rng| mixes::<u8, u64, u16>(rng, entry));
     force(entry, cases, |rng| tallies(rng, entry));
     if entry != Entry::Tiled {
@@ -140,7 +141,7 @@ fn wide() {
 
 #[test]
 fn tiled() {
-    check(Entry::Tiled, 60);
+    check(Entry::Tiled, 100);
 }
 
 #[test]

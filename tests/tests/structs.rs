@@ -1,6 +1,8 @@
 //! `#[derive(Element)]` structs, as array elements and as scalars.
 
-use kernsmith::{Array, Element, Result, elementwise, reduction};
+use kernsmith::__private::Entry;
+use kernsmith::{Array, Element, Result, elementwise, reduction, s};
+use kernsmith_tests::forcing::force;
 
 #[derive(Clone, Copy, Debug, PartialEq, Element)]
 #[repr(C)]
@@ -57,6 +59,26 @@ fn a_struct_is_an_element_and_a_scalar() -> Result<()> {
     let transposed = (0..1000).map(|k| moved(&particles[k % 40 * 25 + k / 40]));
     assert_eq!(advance(array.t(), step)?.to_vec()?, transposed.collect::<Vec<_>>());
     Ok(())
+}
+
+#[test]
+fn structs_whose_size_is_no_power_of_two_pass_through_tiles() {
+    let particle = |id: usize| Particle { position: [0.0, 1.0], id: id as u16, flags: [3, 0] };
+    force(Entry::Tiled, 20, |rng| {
+        let (rows, columns, skipped) = (rng.usize(2..90), rng.usize(2..90), rng.usize(0..3));
+        let particles: Vec<_> = (0..rows * columns).map(particle).collect();
+        let input = Array::from_slice(&particles, [columns, rows]).unwrap();
+        let (blank, step) = (particle(65_535), Particle { position: [0.0; 2], ..particle(0) });
+        let mut output = Array::full([rows, skipped + columns], blank).unwrap();
+        advance::into(input.t(), step, output.slice_mut(s![.., skipped..]).unwrap()).unwrap();
+
+        let row = |row| {
+            let written = (0..columns).map(move |column| particle(column * rows + row));
+            std::iter::repeat_n(blank, skipped).chain(written)
+        };
+        assert!(output.to_vec().unwrap().into_iter().eq((0..rows).flat_map(row)));
+        advance::explain(input.t(), step).unwrap()
+    });
 }
 
 #[test]

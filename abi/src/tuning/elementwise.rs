@@ -7,7 +7,7 @@ crate::shared! {
     const ELEMENTWISE_THREADS: usize = 256;
     /// The packs that a thread of the flat and wide schedules has in flight, for a cheap body.
     ///
-    /// H200, 16384² plus a column: 94% of copy with one, 97% with two. Plus a row: 101%, 98%.
+    /// H200, 16384² plus a column: two are 3% faster than one. Plus a row: 3% slower.
     const PACKS_PER_THREAD: usize = 2;
     /// The elements that a thread of the strided schedule has in flight, unless the body is heavy.
     /// Not tuned.

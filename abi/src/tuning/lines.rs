@@ -1,25 +1,32 @@
 //! Tuned constants of the schedules that walk one tile in lines: `tiled` elementwise, and `short`.
 //!
-//! Figures are mean shares of copy over the sweep's tiled additions, on an H200.
+//! Figures are shares of copy on an H100: means over the tiled additions of three sweeps, unless a
+//! case is named.
 
 crate::shared! {
     header "ks/abi/tuning/lines.cuh";
 
-    /// The threads in a block. In f16: 82% with 256, and 82% with 128 on tiles of 36 KiB.
+    /// The threads in a block. In f16: 86.8% with 128, 87.7% with 256, 86.6% with 384.
     const LINE_THREADS: usize = 256;
-    /// Outputs narrower than this many bytes leave through shared memory, in wide stores.
+    /// Outputs narrower than this many bytes always leave through shared memory.
     ///
-    /// Through it against straight out: f16 82% and 79%; f32 85% and 86%; f64 88% both ways.
+    /// Wider ones do where they are misaligned: f32 has 91.8% with that, and 91.0% without.
     const DIRECT_OUTPUT_BYTES: usize = 4;
 
     structs {}
 }
 
-/// The shared memory that a tile may take, which lets four blocks share a Hopper multiprocessor.
+/// The tiles that a multiprocessor's shared memory must hold.
 ///
-/// In u8: 69% at 36 KiB, 73% at 44 and at 54.
-pub const TILE_BYTES: usize = 54 << 10;
+/// In f32: 90.2% with two, 91.6% with three, 91.3% with four. 16384² plus its transpose: 100%, 100%
+/// and 97%.
+pub const RESIDENT_TILES: usize = 3;
 /// An output's runs count as this many times shorter, since a store of part of a sector is costly.
 ///
-/// In f32: 84.9% at one, 85.5% at two, 85.8% at four. In u8: 73.5%, 72.9%, 72.0%.
-pub const OUTPUT_RUN_WEIGHT: usize = 2;
+/// In u8: 83.7% at two, 84.1% at four, 83.0% at six.
+pub const OUTPUT_RUN_WEIGHT: usize = 4;
+/// The most tiles in a group. f32 operands in three orders: 56% with one, 64% with 64 and with 256.
+pub const GROUP_TILES: usize = 64;
+/// Tiles are grouped where an input's runs are no longer than this. Otherwise the output's order is
+/// best: 16384² plus its transpose has 100% in that, and 98% in groups.
+pub const MAX_GROUPED_RUN_BYTES: usize = 128;

@@ -34,6 +34,12 @@ pub fn rows() -> Vec<Row> {
         Row::new("into", "elementwise `into`", into).target(of_floor().must(1.10).goal(1.02)),
         Row::new("allocating", "elementwise, allocating", allocating)
             .target(of_floor().must(1.20).goal(1.05)),
+        Row::new("transposed", "1024² + its transpose", |bench| {
+            let (x, y) = (Operand::contiguous(&[1024; 2]), Operand::permuted(&[1024; 2], &[1, 0]));
+            let workload = bench.sized(&Workload::add(x, y));
+            bench.python(&workload, PythonMethod::CallCost);
+            workload::race(bench, &workload, Method::CallCost)
+        }),
         Row::new("sum", "sum", |bench| flat_sum(bench, LEN))
             .target(of_floor().must(1.15).goal(1.02)),
         Row::new("sum-1e5", "sum of 10^5", |bench| flat_sum(bench, 100_000)).target(of_cub()),

@@ -49,8 +49,9 @@ struct Fold {
   using User = typename K::Accumulator;
   static constexpr bool plain = K::has_identity && __is_constructible(User);
   using Acc = If<plain, User, Optional<User>>;
-  static_assert(sizeof(Acc) <= abi::MAX_ELEMENT_BYTES, 
-                "reduce_type may take at most 256 bytes, less its alignment if it has no identity or default constructor");
+  static_assert(sizeof(Acc) <= abi::MAX_ELEMENT_BYTES,
+                "reduce_type may take at most 256 bytes, less its alignment if it has no identity or "
+                "default constructor");
 
   const typename K::Args& args;
 

@@ -1,5 +1,5 @@
 // A block with one tile: it fetches the inputs, each thread walks a few lines of results, and the
-// outputs leave in aligned chunks.
+// outputs leave directly or through shared memory.
 #pragma once
 #include "ks/abi/space.cuh"
 #include "ks/abi/tuning/lines.cuh"
@@ -18,21 +18,39 @@ struct Lines {
 
   struct Plan {
     abi::LinePlan lines;
+    abi::GroupPlan group;
     typename Tile<N>::Tiles nest;
     abi::Stage stages[N];
   };
-
-  template <class Tag>
-  static constexpr bool staged_output = Tag::bytes < abi::DIRECT_OUTPUT_BYTES;
 
   const typename K::Args& args;
   const Plan& plan;
   const Tile<N> tile;
 
-  KS_FN Lines(const typename K::Args& args, const Plan& plan)
-      : args(args), plan(plan), tile(Tile<N>{}.moved(plan.nest, 0, plan.nest.space.rank, blockIdx.x)) {
+  // Finds this block's tile, which a group at the edge of the nest may lack.
+  static KS_FN bool find_tile(const Plan& plan, Tile<N>& tile) {
+    const u32 group = quotient(blockIdx.x, plan.group.size);
+    u32 rest = blockIdx.x - group * u32(plan.group.size.extent);
+    tile = Tile<N>{}.moved(plan.nest, 0, plan.nest.space.rank, group);
+    KS_ROLLED for (int g = 0; g < int(plan.group.slot_count); ++g) {
+      const abi::GroupSlot& slot = plan.group.slots[g];
+      const int coordinate = take(rest, slot.tiles.lanes), room = tile.extent(slot.tiles) - coordinate;
+      if (room <= 0) return false;
+      if (room > 1) tile.last_along &= ~slot.tiles.dim_bit;
+      const u32 elements = coordinate * plan.lines.slots[slot.along].extent;
+      KS_UNROLL for (int j = 0; j < N; ++j) tile.offsets[j] += elements * plan.stages[j].global[slot.along];
+    }
+    return true;
+  }
+
+  KS_FN Lines(const typename K::Args& args, const Plan& plan, const Tile<N>& tile)
+      : args(args), plan(plan), tile(tile) {
     tile.template fetch<K, threads>(args, plan.lines.slots, plan.stages, dynamic_shared);
     await_copies();
+  }
+
+  KS_FN bool stages_outputs() const {
+    return K::Outputs::smallest_bytes() < abi::DIRECT_OUTPUT_BYTES || plan.stages[K::Inputs::count].lines > 0;
   }
 
   // Calls `compute(count, at, outputs)` for this thread's results, `U` at a time where it can.
@@ -41,28 +59,34 @@ struct Lines {
   KS_FN void walk(Compute compute) const {
     const abi::LinePlan& lines = plan.lines;
     const int pace = lines.slots[lines.sweep].lanes.extent;
-    Cursor<N> step = {};
+    const int passes = lines.repeat < 0 ? 1 : tile.extent(lines.slots[lines.repeat]);
+    Cursor<N> step = {}, next_pass = {};
     step.advance(plan.stages, lines.sweep, pace);
+    next_pass.advance(plan.stages, greatest(lines.repeat, 0), 1);
 
-    KS_ROLLED for (int line = threadIdx.x; line < int(lines.lines); line += threads) {
-      Cursor<N> cursor = {{}, tile.offsets};
-      KS_UNROLL for (int j = 0; j < operand_count<K>; ++j) cursor.shared[j] = tile.origin(args, plan.stages[j], j);
+    KS_ROLLED for (int line = threadIdx.x; line < lines.lines; line += threads) {
+      Cursor<N> start = {{}, tile.offsets};
+      KS_UNROLL for (int j = 0; j < operand_count<K>; ++j) start.shared[j] = tile.origin(args, plan.stages[j], j);
       u32 rest = line;
-      int left = 0;
+      int length = 0;
       bool inside = true;
       KS_UNROLL for (int s = 0; s < abi::TILE_SLOTS; ++s) {
         if (s == lines.slot_count) break;
         const int coordinate = take(rest, lines.slots[s].lanes);
         const int room = tile.extent(lines.slots[s]) - coordinate;
         inside &= room > 0;
-        if (s == lines.sweep) left = room;
-        cursor.advance(plan.stages, s, coordinate);
+        if (s == lines.sweep) length = room;
+        start.advance(plan.stages, s, coordinate);
       }
       if (!inside) continue;
-      if constexpr (U > 1) {
-        KS_ROLLED for (; left > (U - 1) * pace; left -= U * pace) take_results<U>(cursor, step, compute);
+      KS_ROLLED for (int pass = 0; pass < passes; ++pass, start.advance(next_pass)) {
+        Cursor<N> cursor = start;
+        int left = length;
+        if constexpr (U > 1) {
+          KS_ROLLED for (; left > (U - 1) * pace; left -= U * pace) take_results<U>(cursor, step, compute);
+        }
+        KS_ROLLED for (; left > 0; left -= pace) take_results<1>(cursor, step, compute);
       }
-      KS_ROLLED for (; left > 0; left -= pace) take_results<1>(cursor, step, compute);
     }
   }
 
@@ -78,7 +102,7 @@ struct Lines {
     compute(Int<Count>{}, at, outputs);
     KS_UNROLL for (int u = 0; u < Count; ++u) {
       K::Outputs::for_each([&](auto output) KS_INLINE {
-        if constexpr (staged_output<decltype(output)>) {
+        if (stages_outputs()) {
           at[u].element(output) = outputs[u][output];
         } else {
           *output.at(args, at[u].global[output]) = outputs[u][output];
@@ -88,14 +112,12 @@ struct Lines {
   }
 
   KS_FN void store() const {
-    if constexpr (K::Outputs::smallest_bytes() < abi::DIRECT_OUTPUT_BYTES) __syncthreads();
+    if (!stages_outputs()) return;
+    __syncthreads();
     K::Outputs::for_each([&](auto output) KS_INLINE {
-      if constexpr (staged_output<decltype(output)>) {
-        tile.template for_each_chunk<threads, abi::SECTOR_BYTES>(
-            args, plan.lines.slots, plan.stages[output], output, dynamic_shared,
-            [](const char* shared, char* global, int begin, int end)
-                KS_INLINE { store_chunk<alignof(TypeOf<decltype(output)>)>(global, shared, begin, end); });
-      }
+      constexpr int grain = alignof(TypeOf<decltype(output)>);
+      using Piece = If<grain == 1, u8, If<grain == 2, u16, If<grain == 4, u32, u64>>>;
+      tile.template store<threads, Piece>(args, plan.lines.slots, plan.stages[output], output, dynamic_shared);
     });
   }
 };

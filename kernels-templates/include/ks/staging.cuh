@@ -16,6 +16,11 @@ KS_FN int take(u32& rest, const abi::SmallDivisor& by) {
   return coordinate;
 }
 
+template <class Piece>
+KS_FN void copy(char* to, const char* from) {
+  *reinterpret_cast<Piece*>(to) = *reinterpret_cast<const Piece*>(from);
+}
+
 // One tile of a nest whose space counts tiles.
 template <int N>
 struct Tile {
@@ -44,12 +49,12 @@ struct Tile {
     return stage.origin + int((u64(args.data[operand]) + offsets[operand]) & 15);
   }
 
-  // Calls `move(shared, global, begin, end)` for each chunk that holds part of an operand's tile.
-  // Bytes `begin..end` of the chunk, clipped to `0..16`, belong to the tile. A run's first chunk
-  // starts at a multiple of `Alignment`.
-  template <int Threads, int Alignment, class Args, class Move>
-  KS_FN void for_each_chunk(const Args& args, const abi::TileSlot* slots, const abi::Stage& stage,
-                            int operand, char* buffer, Move move) const {
+  // Shares an operand's tile among `lines` lines, which step `pace` runs at a time, and calls
+  // `visit(shared, global, run_bytes, along)` with the start of each run. `lane(rest)` takes a line's
+  // place along its runs, in bytes, off its number.
+  template <int Threads, class Args, class Lane, class Visit>
+  KS_FN void for_each_run(const Args& args, const abi::TileSlot* slots, const abi::Stage& stage, int operand,
+                          char* buffer, int lines, int pace, Lane lane, Visit visit) const {
     int low = stage.low, run_bytes = stage.run_bytes;
     if (last_along & stage.ragged_dims) {
       KS_ROLLED for (u32 left = stage.run_slots; left != 0; left &= left - 1) {
@@ -60,9 +65,9 @@ struct Tile {
       }
     }
 
-    KS_ROLLED for (int line = threadIdx.x; line < stage.lines; line += Threads) {
+    KS_ROLLED for (int line = threadIdx.x; line < lines; line += Threads) {
       u32 rest = line;
-      int along = 16 * take(rest, stage.chunks);
+      int along = lane(rest);
       char* global = args.data[operand] + offsets[operand] + low;
       char* shared = buffer + origin(args, stage, operand) + low;
       int left = extent(stage.sweep.slot);
@@ -76,15 +81,27 @@ struct Tile {
       global += rest * stage.sweep.global;
       shared += int(rest) * stage.sweep.shared;
 
-      const int pace = stage.sweep.slot.lanes.extent;
       const i64 global_step = u32(pace) * stage.sweep.global;
       const int shared_step = pace * stage.sweep.shared;
       KS_ROLLED for (left -= rest; left > 0; left -= pace) {
-        const int at = along - (u32(u64(global)) & (Alignment - 1));
-        if (at < run_bytes && (Alignment == 16 || at > -16)) move(shared + at, global + at, -at, run_bytes - at);
+        visit(shared, global, run_bytes, along);
         global += global_step, shared += shared_step, along += stage.sweep_bytes;
       }
     }
+  }
+
+  // Calls `move(shared, global, at, run_bytes)` for each chunk that may hold part of a run. The
+  // stretch of `Alignment` bytes around the chunk starts `at` bytes into the run.
+  template <int Threads, int Alignment, class Args, class Move>
+  KS_FN void for_each_chunk(const Args& args, const abi::TileSlot* slots, const abi::Stage& stage,
+                            int operand, char* buffer, Move move) const {
+    for_each_run<Threads>(
+        args, slots, stage, operand, buffer, stage.lines, stage.sweep.slot.lanes.extent,
+        [&](u32& rest) KS_INLINE { return 16 * take(rest, stage.chunks); },
+        [&](char* shared, char* global, int run_bytes, int along) KS_INLINE {
+          const int at = along - (u32(u64(global)) & (Alignment - 1));
+          move(shared + at, global + at, Alignment == 16 ? at : at - (along & 16), run_bytes);
+        });
   }
 
   // Starts copying every input's tile into `buffer`; `await_copies` ends it. Whole chunks are read:
@@ -99,9 +116,34 @@ struct Tile {
         return;
       }
       for_each_chunk<Threads, 16>(args, slots, stages[input], input, buffer,
-                                  [](char* shared, const char* global, int, int)
-                                      KS_INLINE { copy_async(shared, global); });
+                                  [](char* shared, const char* global, int at, int run_bytes) KS_INLINE {
+                                    if (at < run_bytes) copy_async(shared, global);
+                                  });
     });
+  }
+
+  // Writes an output's tile from `buffer`, in one transaction for each sector: whole ones in chunks,
+  // and those at the ends of runs by a thread for each `Piece`.
+  template <int Threads, class Piece, class Args>
+  KS_FN void store(const Args& args, const abi::TileSlot* slots, const abi::Stage& stage, int operand,
+                   char* buffer) const {
+    constexpr int sector = abi::SECTOR_BYTES, pieces = sector / sizeof(Piece);
+    for_each_chunk<Threads, sector>(args, slots, stage, operand, buffer,
+                                    [](const char* shared, char* global, int at, int run_bytes) KS_INLINE {
+                                      if (at >= 0 && at + sector <= run_bytes) copy<uint4>(global, shared);
+                                    });
+    const auto lane = [](u32& rest) KS_INLINE {
+      const int along = rest % pieces * sizeof(Piece);
+      rest /= pieces;
+      return along;
+    };
+    for_each_run<Threads>(
+        args, slots, stage, operand, buffer, stage.end_lines * pieces, stage.end_pace, lane,
+        [](const char* shared, char* global, int run_bytes, int along) KS_INLINE {
+          const int head = -u32(u64(global)) & (sector - 1), tail = head + ((run_bytes - head) & -sector);
+          if (along < least(head, run_bytes)) copy<Piece>(global + along, shared + along);
+          if (tail >= 0 && tail + along < run_bytes) copy<Piece>(global + tail + along, shared + tail + along);
+        });
   }
 };
 
@@ -135,29 +177,5 @@ struct Cursor {
     return values;
   }
 };
-
-template <class Piece>
-KS_FN void store_piece(char* global, const char* shared, int& at, bool wanted) {
-  if (!wanted) return;
-  *reinterpret_cast<Piece*>(global + at) = *reinterpret_cast<const Piece*>(shared + at);
-  at += sizeof(Piece);
-}
-
-// Writes bytes `begin..end` of a chunk, clipped to `0..16`, in the fewest aligned pieces. Both are
-// multiples of `Grain`.
-template <int Grain>
-KS_FN void store_chunk(char* global, const char* shared, int begin, int end) {
-  int at = 0;
-  if (begin <= 0 && end >= 16) return store_piece<uint4>(global, shared, at, true);
-  at = greatest(begin, 0);
-  end = least(end, 16);
-  store_piece<u8>(global, shared, at, Grain <= 1 && at & 1);
-  store_piece<u16>(global, shared, at, Grain <= 2 && at & 2 && at + 2 <= end);
-  store_piece<u32>(global, shared, at, Grain <= 4 && at & 4 && at + 4 <= end);
-  store_piece<u64>(global, shared, at, at + 8 <= end);
-  store_piece<u32>(global, shared, at, Grain <= 4 && at + 4 <= end);
-  store_piece<u16>(global, shared, at, Grain <= 2 && at + 2 <= end);
-  store_piece<u8>(global, shared, at, Grain <= 1 && at < end);
-}
 
 }  // namespace ks

@@ -45,6 +45,10 @@ impl<const WORDS: usize> Block<WORDS> {
         }
     }
 
+    pub(crate) fn extend(&mut self, other: &Self) {
+        self.push_bytes(bytemuck::cast_slice(other.words()));
+    }
+
     /// The first member, to fill in what was not known when it was pushed.
     pub(crate) fn first_mut<T: Field>(&mut self) -> &mut T {
         assert!(size_of::<T>() <= size_of_val(self.words()) && align_of::<T>() <= 8);

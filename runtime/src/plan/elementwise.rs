@@ -7,7 +7,7 @@ use kernsmith_abi::tuning::elementwise::{
 };
 use kernsmith_abi::{Entry, Traits};
 
-use super::{Launch, Nest, PlanBlock, Target, lines};
+use super::{Launch, Nest, PlanBlock, Target, lines, memo};
 
 /// Walks the nest in the order of its first output, unless the body reads `i`.
 pub(crate) fn simplify(nest: &mut Nest, traits: Traits) {
@@ -100,8 +100,9 @@ fn wide(nest: &mut Nest, lanes: usize, target: &Target, block: &mut PlanBlock) -
     Some(Launch::new(Entry::Wide, reason, blocks_for(packs, target), THREADS))
 }
 
-#[inline(never)]
 fn tiled(nest: &mut Nest, target: &Target, block: &mut PlanBlock) -> Option<Launch> {
     let reason = "operands are transposed, misaligned or have short rows";
-    lines::plan(nest, target, Entry::Tiled, reason, block, |_, _| {})
+    memo::recall(Entry::Tiled, nest, target, block, |nest, block| {
+        lines::plan(nest, target, Entry::Tiled, reason, block, |_, _| {})
+    })
 }

@@ -6,15 +6,22 @@ use std::cmp::Reverse;
 use kernsmith_abi::Entry;
 use kernsmith_abi::reduce::REDUCED_SLOTS;
 use kernsmith_abi::space::WIDE_BYTES;
-use kernsmith_abi::tile::{LinePlan, SmallDivisor, TILE_SLOTS};
-use kernsmith_abi::tuning::lines::{DIRECT_OUTPUT_BYTES, LINE_THREADS as THREADS, TILE_BYTES};
+use kernsmith_abi::tile::{LinePlan, SECTOR_BYTES, SmallDivisor, TILE_SLOTS};
+use kernsmith_abi::tuning::lines::{
+    DIRECT_OUTPUT_BYTES, LINE_THREADS as THREADS, OUTPUT_RUN_WEIGHT, RESIDENT_TILES,
+};
+use kernsmith_abi::tuning::reduce;
 
 use super::stage::unstaged;
 use super::tile::{Slots, Tile, count_tiles};
-use super::{Launch, Nest, PlanBlock, Target};
+use super::{Launch, Nest, Operand, PlanBlock, Target, group};
 
 /// What finding a line costs, in elements.
-const LINE_COST: usize = 6;
+const LINE_COST: usize = 8;
+/// What repeating a line costs, in elements.
+const PASS_COST: usize = 2;
+/// The shared memory that the driver keeps for each block.
+const RESERVED_SHARED_BYTES: usize = 1 << 10;
 /// With fewer elements than this in each result, the order of stores matters more than of reads.
 const FEW_ELEMENTS: usize = 32;
 const WARP: usize = 32;
@@ -34,12 +41,13 @@ pub(super) fn plan(
     {
         return None;
     }
-    let staged = nest.operands.iter().enumerate().fold(0, |mask, (k, operand)| {
-        mask | u32::from(k < nest.inputs || operand.bytes < DIRECT_OUTPUT_BYTES) << k
-    });
+    let staged =
+        (1 << if stages_outputs(nest, folds) { nest.operands.len() } else { nest.inputs }) - 1;
     let kept_slots = if folds { TILE_SLOTS - REDUCED_SLOTS } else { TILE_SLOTS };
-    let budget = target.forced.tile_bytes.unwrap_or(TILE_BYTES).min(target.max_shared_bytes);
-    let tile = Tile::covering(nest, staged, nest.reduced_dims())?.grown(|tile| {
+    let share = (target.max_shared_bytes / RESIDENT_TILES).saturating_sub(RESERVED_SHARED_BYTES);
+    let budget = target.forced.tile_bytes.unwrap_or(share).min(target.max_shared_bytes);
+    let weight = if folds { reduce::OUTPUT_RUN_WEIGHT } else { OUTPUT_RUN_WEIGHT };
+    let tile = Tile::covering(nest, staged, nest.reduced_dims())?.grown(weight, |tile| {
         (tile.extended(nest.kept_dims()).len() <= kept_slots && tile.shared_bytes() <= budget)
             .then_some(1)
     });
@@ -59,9 +67,9 @@ pub(super) fn plan(
     });
     preface(nest, block);
     block.push(&lines(&tile, &slots, kept.len().max(1), count));
-    let (stages, counter, extents) =
-        (tile.stages(&slots, THREADS), unstaged(&nest.counter, &slots), tile.extents);
-    drop(tile);
+    let (stages, counter) = (tile.stages(&slots, THREADS), unstaged(&nest.counter, &slots));
+    let (group, extents) = group::plan(tile, &slots);
+    block.push(&group);
 
     count_tiles(nest, &extents);
     nest.encode(false, block);
@@ -69,7 +77,25 @@ pub(super) fn plan(
         block.push(&nest.counter);
     }
     stages.iter().chain(folds.then_some(&counter)).for_each(|stage| block.push(stage));
-    Some(Launch { shared_bytes, ..Launch::new(entry, reason, nest.size(0..nest.rank), THREADS) })
+    let blocks = nest.size(0..nest.rank) * group.size.extent;
+    Some(Launch { shared_bytes, ..Launch::new(entry, reason, blocks, THREADS) })
+}
+
+/// Whether the outputs leave through shared memory, in whole sectors.
+///
+/// A warp that stores straight to a misaligned row writes two sectors in part, which is slow. But
+/// folds write little, and operands in three orders need all the room for a longer tile.
+fn stages_outputs(nest: &Nest, folds: bool) -> bool {
+    let is_misaligned = |output: &Operand| {
+        let rows = (0..nest.rank).filter(|&dim| Some(dim) != nest.innermost(output));
+        let bits = rows.fold(output.address, |bits, dim| bits | output.strides[dim] as u64);
+        !bits.is_multiple_of(SECTOR_BYTES as u64)
+    };
+    let innermost = nest.operands.iter().filter_map(|operand| nest.innermost(operand));
+    let orders = innermost.fold(0u32, |dims, dim| dims | 1 << dim).count_ones();
+    nest.outputs().iter().any(|output| {
+        output.bytes < DIRECT_OUTPUT_BYTES || (!folds && orders < 3 && is_misaligned(output))
+    })
 }
 
 /// Cuts a tile into about a line for each thread, so that finding a line costs little beside it.
@@ -77,17 +103,33 @@ pub(super) fn plan(
 fn lines(tile: &Tile, slots: &Slots, slot_count: usize, count: usize) -> LinePlan {
     let mut slots = tile.describe(slots);
     let results: usize = slots[..slot_count].iter().map(|slot| slot.extent as usize).product();
-    let cut = |slot: usize| {
-        let extent = slots[slot].extent as usize;
-        let across = results / extent;
+    let extent = |slot: usize| slots[slot].extent as usize;
+    let cut = |(sweep, repeat): (usize, Option<usize>)| {
+        let passes = repeat.map_or(1, extent);
+        let across = results / (extent(sweep) * passes);
         // Threads side by side along the first slot meet in the fewest banks.
-        let fewest = if slot == 0 { extent.min(WARP) } else { 1 };
-        let lanes = (THREADS / across).clamp(fewest, extent);
-        let cost =
-            (across * lanes).div_ceil(THREADS) * (extent.div_ceil(lanes) * count + LINE_COST);
-        (cost, Reverse(slot), lanes, across * lanes)
+        let fewest = if sweep == 0 { extent(0).min(WARP) } else { 1 };
+        let lanes = (THREADS / across).clamp(fewest, extent(sweep));
+        let lines = across * lanes;
+        let each = passes * (extent(sweep).div_ceil(lanes) * count + PASS_COST) + LINE_COST;
+        // The work of all warps counts, and so does how long the busiest holds the tile.
+        let warps = lines.div_ceil(WARP) + lines.next_multiple_of(THREADS) / WARP;
+        (warps * each, Reverse(sweep), repeat, lanes, lines)
     };
-    let (_, Reverse(sweep), lanes, lines) = (1..slot_count).map(cut).fold(cut(0), Ord::min);
+    let choices = (0..slot_count).flat_map(|sweep| {
+        let repeats = (1..slot_count).filter(move |&slot| slot != sweep).map(Some);
+        repeats.chain([None]).map(move |repeat| (sweep, repeat))
+    });
+    let (_, Reverse(sweep), repeat, lanes, lines) = choices.map(cut).fold(cut((0, None)), Ord::min);
     slots[sweep].lanes = SmallDivisor::new(lanes);
-    LinePlan { slots, slot_count: slot_count as i32, sweep: sweep as i32, lines: lines as i64 }
+    if let Some(slot) = repeat {
+        slots[slot].lanes = SmallDivisor::new(1);
+    }
+    LinePlan {
+        slots,
+        slot_count: slot_count as i32,
+        sweep: sweep as i32,
+        repeat: repeat.map_or(-1, |slot| slot as i32),
+        lines: lines as i32,
+    }
 }

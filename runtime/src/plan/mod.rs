@@ -6,8 +6,10 @@
 mod block;
 mod contract;
 pub(crate) mod elementwise;
+mod group;
 pub(crate) mod host;
 mod lines;
+mod memo;
 mod nest;
 pub(crate) mod reduce;
 mod reduce_tiled;
@@ -28,7 +30,7 @@ pub(crate) use nest::{Nest, Operand};
 pub(crate) const MAX_BLOCKS: u64 = i32::MAX as u64;
 
 /// What a planner knows of the kernel and the GPU.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Target {
     pub entries: EntrySet,
     pub traits: Traits,
@@ -39,7 +41,7 @@ pub(crate) struct Target {
 }
 
 /// Choices taken from the planner, so that small inputs can reach every path of every schedule.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Forced {
     /// The schedule to use wherever it gives the right answer.
     pub entry: Option<Entry>,

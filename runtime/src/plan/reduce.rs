@@ -2,14 +2,14 @@
 
 use kernsmith_abi::reduce::{MAX_COLUMNS_ACCUMULATOR_BYTES, Share};
 use kernsmith_abi::tuning::reduce::{
-    LONE_ROW_LOADS, MIN_ROUNDS, MIN_ROW_BYTES, MIN_TILED_ELEMENTS, REDUCE_LOADS,
+    FEW_COLUMNS, LONE_ROW_LOADS, MIN_ROUNDS, MIN_ROW_BYTES, MIN_TILED_ELEMENTS, REDUCE_LOADS,
     REDUCE_LOADS_COSTLY, REDUCE_THREADS as THREADS,
 };
 use kernsmith_abi::{Entry, Traits};
 
 use super::nest::MAX_NARROW;
 use super::share::{Sharing, Team, is_lean, splits_to_fill, word_bytes};
-use super::{Launch, Nest, Operand, PlanBlock, Target, contract, lines, reduce_tiled};
+use super::{Launch, Nest, Operand, PlanBlock, Target, contract, lines, memo, reduce_tiled};
 
 const WARP: u64 = 32;
 /// The threads that a multiprocessor needs, counting later waves, for the last wave not to matter.
@@ -69,12 +69,18 @@ pub(crate) fn plan(nest: &mut Nest, count: u64, target: &Target, block: &mut Pla
         return launch;
     }
     if target.tries(Entry::ReduceShort, tiles)
-        && let Some(launch) = short(nest, count, target, block)
+        && let Some(launch) =
+            memo::recall(Entry::ReduceShort, nest, target, block, |nest, block| {
+                short(nest, target, block)
+            })
     {
         return launch;
     }
     if target.tries(Entry::ReduceTiled, tiles)
-        && let Some(launch) = reduce_tiled::plan(nest, target, block)
+        && let Some(launch) =
+            memo::recall(Entry::ReduceTiled, nest, target, block, |nest, block| {
+                reduce_tiled::plan(nest, target, block)
+            })
     {
         return launch;
     }
@@ -101,8 +107,15 @@ fn team(nest: &Nest, rounds: u64, pitch: u64, fewest: u64, target: &Target) -> T
 }
 
 /// A team for a nest whose neighbouring results are neighbours in memory.
-fn team_across(nest: &Nest, rounds: u64, target: &Target) -> Team {
-    let pitch = nest.extents[nest.reduced].min(WARP).next_power_of_two();
+fn team_across(nest: &Nest, rounds: u64, in_packs: bool, target: &Target) -> Team {
+    let steps = &nest.operands[nest.largest_input()].strides;
+    let follows_on =
+        |&dim: &usize| steps[dim - 1].checked_mul(nest.extents[dim - 1] as i64) == Some(steps[dim]);
+    let row_end = nest.reduced + 1 + (nest.reduced + 1..nest.rank).take_while(follows_on).count();
+    let is_tall =
+        in_packs && nest.size(nest.kept_dims()) <= FEW_COLUMNS as u64 && rounds >= THREADS as u64;
+    let widest = if is_tall { PACKS_PER_LINE } else { WARP };
+    let pitch = nest.size(nest.reduced..row_end).min(widest).next_power_of_two();
     team(nest, rounds, pitch, WARP / pitch, target)
 }
 
@@ -227,7 +240,7 @@ fn columns(nest: &mut Nest, count: u64, target: &Target, block: &mut PlanBlock) 
     nest.move_inward(longest, 0);
     let run = nest.extents[0];
     nest.extents[0] = run.div_ceil(loads_in_flight(target.traits));
-    let team = team_across(nest, nest.size(nest.reduced_dims()), target);
+    let team = team_across(nest, nest.size(nest.reduced_dims()), true, target);
     let reason = "the inputs have aligned rows along a kept axis";
     let direct = Direct {
         entry: Entry::ReduceColumns,
@@ -243,10 +256,11 @@ fn columns(nest: &mut Nest, count: u64, target: &Target, block: &mut PlanBlock) 
     }))
 }
 
-fn short(nest: &mut Nest, count: u64, target: &Target, block: &mut PlanBlock) -> Option<Launch> {
+fn short(nest: &mut Nest, target: &Target, block: &mut PlanBlock) -> Option<Launch> {
     let reason = "each result has few elements, in short, misaligned or transposed rows";
     lines::plan(nest, target, Entry::ReduceShort, reason, block, |nest, block| {
         let Nest { first_index, first_result, .. } = *nest;
+        let count = nest.size(nest.reduced_dims());
         let one_step = Share { steps: 1, steps_per_split: 1, ..Share::default() };
         block.push(&Share { count: count as i64, first_index, first_result, ..one_step });
     })
@@ -256,7 +270,7 @@ fn strided(nest: &Nest, count: u64, target: &Target, block: &mut PlanBlock) -> L
     let steps_per_round = loads_in_flight(target.traits);
     let rounds = count.div_ceil(steps_per_round);
     let team = match nest.innermost(&nest.operands[nest.largest_input()]) {
-        Some(dim) if dim >= nest.reduced => team_across(nest, rounds, target),
+        Some(dim) if dim >= nest.reduced => team_across(nest, rounds, false, target),
         _ => team(nest, rounds, 1, WARP, target),
     };
     let reason = match target.entries.contains(Entry::ReduceTiled) {

@@ -3,7 +3,7 @@
 use kernsmith_abi::reduce::{PiecePlan, REDUCED_SLOTS};
 use kernsmith_abi::space::WIDE_BYTES;
 use kernsmith_abi::tile::{SmallDivisor, TILE_SLOTS};
-use kernsmith_abi::tuning::reduce::{REDUCE_THREADS as THREADS, TILE_BYTES};
+use kernsmith_abi::tuning::reduce::{OUTPUT_RUN_WEIGHT, REDUCE_THREADS as THREADS, TILE_BYTES};
 use kernsmith_abi::{Entry, Traits};
 
 use super::share::{Sharing, Team, splits_to_fill, word_bytes};
@@ -23,7 +23,7 @@ pub(super) fn plan(nest: &mut Nest, target: &Target, block: &mut PlanBlock) -> O
     }
     let ordered = target.traits.has(Traits::KEEPS_ORDER);
     let tile = Tile::covering(nest, (1 << nest.inputs) - 1, 0..0)?
-        .grown(|tile| rate(tile, nest, ordered, budget));
+        .grown(OUTPUT_RUN_WEIGHT, |tile| rate(tile, nest, ordered, budget));
     let shared_bytes = buffers(&tile, nest) * tile.shared_bytes() + exchange_bytes;
     if !tile.is_usable(0..nest.rank, THREADS, target) || shared_bytes > target.max_shared_bytes {
         return None;

@@ -10,6 +10,8 @@ use super::{Launch, Nest, Target};
 
 /// The most blocks along a grid's second dimension.
 const MAX_SPLITS: u64 = 65_535;
+/// Beside this many rounds of loads, starting and combining cost a block little.
+const LONG_BLOCK_ROUNDS: u64 = 4 * MIN_ROUNDS as u64;
 
 /// The threads that share a result. Both numbers are powers of two.
 #[derive(Clone, Copy, Debug)]
@@ -29,8 +31,14 @@ pub(super) fn splits_to_fill(nest: &Nest, tiles: u64, rounds: u64, target: &Targ
     if rounds <= MIN_ROUNDS as u64 {
         return 1;
     }
-    // Two or three blocks of other kernels are resident, so six make whole waves either way.
-    let resident = if is_lean(nest, target) { REDUCE_RESIDENT_BLOCKS as u64 } else { 6 };
+    // Other kernels have two, three or four blocks resident. Twelve make whole waves of any of them,
+    // which matters where blocks run long.
+    let is_long = tiles.saturating_mul(rounds) >= 12 * target.multiprocessors * LONG_BLOCK_ROUNDS;
+    let resident = match (is_lean(nest, target), is_long) {
+        (true, _) => REDUCE_RESIDENT_BLOCKS as u64,
+        (false, true) => 12,
+        (false, false) => 6,
+    };
     let wave = target.multiprocessors * resident;
     let time = |splits: u64| {
         let overhead = if splits > 1 { MIN_ROUNDS as u64 } else { 1 };

@@ -89,6 +89,21 @@ impl Tile<'_> {
         (placement.run_bytes + greatest_skew).next_multiple_of(alignment) / CHUNK
     }
 
+    /// Whether every run of operand `k`, in every tile, is whole sectors.
+    pub(crate) fn is_in_sectors(&self, k: usize) -> bool {
+        let (operand, placement) = (&self.nest.operands[k], self.place(k));
+        let bits = (0..self.nest.rank).fold(operand.address as i64, |bits, dim| {
+            let (stride, whole) = (operand.strides[dim], self.nest.extents[dim] as i64);
+            bits | match placement.run_dims >> dim & 1 != 0 {
+                true if stride < 0 => 1,
+                true if self.covers(dim) => 0,
+                true => (stride * self.extents[dim] as i64) | (stride * whole),
+                false => stride,
+            }
+        });
+        (bits as usize | placement.run_bytes).is_multiple_of(SECTOR_BYTES)
+    }
+
     /// Every operand's stage, one after another in shared memory, for a block of `threads`.
     pub(crate) fn stages(
         &self,
@@ -125,6 +140,9 @@ impl Tile<'_> {
                 }
             }
             share_copying(&mut stage, self.chunks(k, &placement), rows, threads);
+            if k >= self.nest.inputs && !self.is_in_sectors(k) {
+                share_ends(&mut stage, self.nest.operands[k].bytes, threads);
+            }
             stage
         };
         (0..self.orders.len()).map(stage).collect()
@@ -165,6 +183,21 @@ fn share_copying(
     }
     stage.row_count = rows.len() as i32;
     stage.rows[..rows.len()].copy_from_slice(&rows);
+}
+
+/// Gives the two ends of each run a thread for each element of a sector.
+fn share_ends(stage: &mut Stage, element_bytes: usize, threads: usize) {
+    let rows = stage.rows[..stage.row_count as usize].iter();
+    let (across, extent) =
+        (rows.map(|row| row.slot.extent).product::<i32>(), stage.sweep.slot.extent);
+    let at_once = ((threads / SECTOR_BYTES) << element_bytes.trailing_zeros().min(3)) as i32;
+    (stage.end_lines, stage.end_pace) = match stage.sweep_bytes {
+        0 => {
+            let pace = (at_once / across).clamp(1, extent);
+            (across * pace, pace)
+        }
+        _ => (across, extent),
+    };
 }
 
 /// The stage of an operand that stays in global memory.

@@ -143,7 +143,7 @@ fn staged_chunks_hold_every_element_and_never_collide() {
         let (nest, budget) = (random_nest(rng, 10_000, false), rng.usize(200..3000));
         let tile = Tile::covering(&nest, u32::MAX, 0..0)
             .unwrap()
-            .grown(|tile| (tile.shared_bytes() <= budget).then_some(1));
+            .grown(2, |tile| (tile.shared_bytes() <= budget).then_some(1));
         let dims = tile.extended(0..nest.rank);
         let slots: Slots = std::array::from_fn(|slot| dims.get(slot).copied());
         let extents: [u64; TILE_SLOTS] = tile.describe(&slots).map(|slot| slot.extent as u64);
@@ -201,5 +201,30 @@ fn plans_of_any_size_cover_their_steps_and_fit_a_small_gpu() {
         let share = block.first_mut::<Share>();
         let needed = (share.steps as u64).div_ceil(share.steps_per_split as u64);
         assert_eq!(u64::from(launch.splits), needed, "{launch:?} {described}");
+    }
+}
+
+#[test]
+fn a_remembered_plan_is_the_one_that_a_new_thread_would_make() {
+    let planned = |mut nest: Nest| {
+        let (target, mut block) = (hopper(Traits::default(), nest.inputs), PlanBlock::new());
+        let count = nest.size(nest.reduced_dims());
+        let launch = if nest.reduced == 0 {
+            elementwise::simplify(&mut nest, target.traits);
+            elementwise::plan(&mut nest, &target, &mut block)
+        } else {
+            reduce::simplify(&mut nest, target.traits, false);
+            reduce::plan(&mut nest, count, &target, &mut block)
+        };
+        (format!("{launch:?}"), block.words().to_vec())
+    };
+    let rng = &mut Rng::with_seed(0);
+    for _ in 0..400 {
+        // More layouts than are remembered, each at several alignments.
+        let mut nest = random_nest(&mut Rng::with_seed(rng.u64(..20)), 1 << 24, rng.bool());
+        let moved = rng.usize(..nest.operands.len());
+        nest.operands[moved].address += 8 * rng.u64(..2) + 4096 * rng.u64(..9);
+        let fresh = std::thread::scope(|scope| scope.spawn(|| planned(nest.clone())).join());
+        assert_eq!(planned(nest.clone()), fresh.unwrap(), "{nest:?}");
     }
 }

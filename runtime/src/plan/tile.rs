@@ -7,7 +7,6 @@ use kernsmith_abi::call::MAX_RANK;
 use kernsmith_abi::tile::{
     MAX_TILE_ELEMENTS, MAX_TILED_OPERANDS, SmallDivisor, TILE_SLOTS, TileSlot,
 };
-use kernsmith_abi::tuning::lines::OUTPUT_RUN_WEIGHT;
 
 use super::{Nest, Target};
 
@@ -50,15 +49,15 @@ impl<'a> Tile<'a> {
         Some(Self { nest, orders: orders.collect(), staged, extents })
     }
 
-    /// Grows for as long as `rate` accepts it. Past the last doubling, it grows only where that
-    /// does not lower its rating.
-    pub(crate) fn grown(self, rate: impl Fn(&Self) -> Option<u32>) -> Self {
+    /// Grows for as long as `rate` accepts it. Past a dimension's last doubling, it grows only where
+    /// that does not lower its rating. Outputs want runs `output_weight` times as long as inputs do.
+    pub(crate) fn grown(self, output_weight: usize, rate: impl Fn(&Self) -> Option<u32>) -> Self {
         let (nest, mut tile) = (self.nest, self);
         let rate =
             |tile: &Self| (tile.elements(0..nest.rank) <= MAX_TILE_ELEMENTS).then(|| rate(tile))?;
 
         let mut stuck = 0u32;
-        while let Some(dim) = tile.neediest(stuck) {
+        while let Some(dim) = tile.neediest(stuck, output_weight) {
             let (now, whole) = (tile.extents[dim], nest.extents[dim] as usize);
             let grown = (whole <= 3 * now && tile.resize(dim, whole, |tile| rate(tile).is_some()))
                 || (whole > 2 * now && tile.resize(dim, 2 * now, |tile| rate(tile).is_some()));
@@ -68,6 +67,10 @@ impl<'a> Tile<'a> {
                 true => stuck,
                 false => stuck | 1 << dim,
             };
+            // What room is left goes to the shortest runs, before others double into it.
+            if !grown && nest.reduced == 0 {
+                tile.top_up(dim, &rate);
+            }
         }
         for dim in (0..nest.rank).rev() {
             tile.top_up(dim, &rate);
@@ -102,7 +105,7 @@ impl<'a> Tile<'a> {
     /// The dimension that lengthens the shortest runs. An operand that is read many times over
     /// comes from the cache, so its runs count as that many times longer. But every block reads
     /// the same few lines of it, so a tile should also use each of its elements several times.
-    fn neediest(&self, stuck: u32) -> Option<usize> {
+    pub(super) fn neediest(&self, stuck: u32, output_weight: usize) -> Option<usize> {
         let open = |dim: &usize| !self.covers(*dim) && stuck >> dim & 1 == 0;
         let size = self.nest.size(0..self.nest.rank);
         let needs = self.nest.operands.iter().zip(&self.orders).enumerate().filter_map(
@@ -110,7 +113,7 @@ impl<'a> Tile<'a> {
                 let next = order.iter().position(open)?;
                 let run: usize = order[..=next].iter().map(|&dim| self.extents[dim]).product();
                 let reuse = size / order.iter().map(|&dim| self.nest.extents[dim]).product::<u64>();
-                let weight = if k < self.nest.inputs { OUTPUT_RUN_WEIGHT } else { 1 };
+                let weight = if k < self.nest.inputs { output_weight } else { 1 };
                 Some((reuse.saturating_mul((run * operand.bytes * weight) as u64), order[next]))
             },
         );
@@ -120,6 +123,14 @@ impl<'a> Tile<'a> {
                 Some(((self.elements(dims()) * RUN_BYTES_PER_USE) as u64, dims().find(open)?))
             });
         needs.chain(repeats).min().map(|(_, dim)| dim).or_else(|| (0..self.nest.rank).find(open))
+    }
+
+    /// The length of operand `k`'s runs, counting those that follow each other across a gap as one.
+    pub(super) fn run_bytes(&self, k: usize) -> usize {
+        let order = &self.orders[k];
+        let within =
+            order.iter().position(|&dim| !self.covers(dim)).map_or(order.len(), |at| at + 1);
+        self.elements(order[..within].iter().copied()) * self.nest.operands[k].bytes
     }
 
     /// Whether it has a position in `dims` for each of `threads`, and 32 bits can count its like.

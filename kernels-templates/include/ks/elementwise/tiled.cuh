@@ -11,7 +11,9 @@ struct Tiled : Lines<K, operand_count<K>> {
 
   static KS_FN void run(const typename K::Args& args, const typename Base::Plan& plan) {
     if constexpr (Base::possible) {
-      const Base block(args, plan);
+      Tile<operand_count<K>> tile;
+      if (!Base::find_tile(plan, tile)) return;
+      const Base block(args, plan, tile);
       K::run(args, [&](auto body) KS_INLINE {
         block.walk([&](auto count, const auto& at, auto& outputs) KS_INLINE {
           KS_UNROLL for (int u = 0; u < count; ++u) body(0, at[u].template read<typename K::Inputs>(), outputs[u]);

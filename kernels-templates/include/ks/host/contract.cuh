@@ -65,7 +65,8 @@ struct ContractBlock {
     }
     for (i64 step = 0; step < share.steps; step += depth) {
       const int layers = int(least(share.steps - step, i64(depth)));
-      K::Inputs::for_each([&, &fold = fold, &strides = strides, &reduced = reduced, &kept = kept](auto input) KS_INLINE {
+      K::Inputs::for_each([&, &fold = fold, &strides = strides, &reduced = reduced,
+                           &kept = kept](auto input) KS_INLINE {
         const int extent = input == 0 ? rows : columns;
         const i64 pace = strides[input].step[kept.from + (input == 0)];
         const char* const first = fold.args.data[input] + kept.offset(strides[input], first_result);
@@ -94,7 +95,8 @@ struct ContractBlock {
 template <class K>
 KS_FN void contract(u32 schedule, const Reduction<K>& reduction, i64 number) {
   if constexpr (K::Inputs::count == 2 && K::cheap &&
-                greatest(K::Inputs::largest_bytes(), int(sizeof(typename Fold<K>::Acc))) <= abi::MAX_HOST_CONTRACT_BYTES) {
+                greatest(K::Inputs::largest_bytes(), int(sizeof(typename Fold<K>::Acc))) <=
+                    abi::MAX_HOST_CONTRACT_BYTES) {
     ContractBlock<K> block;
     block.run(schedule, reduction, number);
   }

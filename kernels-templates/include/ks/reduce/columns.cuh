@@ -14,7 +14,8 @@ struct Columns : Direct<K> {
   using Acc = typename Fold<K>::Acc;
 
   // Large accumulators narrow the pack, to stay in registers. `plan::reduce` has the twin.
-  static constexpr int weight = sizeof(Acc) > 32 ? 16 : sizeof(Acc) > 16 ? 8 : sizeof(Acc) > 8 ? 4 : sizeof(Acc) > 4 ? 2 : 1;
+  static constexpr int weight =
+      sizeof(Acc) > 32 ? 16 : sizeof(Acc) > 16 ? 8 : sizeof(Acc) > 8 ? 4 : sizeof(Acc) > 4 ? 2 : 1;
   static constexpr int V = greatest(lanes(Inputs::smallest_bytes(), greatest(Inputs::largest_bytes(), weight)), 1);
   static constexpr int resident_blocks = V * sizeof(Acc) <= 16 ? Base::resident_blocks : 0;
   static constexpr int U = loads_in_flight<K>;

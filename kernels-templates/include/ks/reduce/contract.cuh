@@ -227,8 +227,9 @@ struct Contract {
 };
 
 template <class K>
-using ContractSmall = Contract<K, abi::SMALL_TILE_SIDE, K::cheap ? abi::CHEAP_SMALL_TILE_THREADS : abi::CONTRACT_THREADS,
-                               0, K::Inputs::count, abi::MAX_SMALL_TILE_BYTES>;
+using ContractSmall =
+    Contract<K, abi::SMALL_TILE_SIDE, K::cheap ? abi::CHEAP_SMALL_TILE_THREADS : abi::CONTRACT_THREADS,
+             0, K::Inputs::count, abi::MAX_SMALL_TILE_BYTES>;
 
 template <class K, int First = 0>
 using ContractLarge = Contract<K, abi::LARGE_TILE_SIDE, abi::CONTRACT_THREADS, First, 2, abi::MAX_LARGE_TILE_BYTES>;

@@ -37,10 +37,13 @@ struct Short : Lines<K, operand_count<K> + 1> {
   static KS_FN void run(const typename K::Args& args, const Plan& plan) {
     if constexpr (Base::possible) {
       const Fold<K> fold{args};
-      const Base block(args, plan.tiles);
+      Tile<counter + 1> tile;
+      if (!Base::find_tile(plan.tiles, tile)) return;
+      const Base block(args, plan.tiles, tile);
       block.walk([&](auto count, const auto& at, auto& outputs) KS_INLINE {
         const auto place = [&](int u, i64 index) KS_INLINE {
-          return Place{plan.share.first_index + index, plan.share.first_result + at[u].global[counter], plan.share.count};
+          const abi::Share& share = plan.share;
+          return Place{share.first_index + index, share.first_result + at[u].global[counter], share.count};
         };
         typename Fold<K>::Acc acc[decltype(count)::value];
         KS_UNROLL for (int u = 0; u < count; ++u) acc[u] = fold.identity();
