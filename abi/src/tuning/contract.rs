@@ -1,23 +1,23 @@
 //! Tuned constants of contractions.
 //!
-//! Figures are the times of an f32 product of 4096³ on an H100 80GB HBM3, where cuBLAS takes 2666 µs.
+//! Figures compare the times of an f32 product of 4096³ on an H100 80GB HBM3.
 
 crate::shared! {
     header "ks/abi/tuning/contract.cuh";
 
-    /// The side of a block's large tile: 3145 µs.
+    /// The side of a block's large tile.
     const LARGE_TILE_SIDE: usize = 128;
-    /// The side of a block's small tile: 3360 µs.
+    /// The side of a block's small tile, which takes 7% longer.
     const SMALL_TILE_SIDE: usize = 64;
-    /// The depth of one stage. Large tiles: 3274 µs at 8, 3145 at 16.
+    /// The depth of one stage. Large tiles take 4% to 8% longer at 8.
     const TILE_DEPTH: usize = 16;
     /// The threads of a large tile, and of a small one whose code is not cheap.
     ///
-    /// Large tiles: 3145 µs with 256, 3262 with 128.
+    /// Large tiles take 1% longer with 128.
     const CONTRACT_THREADS: usize = 256;
     /// The threads of a small tile whose code is cheap.
     ///
-    /// Unrolled by eight: 4370 µs with 256, 3584 with 128.
+    /// Unrolled by eight, it takes 22% longer with 256.
     const CHEAP_SMALL_TILE_THREADS: usize = 128;
 
     structs {}
@@ -29,7 +29,7 @@ pub const MIN_SIDE: usize = 8;
 pub const SMALL_TILE_COST_PERCENT: usize = 108;
 /// What a block costs beside its steps, as a depth.
 ///
-/// 8192 × 8192 × 128 takes 551 µs, where its steps alone would take 393.
+/// 8192 × 8192 × 128 takes 494 µs, where its steps alone would take 365.
 pub const BLOCK_COST_DEPTH: usize = 48;
 /// What writing and reading back one split's partials costs, as a depth. Not tuned.
 pub const SPLIT_COST_DEPTH: usize = 24;

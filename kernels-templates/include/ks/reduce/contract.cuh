@@ -110,7 +110,9 @@ struct Contract {
       }
     });
     KS_UNROLL for (int m = 0; m < M; ++m) {
-      KS_UNROLL for (int n = 0; n < N; ++n) {
+      KS_UNROLL for (int turn = 0; turn < N; ++turn) {
+        // To and fro, so that each step shares an operand with the last and reads one register fewer.
+        const int n = m % 2 ? N - 1 - turn : turn;
         typename Inputs::Values values = constants;
         for_each_panel([&](auto input, int) KS_INLINE {
           values[input] = follows_columns(input) ? fragments[input][n / 4].get(n % 4)
@@ -170,7 +172,7 @@ struct Contract {
   }
 
   // Results leave through shared memory a quadrant at a time, so that stores are contiguous
-  // whichever way the outputs lie, and `post` is compiled once.
+  // whichever way the outputs lie, and `post` is not compiled for each result.
   KS_FN void write(const Acc (&acc)[M * N]) const {
     constexpr int pitch = quadrant + 1;
     Words<Acc>* const exchange = reinterpret_cast<Words<Acc>*>(dynamic_shared);
@@ -195,11 +197,21 @@ struct Contract {
       const int room = transposed ? columns - tile_column : rows - tile_row;
       const int lines = tile_row < rows && tile_column < columns ? least(room, quadrant - first_line) : 0;
       const Words<Acc>* from = exchange + m * pitch + n;
-      KS_ROLLED for (int line = 0; line < lines; line += pace) {
-        fold.write(from->get(), {0, offsets[counter], plan.share.count}, offsets);
-        from += transposed ? pace : pace * pitch;
-        plan.nest.advance(offsets, transposed ? column_dim : row_dim, u32(pace));
-      }
+      Offsets step = {};
+      plan.nest.advance(step, transposed ? column_dim : row_dim, u32(pace));
+      int line = 0;
+      const auto write_lines = [&](auto count) KS_INLINE {
+        KS_ROLLED for (; line + (count - 1) * pace < lines; line += count * pace) {
+          Words<Acc> totals[decltype(count)::value];
+          KS_UNROLL for (int u = 0; u < count; ++u, from += transposed ? pace : pace * pitch) totals[u] = *from;
+          KS_UNROLL for (int u = 0; u < count; ++u) {
+            fold.write(totals[u].get(), {0, offsets[counter], plan.share.count}, offsets);
+            KS_UNROLL for (int j = 0; j <= counter; ++j) offsets[j] += step[j];
+          }
+        }
+      };
+      if constexpr (K::cheap) write_lines(Int<4>{});
+      write_lines(Int<1>{});
       __syncthreads();
     }
   }
