@@ -222,8 +222,10 @@ class PyTorch(Peer):
         return calls[case.op]
 
     def random(self, size: int, element: str) -> Array:
-        empty = self.xp.empty(size, dtype=getattr(self.xp, element), device="cuda")
-        return empty.random_() if element == "uint8" else empty.uniform_(-1, 1)
+        # Halves drawn directly are biased enough for a long sum to overflow.
+        unit = self.xp.rand(size, device="cuda")
+        scaled = unit.mul_(255) if element == "uint8" else unit.mul_(2).sub_(1)
+        return scaled.to(getattr(self.xp, element))
 
     def operand(self, spec: dict[str, Any], element: str) -> Array:
         strides = [max(stride, 1) for stride in spec["strides"]]
