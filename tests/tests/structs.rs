@@ -38,6 +38,13 @@ struct Range(i64, i64);
 )]
 fn advance();
 
+#[elementwise(
+    "Particle p -> Particle q",
+    "q = p",
+    preamble = "struct Particle { float position[2]; unsigned short id; unsigned char flags[2]; };"
+)]
+fn copy();
+
 reduction! {
     fn range("i64 x -> Range r", map = "Range{x, x}", reduce = "Range{min(a.low, b.low), max(a.high, b.high)}",
         preamble = "struct alignas(16) Range { long long low, high; };");
@@ -68,16 +75,16 @@ fn structs_whose_size_is_no_power_of_two_pass_through_tiles() {
         let (rows, columns, skipped) = (rng.usize(2..90), rng.usize(2..90), rng.usize(0..3));
         let particles: Vec<_> = (0..rows * columns).map(particle).collect();
         let input = Array::from_slice(&particles, [columns, rows]).unwrap();
-        let (blank, step) = (particle(65_535), Particle { position: [0.0; 2], ..particle(0) });
+        let blank = particle(65_535);
         let mut output = Array::full([rows, skipped + columns], blank).unwrap();
-        advance::into(input.t(), step, output.slice_mut(s![.., skipped..]).unwrap()).unwrap();
+        copy::into(input.t(), output.slice_mut(s![.., skipped..]).unwrap()).unwrap();
 
         let row = |row| {
             let written = (0..columns).map(move |column| particle(column * rows + row));
             std::iter::repeat_n(blank, skipped).chain(written)
         };
         assert!(output.to_vec().unwrap().into_iter().eq((0..rows).flat_map(row)));
-        advance::explain(input.t(), step).unwrap()
+        copy::explain(input.t()).unwrap()
     });
 }
 

@@ -21,10 +21,14 @@ crate::shared! {
 /// In f32: 90.2% with two, 91.6% with three, 91.3% with four. 16384² plus its transpose: 100%, 100%
 /// and 97%.
 pub const RESIDENT_TILES: usize = 3;
-/// An output's runs count as this many times shorter, since a store of part of a sector is costly.
+/// An output's runs count as this many times shorter than they are.
+///
+/// 16384² plus its transpose: 100% at two, 99% at four.
+pub const OUTPUT_RUN_WEIGHT: usize = 2;
+/// The same for misaligned rows, whose runs end in partial sectors.
 ///
 /// In u8: 83.7% at two, 84.1% at four, 83.0% at six.
-pub const OUTPUT_RUN_WEIGHT: usize = 4;
+pub const MISALIGNED_RUN_WEIGHT: usize = 4;
 /// The most tiles in a group. f32 operands in three orders: 56% with one, 64% with 64 and with 256.
 pub const GROUP_TILES: usize = 64;
 /// Tiles are grouped where an input's runs are no longer than this. Otherwise the output's order is

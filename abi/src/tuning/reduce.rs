@@ -36,13 +36,12 @@ pub const MIN_ROUNDS: usize = 4;
 ///
 /// Tiled: 77% at 20 KiB, 81% at 26, 70% at 35.
 pub const TILE_BYTES: usize = 26 << 10;
-/// An output's runs count as this many times shorter.
-///
-/// H100, f16 sums of 64 elements each from a transposed input: 78% at two, 67% at four.
-pub const OUTPUT_RUN_WEIGHT: usize = 2;
 /// With no more packs of results than this, each block takes one cache line of every row, so that
 /// fewer blocks share a result. H100, (2^16, 256) on axis 0: 68% with four lines, 78% with one.
 pub const FEW_COLUMNS: usize = 1024;
+/// With this many rounds of loads in a result, a block takes two lines of aligned rows and not four,
+/// which shortens the last wave. H100, (256, 1024, 1024) on axis 1: 96% with four, 100% with two.
+pub const LONG_COLUMN_ROUNDS: usize = 128;
 /// Smaller calls take about as long as planning their tiles would. Not tuned.
 pub const MIN_TILED_ELEMENTS: usize = 1 << 20;
 /// Shorter runs go through tiles rather than the rows schedule.

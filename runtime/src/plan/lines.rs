@@ -8,9 +8,9 @@ use kernsmith_abi::reduce::REDUCED_SLOTS;
 use kernsmith_abi::space::WIDE_BYTES;
 use kernsmith_abi::tile::{LinePlan, SECTOR_BYTES, SmallDivisor, TILE_SLOTS};
 use kernsmith_abi::tuning::lines::{
-    DIRECT_OUTPUT_BYTES, LINE_THREADS as THREADS, OUTPUT_RUN_WEIGHT, RESIDENT_TILES,
+    DIRECT_OUTPUT_BYTES, LINE_THREADS as THREADS, MISALIGNED_RUN_WEIGHT, OUTPUT_RUN_WEIGHT,
+    RESIDENT_TILES,
 };
-use kernsmith_abi::tuning::reduce;
 
 use super::stage::unstaged;
 use super::tile::{Slots, Tile, count_tiles};
@@ -41,12 +41,13 @@ pub(super) fn plan(
     {
         return None;
     }
-    let staged =
-        (1 << if stages_outputs(nest, folds) { nest.operands.len() } else { nest.inputs }) - 1;
+    // Folds write too little for it to matter.
+    let misaligned = !folds && nest.outputs().iter().any(|output| is_misaligned(nest, output));
+    let staged = staged(nest, misaligned);
     let kept_slots = if folds { TILE_SLOTS - REDUCED_SLOTS } else { TILE_SLOTS };
     let share = (target.max_shared_bytes / RESIDENT_TILES).saturating_sub(RESERVED_SHARED_BYTES);
     let budget = target.forced.tile_bytes.unwrap_or(share).min(target.max_shared_bytes);
-    let weight = if folds { reduce::OUTPUT_RUN_WEIGHT } else { OUTPUT_RUN_WEIGHT };
+    let weight = if misaligned { MISALIGNED_RUN_WEIGHT } else { OUTPUT_RUN_WEIGHT };
     let tile = Tile::covering(nest, staged, nest.reduced_dims())?.grown(weight, |tile| {
         (tile.extended(nest.kept_dims()).len() <= kept_slots && tile.shared_bytes() <= budget)
             .then_some(1)
@@ -81,21 +82,22 @@ pub(super) fn plan(
     Some(Launch { shared_bytes, ..Launch::new(entry, reason, blocks, THREADS) })
 }
 
-/// Whether the outputs leave through shared memory, in whole sectors.
+/// Whether some of `output`'s rows start within a sector. Writing part of one is slow.
+fn is_misaligned(nest: &Nest, output: &Operand) -> bool {
+    let rows = (0..nest.rank).filter(|&dim| Some(dim) != nest.innermost(output));
+    let bits = rows.fold(output.address, |bits, dim| bits | output.strides[dim] as u64);
+    !bits.is_multiple_of(SECTOR_BYTES as u64)
+}
+
+/// The operands that pass through shared memory, as a mask.
 ///
-/// A warp that stores straight to a misaligned row writes two sectors in part, which is slow. But
-/// folds write little, and operands in three orders need all the room for a longer tile.
-fn stages_outputs(nest: &Nest, folds: bool) -> bool {
-    let is_misaligned = |output: &Operand| {
-        let rows = (0..nest.rank).filter(|&dim| Some(dim) != nest.innermost(output));
-        let bits = rows.fold(output.address, |bits, dim| bits | output.strides[dim] as u64);
-        !bits.is_multiple_of(SECTOR_BYTES as u64)
-    };
+/// Misaligned outputs do, since each warp's own store would end in two partial sectors. But operands
+/// in three orders need all the room for a longer tile.
+fn staged(nest: &Nest, misaligned: bool) -> u32 {
     let innermost = nest.operands.iter().filter_map(|operand| nest.innermost(operand));
     let orders = innermost.fold(0u32, |dims, dim| dims | 1 << dim).count_ones();
-    nest.outputs().iter().any(|output| {
-        output.bytes < DIRECT_OUTPUT_BYTES || (!folds && orders < 3 && is_misaligned(output))
-    })
+    let narrow = nest.outputs().iter().any(|output| output.bytes < DIRECT_OUTPUT_BYTES);
+    (1 << if narrow || (misaligned && orders < 3) { nest.operands.len() } else { nest.inputs }) - 1
 }
 
 /// Cuts a tile into about a line for each thread, so that finding a line costs little beside it.

@@ -1,9 +1,10 @@
 //! Picks the schedule of a reduction.
 
 use kernsmith_abi::reduce::{MAX_COLUMNS_ACCUMULATOR_BYTES, Share};
+use kernsmith_abi::space::WIDE_BYTES;
 use kernsmith_abi::tuning::reduce::{
-    FEW_COLUMNS, LONE_ROW_LOADS, MIN_ROUNDS, MIN_ROW_BYTES, MIN_TILED_ELEMENTS, REDUCE_LOADS,
-    REDUCE_LOADS_COSTLY, REDUCE_THREADS as THREADS,
+    FEW_COLUMNS, LONE_ROW_LOADS, LONG_COLUMN_ROUNDS, MIN_ROUNDS, MIN_ROW_BYTES, MIN_TILED_ELEMENTS,
+    REDUCE_LOADS, REDUCE_LOADS_COSTLY, REDUCE_THREADS as THREADS,
 };
 use kernsmith_abi::{Entry, Traits};
 
@@ -106,17 +107,30 @@ fn team(nest: &Nest, rounds: u64, pitch: u64, fewest: u64, target: &Target) -> T
     Team { size: size as usize, pitch: pitch as usize }
 }
 
-/// A team for a nest whose neighbouring results are neighbours in memory.
-fn team_across(nest: &Nest, rounds: u64, in_packs: bool, target: &Target) -> Team {
+/// A team for a nest whose neighbouring results are neighbours in memory. At most `widest` of those
+/// lie side by side in a block.
+fn team_across(nest: &Nest, rounds: u64, widest: u64, target: &Target) -> Team {
     let steps = &nest.operands[nest.largest_input()].strides;
     let follows_on =
         |&dim: &usize| steps[dim - 1].checked_mul(nest.extents[dim - 1] as i64) == Some(steps[dim]);
     let row_end = nest.reduced + 1 + (nest.reduced + 1..nest.rank).take_while(follows_on).count();
-    let is_tall =
-        in_packs && nest.size(nest.kept_dims()) <= FEW_COLUMNS as u64 && rounds >= THREADS as u64;
-    let widest = if is_tall { PACKS_PER_LINE } else { WARP };
     let pitch = nest.size(nest.reduced..row_end).min(widest).next_power_of_two();
     team(nest, rounds, pitch, WARP / pitch, target)
+}
+
+/// The most packs of a row that a block of the columns schedule should take.
+fn widest_columns(nest: &Nest, rounds: u64) -> u64 {
+    let lead = &nest.operands[nest.largest_input()];
+    let rows = (0..nest.rank).filter(|&dim| dim != nest.reduced);
+    let bits = rows.fold(lead.address, |bits, dim| bits | lead.strides[dim] as u64);
+    let is_in_lines = bits.is_multiple_of(PACKS_PER_LINE * WIDE_BYTES as u64);
+    if nest.size(nest.kept_dims()) <= FEW_COLUMNS as u64 && rounds >= THREADS as u64 {
+        PACKS_PER_LINE
+    } else if is_in_lines && rounds >= LONG_COLUMN_ROUNDS as u64 {
+        2 * PACKS_PER_LINE
+    } else {
+        WARP
+    }
 }
 
 /// Finishes the plan of a schedule that reads straight from global memory.
@@ -240,7 +254,8 @@ fn columns(nest: &mut Nest, count: u64, target: &Target, block: &mut PlanBlock) 
     nest.move_inward(longest, 0);
     let run = nest.extents[0];
     nest.extents[0] = run.div_ceil(loads_in_flight(target.traits));
-    let team = team_across(nest, nest.size(nest.reduced_dims()), true, target);
+    let rounds = nest.size(nest.reduced_dims());
+    let team = team_across(nest, rounds, widest_columns(nest, rounds), target);
     let reason = "the inputs have aligned rows along a kept axis";
     let direct = Direct {
         entry: Entry::ReduceColumns,
@@ -270,7 +285,7 @@ fn strided(nest: &Nest, count: u64, target: &Target, block: &mut PlanBlock) -> L
     let steps_per_round = loads_in_flight(target.traits);
     let rounds = count.div_ceil(steps_per_round);
     let team = match nest.innermost(&nest.operands[nest.largest_input()]) {
-        Some(dim) if dim >= nest.reduced => team_across(nest, rounds, false, target),
+        Some(dim) if dim >= nest.reduced => team_across(nest, rounds, WARP, target),
         _ => team(nest, rounds, 1, WARP, target),
     };
     let reason = match target.entries.contains(Entry::ReduceTiled) {

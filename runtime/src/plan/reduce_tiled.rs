@@ -3,7 +3,8 @@
 use kernsmith_abi::reduce::{PiecePlan, REDUCED_SLOTS};
 use kernsmith_abi::space::WIDE_BYTES;
 use kernsmith_abi::tile::{SmallDivisor, TILE_SLOTS};
-use kernsmith_abi::tuning::reduce::{OUTPUT_RUN_WEIGHT, REDUCE_THREADS as THREADS, TILE_BYTES};
+use kernsmith_abi::tuning::lines::OUTPUT_RUN_WEIGHT;
+use kernsmith_abi::tuning::reduce::{REDUCE_THREADS as THREADS, TILE_BYTES};
 use kernsmith_abi::{Entry, Traits};
 
 use super::share::{Sharing, Team, splits_to_fill, word_bytes};
