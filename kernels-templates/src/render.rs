@@ -74,7 +74,6 @@ pub fn render(spec: &Spec) -> Result<Sources, RenderError> {
     let variants: Vec<_> =
         symbols.iter().enumerate().map(|(k, names)| Variant::new(spec, k, names.clone())).collect();
 
-    let (hide_macros, reveal_macros) = preamble::option_macros(&spec.options);
     let mut tera = Tera::new();
     tera.add_raw_templates(TEMPLATES).map_err(RenderError)?;
     let unit = |target: &str, entry_points: &[EntryPoint], schedule_headers: BTreeSet<&str>| {
@@ -84,6 +83,8 @@ pub fn render(spec: &Spec) -> Result<Sources, RenderError> {
         context.insert("algebra", algebra(spec));
         context.insert("flags", &Flags::new(spec, traits));
         context.insert("variants", &variants);
+        let options = if target == "gpu" { &spec.options[..] } else { &[] };
+        let (hide_macros, reveal_macros) = preamble::option_macros(options);
         context.insert("hide_macros", &hide_macros);
         context.insert("reveal_macros", &reveal_macros);
         context.insert("entry_points", entry_points);

@@ -7,8 +7,7 @@ const FOR_HOST_COMPILER: &[&str] = &["-Xcompiler", "--compiler-options"];
 /// The starts of options that stand for any others.
 const OPAQUE: &[&str] = &["-optf", "--options-file", "-forward-unknown", "--forward-unknown"];
 /// The starts of the host compiler's options that can lead it to a header.
-const HOST_SEARCHES: &[&str] =
-    &["-I", "-i", "--include", "--imacros", "-Wp", "-Xpreprocessor", "@"];
+const HOST_SEARCHES: &[&str] = &["-I", "-i", "--include", "--imacros", "-Xpreprocessor", "@"];
 
 /// The folders in which nvcc looks for headers.
 pub(crate) fn folders(options: &[String]) -> Vec<&str> {
@@ -26,7 +25,9 @@ pub(crate) fn check(options: &[String]) -> Result<(), String> {
         |option: &str, starts: &[&str]| starts.iter().any(|start| option.starts_with(start));
     let opaque = options.iter().map(String::as_str).find(|option| starts(option, OPAQUE));
     let mut passed_on = values(options, FOR_HOST_COMPILER).into_iter();
-    match opaque.or_else(|| passed_on.find(|option| starts(option, HOST_SEARCHES))) {
+    match opaque
+        .or_else(|| passed_on.find(|&option| option == "-Wp" || starts(option, HOST_SEARCHES)))
+    {
         Some(option) => Err(format!(
             "`{option}` in `options` hides which files the kernel reads: name folders with nvcc's \
              own `-I` or `-isystem`, and headers with `--pre-include`"
@@ -86,9 +87,14 @@ mod tests {
 
     #[test]
     fn options_that_hide_files_are_refused() {
-        for options in ["-optf more", "-Xcompiler -Ia", "--compiler-options=-O2,-include,x.h"] {
+        for options in [
+            "-optf more",
+            "-Xcompiler -Ia",
+            "-Xcompiler -Wp,-MD",
+            "--compiler-options=-O2,-include,x.h",
+        ] {
             assert!(check(&split(options)).is_err(), "{options}");
         }
-        assert_eq!(check(&split("-Xcompiler -O2 -Ia")), Ok(()));
+        assert_eq!(check(&split("-Xcompiler -O2,-Wpedantic -Ia")), Ok(()));
     }
 }
