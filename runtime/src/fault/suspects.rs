@@ -5,29 +5,31 @@ use std::ops::RangeInclusive;
 use crate::layout::Layout;
 
 /// The part of some memory that a call writes.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Region {
     /// The addresses of its lowest and highest elements.
     low: u64,
     high: u64,
     elements: usize,
+    has_gaps: bool,
 }
 
 impl Region {
-    pub const ALL: Self = Self { low: 0, high: u64::MAX, elements: usize::MAX };
+    pub const ALL: Self = Self { low: 0, high: u64::MAX, elements: usize::MAX, has_gaps: false };
 
     pub fn new(address: u64, layout: &Layout, element_bytes: usize) -> Self {
-        let mut region = Self { low: address, high: address, elements: layout.len() };
+        let (mut low, mut high, elements) = (address, address, layout.len());
         for (extent, stride) in layout.axes().filter(|_| !layout.is_empty()) {
-            let end = if stride < 0 { &mut region.low } else { &mut region.high };
+            let end = if stride < 0 { &mut low } else { &mut high };
             *end = end.wrapping_add_signed(((extent - 1) * element_bytes) as i64 * stride as i64);
         }
-        region
+        let has_gaps = high.wrapping_sub(low) as usize / element_bytes.max(1) + 1 != elements;
+        Self { low, high, elements, has_gaps }
     }
 
-    /// Whether it reaches as far both ways, and has as many elements.
+    /// Whether it is the same part, or a solid one around it.
     pub fn covers(self, other: Self) -> bool {
-        self.low <= other.low && other.high <= self.high && self.elements >= other.elements
+        self == other || (!self.has_gaps && self.low <= other.low && other.high <= self.high)
     }
 
     fn joined(self, other: Self) -> Self {
@@ -35,6 +37,7 @@ impl Region {
             low: self.low.min(other.low),
             high: self.high.max(other.high),
             elements: self.elements.max(other.elements),
+            has_gaps: self.has_gaps || self != other,
         }
     }
 }

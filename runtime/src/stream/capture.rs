@@ -21,8 +21,8 @@ pub(super) struct Capture {
 /// What a graph does to one piece of memory.
 pub(super) struct Access {
     pub storage: Storage,
-    /// The part that one of its calls writes, and no later one covers; `None` if it only reads.
-    pub written: Option<Region>,
+    /// The parts that its calls write.
+    written: Vec<Region>,
     suspects: Suspects,
     erases_record: bool,
 }
@@ -42,7 +42,7 @@ impl Capture {
         }
         Ok(self.accesses.entry(storage.identity()).or_insert_with(|| Access {
             storage: storage.clone(),
-            written: None,
+            written: Vec::new(),
             suspects: Suspects::default(),
             erases_record: false,
         }))
@@ -63,15 +63,21 @@ impl Capture {
 
 impl Access {
     pub fn write(&mut self, part: Region) {
-        self.written = self.written.filter(|&earlier| !part.covers(earlier)).or(Some(part));
+        if self.written.last() != Some(&part) {
+            self.written.push(part);
+        }
         self.suspects.overwrite(|| part);
     }
 
-    /// Does to the memory's `suspects` what a replay that writes `part` does.
-    pub fn replay(&self, part: Region, suspects: &mut Suspects) {
+    pub fn writes(&self) -> bool {
+        !self.written.is_empty()
+    }
+
+    /// Does to the memory's `suspects` what a replay does.
+    pub fn replay(&self, suspects: &mut Suspects) {
         match self.erases_record {
             true => suspects.clone_from(&self.suspects),
-            false => suspects.overwrite(|| part),
+            false => self.written.iter().for_each(|&part| suspects.overwrite(|| part)),
         }
     }
 

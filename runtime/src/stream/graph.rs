@@ -108,9 +108,9 @@ impl Graph {
 
     fn replay(&self, to: &Submission<'_>, locked: &mut [MutexGuard<'_, Tracked>]) -> Result<()> {
         for (access, tracked) in self.accesses.iter().zip(locked) {
-            if let Some(part) = access.written {
+            if access.writes() {
                 tracked.history.write(LAUNCH, to.queue, to.sequence)?;
-                access.replay(part, &mut tracked.suspects);
+                access.replay(&mut tracked.suspects);
             } else {
                 tracked.history.read(LAUNCH, to.queue, to.sequence)?;
             }

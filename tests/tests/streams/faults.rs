@@ -41,6 +41,8 @@ fn a_write_to_another_part_of_an_array_keeps_its_fault() -> Result<()> {
     let mut out = Array::zeros([4])?;
     gather::into(&table, &indices, out.slice_mut(s![..2])?)?;
 
+    out.slice_mut(s![..;3])?.fill(1)?;
+    assert_eq!(out.to_vec(), Err(FAULT));
     out.slice_mut(s![2..])?.fill(1)?;
     assert_eq!(out.to_vec(), Err(FAULT));
     Graph::capture(|| out.slice_mut(s![1..])?.fill(1))?.0.launch()?;
@@ -48,7 +50,8 @@ fn a_write_to_another_part_of_an_array_keeps_its_fault() -> Result<()> {
     gather::into(&table, 2, out.slice_mut(s![2..])?)?;
     assert_eq!(out.to_vec(), Err(FAULT));
 
-    Graph::capture(|| out.slice_mut(s![..;-1])?.fill(5))?.0.launch()?;
+    let fills = || out.slice_mut(s![..;-1])?.fill(5).and(out.slice_mut(s![..1])?.fill(5));
+    Graph::capture(fills)?.0.launch()?;
     assert_eq!(out.to_vec()?, [5; 4]);
     Ok(())
 }
