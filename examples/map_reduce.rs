@@ -1,7 +1,7 @@
 //! Runs several matrix products side by side, one on each stream, and adds them up.
 //!
-//! Each product is too small to fill a GPU, so the streams overlap. No event orders them: the sum
-//! waits for each product because it reads it. The events here only draw the timeline.
+//! Each product is too small to keep a GPU busy, so the streams overlap. The sum waits for each
+//! product because it reads it. The events here only start the race and draw the timeline.
 
 use std::error::Error;
 use std::time::Duration;
@@ -72,7 +72,10 @@ fn fastest(pairs: &[[Array<f32>; 2]], streams: &[Stream]) -> Result<Run> {
 
 fn map_reduce(pairs: &[[Array<f32>; 2]], streams: &[Stream]) -> Result<Run> {
     let main = Stream::current()?;
+    // A pause lets the host queue everything first, so that the timeline is the device's.
+    main.host_fn(|| std::thread::sleep(Duration::from_millis(2)))?;
     let start = main.record()?;
+    streams.iter().try_for_each(|stream| stream.wait(&start))?;
     let mut products = Vec::new();
     let mut events: Vec<[Event; 2]> = Vec::new();
     for ([a, b], stream) in pairs.iter().zip(streams.iter().cycle()) {
