@@ -68,7 +68,7 @@ where
     }
     for at in coordinates(&case.shape) {
         let y = value.unwrap_or(y.at(&at));
-        z.expect(&at, U::wrap((x.at(&at).wide() * 3).wrapping_add(y.wide())));
+        z.expect(&at, U::wrap(x.at(&at).wide().wrapping_mul(3).wrapping_add(y.wide())));
     }
     z.check(|| format!("{value:?}\n{:?}\n{:?}", x.arrangement, y.arrangement));
 

@@ -40,7 +40,7 @@ fn a_captured_sort_of_501_segments_replays_on_new_keys_and_offsets() -> Result<(
 }
 
 #[test]
-fn a_sort_behind_a_gate_returns_at_once_and_sees_what_was_queued_before_it() -> Result<()> {
+fn a_sort_never_waits_for_its_stream_and_sees_what_was_queued_before_it() -> Result<()> {
     const LENGTH: usize = 20_000;
     let stream = Stream::new()?;
     let _current = stream.enter();
