@@ -1,14 +1,14 @@
 // Results of so few elements that a tile holds at least one whole result for each thread. The
 // tile's kept slots come first.
 #pragma once
-#include "ks/abi/reduce.cuh"
-#include "ks/fold.cuh"
 #include "ks/lines.cuh"
+#include "ks/reduce/combine.cuh"
 
 namespace ks::reduce {
 
 template <class K>
 struct Short : Lines<K, operand_count<K> + 1> {
+  static constexpr int resident_blocks = resident_blocks_for<K>;
   static constexpr int counter = operand_count<K>;
   static constexpr int first_reduced = abi::TILE_SLOTS - abi::REDUCED_SLOTS;
 
