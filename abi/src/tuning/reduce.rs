@@ -36,7 +36,7 @@ pub const MIN_ROUNDS: usize = 4;
 ///
 /// Tiled: 77% at 20 KiB, 81% at 26, 70% at 35.
 pub const TILE_BYTES: usize = 26 << 10;
-/// With no more packs of results than this, each block takes one cache line of every row, so that
+/// With no more packs of results than this, each block takes one cache line of aligned rows, so that
 /// fewer blocks share a result. H100, (2^16, 256) on axis 0: 68% with four lines, 78% with one.
 pub const FEW_COLUMNS: usize = 1024;
 /// With this many rounds of loads in a result, a block takes two lines of aligned rows and not four,

@@ -123,14 +123,14 @@ fn widest_columns(nest: &Nest, rounds: u64) -> u64 {
     let lead = &nest.operands[nest.largest_input()];
     let rows = (0..nest.rank).filter(|&dim| dim != nest.reduced);
     let bits = rows.fold(lead.address, |bits, dim| bits | lead.strides[dim] as u64);
-    let is_in_lines = bits.is_multiple_of(PACKS_PER_LINE * WIDE_BYTES as u64);
-    if nest.size(nest.kept_dims()) <= FEW_COLUMNS as u64 && rounds >= THREADS as u64 {
-        PACKS_PER_LINE
-    } else if is_in_lines && rounds >= LONG_COLUMN_ROUNDS as u64 {
-        2 * PACKS_PER_LINE
-    } else {
-        WARP
+    let line_bytes = PACKS_PER_LINE * WIDE_BYTES as u64;
+    let is_few = nest.size(nest.kept_dims()) <= FEW_COLUMNS as u64 && rounds >= THREADS as u64;
+    // A narrow block would share the lines of misaligned rows with its neighbours.
+    if !bits.is_multiple_of(line_bytes) || rounds < LONG_COLUMN_ROUNDS as u64 {
+        return WARP;
     }
+    let lines = if is_few { 1 } else { 2 };
+    (lines * line_bytes / lead.strides[nest.reduced].unsigned_abs().max(1)).clamp(1, WARP)
 }
 
 /// Finishes the plan of a schedule that reads straight from global memory.
