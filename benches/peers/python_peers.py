@@ -111,6 +111,9 @@ class CuPy(Peer):
 
     def prepare(self, case: Case) -> Call | None:
         inputs, out, axes = case.inputs, case.out, case.axes
+        if case.op == "cumsum" and len(case.shape) == 1:
+            # Naming the only axis would take a slower path.
+            return lambda: inputs[0].cumsum()
         if case.op in ("argmax", "cumsum"):
             formula = case.formula(self.xp)
             return lambda: formula(*inputs)

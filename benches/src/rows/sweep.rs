@@ -110,7 +110,7 @@ pub fn summary(records: &[&Record]) -> Summary {
     let overall = median_of(&|_| true);
     let verdict = if overall >= 100.0 * MUST_MEDIAN && under == 0 { "pass" } else { "MISS" };
     let mut text = format!(
-        "{} cases: the median is {overall:.1}% of copy (must: {:.0}%), and {under} are under {:.0}% \
+        "{} cases: the median is {overall:.1}% of copy (must: {:.0}%), with {under} under {:.0}% \
          (must: none): {verdict}.\n\n| Median | u8 | f16 | f32 | f64 |\n|---|--:|--:|--:|--:|\n",
         records.len(),
         100.0 * MUST_MEDIAN,
