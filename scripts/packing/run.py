@@ -10,6 +10,7 @@ modes:
 
 Modes joined by commas run side by side. A FILTER picks the programs whose names contain it, and
 PROGRAM::TEST picks tests within them. Programs run on the GPU unless KERNSMITH_DEVICE says not.
+The sorts take several minutes under racecheck, so raise --timeout for them.
 """
 
 import argparse
@@ -32,6 +33,8 @@ SANITIZERS = ["memcheck", "racecheck"]
 # Words in the names of tests that would swamp a sanitizer, or that fault on purpose. Under one, a
 # launch waits for other streams, which the last two kinds of test forbid.
 NOT_SANITIZED = ["huge", "stress", "trap", "fork", "never_waits", "holds_up_no_other"]
+# Racecheck hangs, or reports an internal error, on this test of eight threads that launch at once.
+NOT_RACECHECKED = ["threads_share_kernels"]
 
 
 @dataclass
@@ -66,6 +69,7 @@ def sanitizer(tool: str) -> list[str]:
 def jobs_of(mode: str, options: argparse.Namespace, arguments: dict[str, list[str]]) -> list[Job]:
     jobs = []
     skipped = options.skip + (NOT_SANITIZED if mode in SANITIZERS else [])
+    skipped += NOT_RACECHECKED if mode == "racecheck" else []
     filters = [text.partition("::") for text in options.filters or [""]]
     for path in sorted(ROOT.glob("bin/examples/*" if mode == "examples" else "bin/tests/*")):
         tests = [test for program, _, test in filters if program in path.name]
