@@ -23,7 +23,7 @@ crate::shared! {
 pub const RESIDENT_TILES: usize = 3;
 /// An output's runs count as this many times shorter than they are.
 ///
-/// 16384² plus its transpose: 100% at two, 99% at four.
+/// 16384² plus its transpose: 98% to 99% at two, 94% at four.
 pub const OUTPUT_RUN_WEIGHT: usize = 2;
 /// The same for misaligned rows, whose runs end in partial sectors.
 ///
