@@ -135,20 +135,18 @@ impl HostCompiler {
 
 pub(crate) fn compile(config: &Config, source: &Source, text: &str) -> Result<HostCode> {
     let HostCompiler { compiler, archiver, is_gcc, version, standard_library } = &config.host;
-    let mut key =
-        digest(&(compiler, archiver, version, standard_library, FLAGS, text, &source.included));
     // What a header defines is at file scope, beyond the reach of `renames`.
     let localize = source.reach.includes;
-    if localize {
-        key = digest(&(key, "local"));
-    }
+    let tools = (compiler, archiver, version, standard_library, FLAGS);
+    let key = digest(&(tools, localize, text, &source.included));
     let name = format!("ks_{key}");
     let entry = source.cached(config, &key, || {
         let (folder, input) = source.stage("cpp", &(renames(source, &name) + text))?;
         let [object, library, include] =
             ["kernel.o", "kernel.a", "include"].map(|name| folder.path().join(name));
         let mut command = compiler.command();
-        command.current_dir(&config.root).args(FLAGS).arg("-I").arg(include);
+        command.current_dir(&config.root).args(FLAGS).args(source.reach.shortcut());
+        command.arg("-I").arg(include);
         // objcopy leaves GCC's unique symbols global.
         command.args((localize && *is_gcc).then_some("-fno-gnu-unique"));
         if let Err(log) = tool::judge(command.arg("-c").arg(input).arg("-o").arg(&object))? {

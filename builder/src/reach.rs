@@ -10,6 +10,8 @@ pub(crate) struct Reach {
     pub(crate) depends_on_compiler: bool,
     /// It uses the value of `__CUDA_ARCH__`, so one architecture cannot speak for the others.
     pub(crate) depends_on_arch: bool,
+    /// It may use whatever `<cmath>` happens to declare in `std`.
+    uses_std: bool,
 }
 
 impl Reach {
@@ -25,13 +27,33 @@ impl Reach {
         });
         let includes = has("include");
         let depends_on_compiler = includes || has("if") || depends_on_arch || !options.is_empty();
-        Self { includes, depends_on_compiler, depends_on_arch }
+        let uses_std = includes || !options.is_empty() || tokens.contains(&"std");
+        Self { includes, depends_on_compiler, depends_on_arch, uses_std }
+    }
+
+    /// A flag for either compiler that skips what the unit cannot reach.
+    ///
+    /// It is the include guard of libstdc++'s special functions, such as `std::beta`. With the
+    /// headers that they bring in, they are a third of the time that an empty kernel takes.
+    pub(crate) fn shortcut(self) -> Option<&'static str> {
+        (!self.uses_std).then_some("-D_GLIBCXX_BITS_SPECFUN_H")
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn code_that_can_reach_std_gets_all_of_it() {
+        let has_shortcut =
+            |code, options: &[String]| Reach::of(&[code], options).shortcut().is_some();
+        assert!(has_shortcut("y = exp(x) // as std::exp", &[]));
+        for code in ["y = std::max(x, x)", "using namespace std;", "#include <algorithm>"] {
+            assert!(!has_shortcut(code, &[]), "{code}");
+        }
+        assert!(!has_shortcut("y = MAX(x, x)", &["-DMAX=std::max".to_owned()]));
+    }
 
     #[test]
     fn only_code_that_can_differ_costs_more_runs_of_nvcc() {

@@ -136,7 +136,7 @@ impl Nvcc {
         let (folder, input) = source.stage("cu", &source.cuda)?;
         let mut command = self.tool.command();
         command.current_dir(root).args(FLAGS).args(options::with_standard(source.unit.options()));
-        command.arg("-I").arg(folder.path().join("include"));
+        command.args(source.reach.shortcut()).arg("-I").arg(folder.path().join("include"));
         command.arg(input).arg("-o").arg(folder.path().join("output"));
         Ok((folder, command))
     }
