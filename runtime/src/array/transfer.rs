@@ -9,27 +9,35 @@ use crate::{Device, Element, Error, Result};
 
 impl<T: Element> Array<T> {
     pub(crate) fn upload(operation: &'static str, data: &[T], shape: &[usize]) -> Result<Self> {
-        let layout = Layout::contiguous(operation, shape)?;
-        check_length(operation, &layout, data.len())?;
-        submit(operation, |submission| {
-            submission.forbid_capture("uploading")?;
-            let storage = submission.allocate(size_of_val(data))?;
-            // SAFETY: these bytes were just allocated, to the size of the data and the layout.
-            unsafe {
-                submission.upload(storage.address(), bytes_of(data))?;
-                Ok(Self::from_storage(storage, layout))
-            }
-        })
+        let (storage, layout) = upload(operation, bytes_of(data), data.len(), shape)?;
+        // SAFETY: the storage is new, and holds the layout's elements.
+        Ok(unsafe { Self::from_storage(storage, layout) })
     }
+}
+
+/// Not generic, so that users' crates do not compile the allocator again.
+fn upload(
+    operation: &'static str,
+    bytes: &[u8],
+    len: usize,
+    shape: &[usize],
+) -> Result<(Storage, Layout)> {
+    let layout = Layout::contiguous(operation, shape)?;
+    check_length(operation, &layout, len)?;
+    submit(operation, |submission| {
+        submission.forbid_capture("uploading")?;
+        let storage = submission.allocate(bytes.len())?;
+        // SAFETY: as many bytes were just allocated.
+        unsafe { submission.upload(storage.address(), bytes) }?;
+        Ok((storage, layout))
+    })
 }
 
 pub(super) fn overwrite<T: Element>(to: ViewMut<'_, T>, data: &[T]) -> Result<()> {
     const OPERATION: &str = "copy_from_slice";
     check_length(OPERATION, to.layout(), data.len())?;
-    // SAFETY: the address has room for as many elements as the view, and so the data, has.
-    to.raw().write_packed(OPERATION, |submission, address| unsafe {
-        submission.upload(address, bytes_of(data))
-    })
+    // SAFETY: the view may be written, and has as many elements as the data, of the same type.
+    unsafe { to.raw().upload(OPERATION, bytes_of(data)) }
 }
 
 pub(crate) fn download<T: Element>(operation: &'static str, from: View<'_, T>) -> Result<Vec<T>> {
@@ -57,6 +65,16 @@ pub(super) fn to_device<T: Element>(from: View<'_, T>, device: Device) -> Result
 }
 
 impl<'a> RawView<'a> {
+    /// Replaces the elements, in C order.
+    ///
+    /// # Safety
+    ///
+    /// The view may be written, and `bytes` are exactly its number of valid elements.
+    unsafe fn upload(self, operation: &'static str, bytes: &[u8]) -> Result<()> {
+        // SAFETY: the address has room for the view's elements.
+        self.write_packed(operation, |submission, to| unsafe { submission.upload(to, bytes) })
+    }
+
     /// Waits for the elements, and stores them in C order at `to`.
     ///
     /// # Safety
