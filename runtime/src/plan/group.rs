@@ -14,10 +14,8 @@ const CACHED_USES: u64 = 8;
 pub(super) fn plan(tile: Tile, slots: &Slots) -> (GroupPlan, [usize; MAX_RANK]) {
     let (nest, unit) = (tile.nest, tile.extents);
     let tiles_along = |dim: usize| nest.extents[dim].div_ceil(unit[dim] as u64) as usize;
-    let has_short_runs = |k: usize| {
-        let own: u64 = tile.orders[k].iter().map(|&dim| nest.extents[dim]).product();
-        nest.size(0..nest.rank) / own < CACHED_USES && tile.run_bytes(k) <= MAX_GROUPED_RUN_BYTES
-    };
+    let has_short_runs =
+        |k: usize| tile.uses(k) < CACHED_USES && tile.run_bytes(k) <= MAX_GROUPED_RUN_BYTES;
     let most = if (0..nest.inputs).any(has_short_runs) { GROUP_TILES } else { 1 };
     let (mut group, mut tiles) = (tile, [1; MAX_RANK]);
     let mut stuck = slots.iter().flatten().fold(u32::MAX, |mask, dim| mask & !(1 << dim));

@@ -41,8 +41,10 @@ pub(super) fn plan(
     {
         return None;
     }
-    // Folds write too little for it to matter.
-    let misaligned = !folds && nest.outputs().iter().any(|output| is_misaligned(nest, output));
+    // Writing part of a sector is slow, but folds write too little for it to matter.
+    let in_sectors =
+        |output| Operand::has_aligned_rows(output, nest.innermost(output), SECTOR_BYTES);
+    let misaligned = !folds && !nest.outputs().iter().all(in_sectors);
     let staged = staged(nest, misaligned);
     let kept_slots = if folds { TILE_SLOTS - REDUCED_SLOTS } else { TILE_SLOTS };
     let share = (target.max_shared_bytes / RESIDENT_TILES).saturating_sub(RESERVED_SHARED_BYTES);
@@ -80,13 +82,6 @@ pub(super) fn plan(
     stages.iter().chain(folds.then_some(&counter)).for_each(|stage| block.push(stage));
     let blocks = nest.size(0..nest.rank) * group.size.extent;
     Some(Launch { shared_bytes, ..Launch::new(entry, reason, blocks, THREADS) })
-}
-
-/// Whether some of `output`'s rows start within a sector. Writing part of one is slow.
-fn is_misaligned(nest: &Nest, output: &Operand) -> bool {
-    let rows = (0..nest.rank).filter(|&dim| Some(dim) != nest.innermost(output));
-    let bits = rows.fold(output.address, |bits, dim| bits | output.strides[dim] as u64);
-    !bits.is_multiple_of(SECTOR_BYTES as u64)
 }
 
 /// The operands that pass through shared memory, as a mask.

@@ -37,10 +37,15 @@ impl Operand {
 
     /// Whether packs of `lanes` elements along `dim` are contiguous and aligned everywhere.
     pub(crate) fn packs_along(&self, dim: usize, lanes: usize) -> bool {
-        let others = self.strides.iter().enumerate().filter(|&(other, _)| other != dim);
+        let alignment = (lanes * self.bytes).min(WIDE_BYTES);
+        self.is_contiguous_along(dim) && self.has_aligned_rows(Some(dim), alignment)
+    }
+
+    /// Whether every row along `dim` starts at a multiple of `alignment`, a power of two.
+    pub(crate) fn has_aligned_rows(&self, dim: Option<usize>, alignment: usize) -> bool {
+        let others = self.strides.iter().enumerate().filter(|&(other, _)| Some(other) != dim);
         let bits = others.fold(self.address, |bits, (_, &stride)| bits | stride as u64);
-        let alignment = (lanes * self.bytes).min(WIDE_BYTES) as u64;
-        self.is_contiguous_along(dim) && bits & (alignment - 1) == 0
+        bits & (alignment as u64 - 1) == 0
     }
 }
 

@@ -121,12 +121,11 @@ fn team_across(nest: &Nest, rounds: u64, widest: u64, target: &Target) -> Team {
 /// The most packs of a row that a block of the columns schedule should take.
 fn widest_columns(nest: &Nest, rounds: u64) -> u64 {
     let lead = &nest.operands[nest.largest_input()];
-    let rows = (0..nest.rank).filter(|&dim| dim != nest.reduced);
-    let bits = rows.fold(lead.address, |bits, dim| bits | lead.strides[dim] as u64);
     let line_bytes = PACKS_PER_LINE * WIDE_BYTES as u64;
     let is_few = nest.size(nest.kept_dims()) <= FEW_COLUMNS as u64 && rounds >= THREADS as u64;
     // A narrow block would share the lines of misaligned rows with its neighbours.
-    if !bits.is_multiple_of(line_bytes) || rounds < LONG_COLUMN_ROUNDS as u64 {
+    let is_aligned = lead.has_aligned_rows(Some(nest.reduced), line_bytes as usize);
+    if !is_aligned || rounds < LONG_COLUMN_ROUNDS as u64 {
         return WARP;
     }
     let lines = if is_few { 1 } else { 2 };

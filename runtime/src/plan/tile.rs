@@ -107,14 +107,13 @@ impl<'a> Tile<'a> {
     /// the same few lines of it, so a tile should also use each of its elements several times.
     pub(super) fn neediest(&self, stuck: u32, output_weight: usize) -> Option<usize> {
         let open = |dim: &usize| !self.covers(*dim) && stuck >> dim & 1 == 0;
-        let size = self.nest.size(0..self.nest.rank);
         let needs = self.nest.operands.iter().zip(&self.orders).enumerate().filter_map(
             |(k, (operand, order))| {
                 let next = order.iter().position(open)?;
                 let run: usize = order[..=next].iter().map(|&dim| self.extents[dim]).product();
-                let reuse = size / order.iter().map(|&dim| self.nest.extents[dim]).product::<u64>();
                 let weight = if k < self.nest.inputs { output_weight } else { 1 };
-                Some((reuse.saturating_mul((run * operand.bytes * weight) as u64), order[next]))
+                let need = self.uses(k).saturating_mul((run * operand.bytes * weight) as u64);
+                Some((need, order[next]))
             },
         );
         let repeats =
@@ -123,6 +122,12 @@ impl<'a> Tile<'a> {
                 Some(((self.elements(dims()) * RUN_BYTES_PER_USE) as u64, dims().find(open)?))
             });
         needs.chain(repeats).min().map(|(_, dim)| dim).or_else(|| (0..self.nest.rank).find(open))
+    }
+
+    /// How many times over the whole nest uses each element of operand `k`.
+    pub(super) fn uses(&self, k: usize) -> u64 {
+        let broadcast = |&dim: &usize| self.nest.operands[k].strides[dim] == 0;
+        (0..self.nest.rank).filter(broadcast).map(|dim| self.nest.extents[dim]).product()
     }
 
     /// The length of operand `k`'s runs, counting those that follow each other across a gap as one.
