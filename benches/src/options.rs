@@ -102,7 +102,7 @@ impl Options {
 
     /// The rows that the filters pick, in the order of the tables.
     pub fn rows(&self) -> Result<Vec<Row>> {
-        let mut rows = rows::all();
+        let mut rows = rows::all()?;
         let mut picked = vec![self.filters.is_empty(); rows.len()];
         for filter in &self.filters {
             let exact = rows.iter().any(|row| row.name == *filter);

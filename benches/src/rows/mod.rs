@@ -22,19 +22,19 @@ use crate::workload::{self, Workload};
 
 /// The tables, in the order in which they run. First calls must come before any other.
 pub const GROUPS: &[Group] = &[
-    Group::new("call", "Cost of a call", call::rows),
-    Group::new("elementwise", "Elementwise, z = x + y", elementwise::rows).charted(),
-    Group::new("reduction", "Reductions", reduction::rows).charted(),
-    Group::new("contraction", "Contractions", contraction::rows),
-    Group::new("matmul", "Other matrix products", contraction::other_products),
-    Group::new("scan", "Running sums", scan::rows).charted(),
-    Group::new("segmented", "Segmented sums of 2^26 elements", segmented::rows).charted(),
-    Group::new("subscripts", "Checked subscripts", subscripts::rows),
-    Group::new("segmented-sort", "Segmented sorts of 2^26 keys", sort::segmented_rows)
+    Group::new("call", "Cost of a call", |_| call::rows()),
+    Group::new("elementwise", "Elementwise, z = x + y", |_| elementwise::rows()).charted(),
+    Group::new("reduction", "Reductions", |_| reduction::rows()).charted(),
+    Group::new("contraction", "Contractions", |_| contraction::rows()),
+    Group::new("matmul", "Other matrix products", |_| contraction::other_products()),
+    Group::new("scan", "Running sums", |_| scan::rows()).charted(),
+    Group::new("segmented", "Segmented sums of 2^26 elements", |_| segmented::rows()).charted(),
+    Group::new("subscripts", "Checked subscripts", |_| subscripts::rows()),
+    Group::new("segmented-sort", "Segmented sorts of 2^26 keys", |_| sort::segmented_rows())
         .summed_up(sort::summary),
-    Group::new("sort", "Sorts along an axis", sort::rows),
-    Group::new("host", "Host device", host::rows),
-    Group::new("split", "2^24 elements as (2^k, 2^(24-k))", splits::rows)
+    Group::new("sort", "Sorts along an axis", |_| sort::rows()),
+    Group::new("host", "Host device", |_| host::rows()),
+    Group::new("split", "2^24 elements as (2^k, 2^(24-k))", |_| splits::rows())
         .summed_up(splits::summary),
     Group::new("sweep", "Random shapes and layouts", sweep::rows).summed_up(sweep::summary),
 ];
@@ -43,7 +43,8 @@ pub struct Group {
     /// The rows' names are this, a slash, and a name of their own.
     pub name: &'static str,
     pub title: &'static str,
-    rows: fn() -> Vec<Row>,
+    /// Takes the seed of any random cases.
+    rows: fn(u32) -> Vec<Row>,
     /// Whether the rows that have a must are in the chart of bandwidths.
     pub charted: bool,
     pub summary: Option<fn(&[&Record]) -> Summary>,
@@ -69,7 +70,7 @@ impl Summary {
 }
 
 impl Group {
-    const fn new(name: &'static str, title: &'static str, rows: fn() -> Vec<Row>) -> Self {
+    const fn new(name: &'static str, title: &'static str, rows: fn(u32) -> Vec<Row>) -> Self {
         Self { name, title, rows, charted: false, summary: None }
     }
 
@@ -122,11 +123,12 @@ impl Row {
     }
 }
 
-pub fn all() -> Vec<Row> {
+pub fn all() -> Result<Vec<Row>> {
+    let seed = sweep::seed()?;
     let of_group = |group: &'static Group| {
-        (group.rows)()
+        (group.rows)(seed)
             .into_iter()
             .map(|row| Row { name: format!("{}/{}", group.name, row.name), ..row })
     };
-    GROUPS.iter().flat_map(of_group).collect()
+    Ok(GROUPS.iter().flat_map(of_group).collect())
 }

@@ -1,5 +1,6 @@
 //! Seeded random cases, to find the cliffs that no table shows.
 
+use anyhow::{Context, Result};
 use fastrand::Rng;
 
 use super::{Row, Summary};
@@ -14,11 +15,16 @@ const MUST_MEDIAN: f64 = 0.90;
 const MUST_EACH: f64 = 0.60;
 const WORST_SHOWN: usize = 15;
 
-pub fn rows() -> Vec<Row> {
-    // Another seed gives cases that nothing was tuned on.
-    let seed = std::env::var("KERNSMITH_SWEEP_SEED").ok().and_then(|seed| seed.parse().ok());
+/// Another seed gives cases that nothing was tuned on.
+pub fn seed() -> Result<u32> {
+    let Some(text) = std::env::var_os("KERNSMITH_SWEEP_SEED") else { return Ok(0) };
+    let seed = text.to_str().and_then(|text| text.parse().ok());
+    seed.with_context(|| format!("KERNSMITH_SWEEP_SEED is {text:?}, not a 32-bit whole number"))
+}
+
+pub fn rows(seed: u32) -> Vec<Row> {
     let row = |index| {
-        let workload = case(&mut Rng::with_seed(u64::from(seed.unwrap_or(0u32)) * CASES + index));
+        let workload = case(&mut Rng::with_seed(u64::from(seed) * CASES + index));
         Row::native(&format!("{index:03}"), &workload.to_string(), workload)
             .target(Target::of_copy().must(MUST_EACH))
     };
