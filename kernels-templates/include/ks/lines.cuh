@@ -66,7 +66,7 @@ struct Lines {
 
     KS_ROLLED for (int line = threadIdx.x; line < lines.lines; line += threads) {
       Cursor<N> start = {{}, tile.offsets};
-      KS_UNROLL for (int j = 0; j < operand_count<K>; ++j) start.shared[j] = tile.origin(args, plan.stages[j], j);
+      KS_UNROLL for (int j = 0; j < operand_count<K>; ++j) start.shared[j] = tile.origin(args.data, plan.stages, j);
       u32 rest = line;
       int length = 0;
       bool inside = true;
@@ -117,7 +117,9 @@ struct Lines {
     K::Outputs::for_each([&](auto output) KS_INLINE {
       constexpr int grain = alignof(TypeOf<decltype(output)>);
       using Piece = If<grain == 1, u8, If<grain == 2, u16, If<grain == 4, u32, u64>>>;
-      tile.template store<threads, Piece>(args, plan.lines.slots, plan.stages[output], output, dynamic_shared);
+      char* const first = args.data[output] + tile.offsets[output];
+      const Runs<threads> runs(plan.lines.slots, plan.stages[output], tile.last_along, first, dynamic_shared);
+      runs.template store<Piece>();
     });
   }
 };

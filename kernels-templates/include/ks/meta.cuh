@@ -47,6 +47,9 @@ struct Types {
 template <int I, class T>
 struct Leaf {
   T value;
+
+  KS_FN T& operator[](Int<I>) { return value; }
+  KS_FN const T& operator[](Int<I>) const { return value; }
 };
 
 // A tuple whose members are numbered from `First`.
@@ -54,15 +57,7 @@ template <int First, class Numbers, class... T>
 struct Tuple;
 template <int First, int... I, class... T>
 struct Tuple<First, Sequence<I...>, T...> : Leaf<First + I, T>... {
-  template <int J, class U>
-  static KS_FN U& pick(Leaf<J, U>& leaf) { return leaf.value; }
-  template <int J, class U>
-  static KS_FN const U& pick(const Leaf<J, U>& leaf) { return leaf.value; }
-
-  template <int J>
-  KS_FN auto& operator[](Int<J>) { return pick<J>(*this); }
-  template <int J>
-  KS_FN const auto& operator[](Int<J>) const { return pick<J>(*this); }
+  using Leaf<First + I, T>::operator[]...;
 };
 
 template <class T>

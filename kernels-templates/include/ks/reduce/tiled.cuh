@@ -96,7 +96,7 @@ struct Tiled {
       KS_ROLLED for (u32 step = steps.begin;; ++step) {
         const Tile<N> tile = fetched;
         Cursor<N> start = box.corner;
-        KS_UNROLL for (int j = 0; j < inputs; ++j) start.shared[j] += buffer + tile.origin(args, plan.stages[j], j);
+        KS_UNROLL for (int j = 0; j < inputs; ++j) start.shared[j] += buffer + tile.origin(args.data, plan.stages, j);
         start.global[counter] += tile.offsets[counter];
 
         if (step < steps.end) {
