@@ -45,6 +45,12 @@ RULES = [
     Rule(r"mul_sum_.*_contract_large", r"FFMA\b", least=64, in_a_loop=True),
 ]
 
+# The loads that a thread must issue before it waits for any.
+LOADS_IN_FLIGHT = {
+    r"(sum|argmax|mul_sum)_.*_(rows|columns|strided)": 4,
+    r"add_.*_(flat|wide|strided)": 4,
+}
+
 
 @dataclass
 class Entry:
@@ -60,6 +66,22 @@ class Entry:
         events = rf"{EARLIER_KERNELS_WAIT}|{GLOBAL_ACCESS}|BRA\b|EXIT\b"
         first = next(text for text in self.instructions.values() if re.match(events, text))
         return not re.match(EARLIER_KERNELS_WAIT, first)
+
+    def loads_in_flight(self) -> int:
+        """The most loads from global memory in a row, with no use of their registers between."""
+        most = 0
+        pending: list[range] = []
+        for text in self.instructions.values():
+            registers = [int(number) for number in re.findall(r"\bR(\d+)", text)]
+            read = registers if text.startswith("ST") else registers[1:]
+            if any(register in load for load in pending for register in read):
+                pending = []
+            if re.match(r"LDG\.", text) and not re.match(PARTIAL_LOAD, text):
+                bits = re.match(r"\S*\.(64|128)\b", text)
+                words = int(bits[1]) // 32 if bits else 1
+                pending.append(range(registers[0], registers[0] + words))
+                most = max(most, len(pending))
+        return most
 
     def in_hot_loops(self) -> list[str]:
         """The instructions between a backward branch and its target, less cold loops."""
@@ -115,6 +137,9 @@ def faults(entries: list[Entry]) -> Iterator[str]:
             yield f"{entry.name}, {entry.arch}: {spills} accesses to local memory in hot loops"
         if entry.starts_early() and entry.may_race():
             yield f"{entry.name}, {entry.arch}: touches memory before the wait for earlier kernels"
+        for names, least in LOADS_IN_FLIGHT.items():
+            if re.fullmatch(names, entry.name) and (loads := entry.loads_in_flight()) < least:
+                yield f"{entry.name}, {entry.arch}: {loads} loads in flight, and not {least}"
         for rule in (rule for rule in RULES if re.fullmatch(rule.entries, entry.name)):
             found = count(rule.instruction, in_loops if rule.in_a_loop else everywhere)
             if found < rule.least:

@@ -70,10 +70,13 @@ struct Columns : Direct<K> {
         Packs<Inputs, V> packs[U];
         load_inputs<K, V>(args, Base::repeated(share), offsets, packs);
         KS_UNROLL for (int u = 0; u < U; ++u) {
-          if (first + u * stretch > last) break;
+          const bool inside = first + u * stretch <= last;
+          // Given a branch, the compiler moves each load behind it, and only one is in flight.
+          if (!K::cheap && !inside) break;
           KS_UNROLL for (int k = 0; k < V; ++k) {
             const Place place{offsets[u][Base::counter], self.result + k * result_step, share.count};
-            acc[k] = fold.reduce(acc[k], fold.map(unpack<Inputs, V>(packs[u], k), place));
+            const Acc next = fold.reduce(acc[k], fold.map(unpack<Inputs, V>(packs[u], k), place));
+            acc[k] = inside ? next : acc[k];
           }
         }
       }
