@@ -21,7 +21,12 @@ struct Words {
     return words;
   }
 
-  KS_FN T get() const { return from_bytes<T>(word); }
+  // From a copy in registers, since memory would be read a byte at a time.
+  KS_FN T get() const {
+    u32 copy[count];
+    KS_UNROLL for (int w = 0; w < count; ++w) copy[w] = word[w];
+    return from_bytes<T>(copy);
+  }
 };
 
 // Passes each word of `value` through `exchange`, such as a shuffle.

@@ -79,13 +79,16 @@ struct Lines {
         start.advance(plan.stages, s, coordinate);
       }
       if (!inside) continue;
+      u32 paces = length - 1;
+      take(paces, lines.slots[lines.sweep].lanes);
+      const u32 count = paces + 1;
       KS_ROLLED for (int pass = 0; pass < passes; ++pass, start.advance(next_pass)) {
         Cursor<N> cursor = start;
-        int left = length;
+        // The odd ones come first, so that nothing needs the cursor after the main loop.
+        KS_ROLLED for (u32 left = U > 1 ? count % U : count; left > 0; --left) take_results<1>(cursor, step, compute);
         if constexpr (U > 1) {
-          KS_ROLLED for (; left > (U - 1) * pace; left -= U * pace) take_results<U>(cursor, step, compute);
+          KS_ROLLED for (u32 left = count / U; left > 0; --left) take_results<U>(cursor, step, compute);
         }
-        KS_ROLLED for (; left > 0; left -= pace) take_results<1>(cursor, step, compute);
       }
     }
   }

@@ -55,44 +55,49 @@ struct Runs {
   }
 
   // Shares the runs among `lines` lines, which step `pace` runs at a time, and calls
-  // `visit(shared, global, along)` with the start of each run. `lane(rest)` takes a line's place along
-  // its runs, in bytes, off its number.
+  // `visit(shared, global, phase, along)` with the start of each run and the low bits of its global
+  // address. `lane(rest)` takes a line's place along its runs, in bytes, off its number; each step
+  // adds `sweep_bytes` to it.
   template <class Lane, class Visit>
-  KS_FN void for_each(int lines, int pace, Lane lane, Visit visit) const {
+  KS_FN void for_each(int lines, int pace, int sweep_bytes, Lane lane, Visit visit) const {
     KS_ROLLED for (int line = threadIdx.x; line < lines; line += Threads) {
       u32 rest = line;
       int along = lane(rest);
-      char *global = first_global, *shared = first_shared;
+      i64 offset = 0;
+      char* shared = first_shared;
       int left = tile_extent(last_along, stage.sweep.slot);
       KS_ROLLED for (int r = 0; r < stage.row_count; ++r) {
         const abi::StageRow& row = stage.rows[r];
         const int coordinate = take(rest, row.slot.lanes);
         if (coordinate >= tile_extent(last_along, row.slot)) left = 0;
-        global += u32(coordinate) * row.global;
+        offset += u32(coordinate) * row.global;
         shared += coordinate * row.shared;
       }
-      global += rest * stage.sweep.global;
+      offset += rest * stage.sweep.global;
       shared += int(rest) * stage.sweep.shared;
 
       const i64 global_step = u32(pace) * stage.sweep.global;
       const int shared_step = pace * stage.sweep.shared;
+      char* global = first_global + offset;
+      // Taken from `global` in each turn, it would make the compiler carry that pointer twice.
+      u32 phase = u32(u64(first_global)) + u32(offset);
       KS_ROLLED for (left -= rest; left > 0; left -= pace) {
-        visit(shared, global, along);
-        global += global_step, shared += shared_step, along += stage.sweep_bytes;
+        visit(shared, global, phase, along);
+        global += global_step, phase += u32(global_step), shared += shared_step, along += sweep_bytes;
       }
     }
   }
 
-  // Calls `move(shared, global, at)` for each chunk that may hold part of a run. The
-  // stretch of `Alignment` bytes around the chunk starts `at` bytes into the run.
+  // Calls `move(shared, global, at)` for each chunk that may hold part of a run. The stretch of
+  // `Alignment` bytes around the chunk starts `at` bytes into the run.
   template <int Alignment, class Move>
   KS_FN void for_each_chunk(Move move) const {
-    for_each(
-        stage.lines, stage.sweep.slot.lanes.extent, [&](u32& rest) KS_INLINE { return 16 * take(rest, stage.chunks); },
-        [&](char* shared, char* global, int along) KS_INLINE {
-          const int at = along - (u32(u64(global)) & (Alignment - 1));
-          move(shared + at, global + at, Alignment == 16 ? at : at - (along & 16));
-        });
+    const auto lane = [&](u32& rest) KS_INLINE { return 16 * take(rest, stage.chunks); };
+    const auto visit = [&](char* shared, char* global, u32 phase, int along) KS_INLINE {
+      const int at = along - phase % Alignment;
+      move(shared + at, global + at, Alignment == 16 ? at : at - (along & 16));
+    };
+    for_each(stage.lines, stage.sweep.slot.lanes.extent, stage.sweep_bytes, lane, visit);
   }
 
   // Starts the copy to shared memory; `await_copies` ends it. Whole chunks are read: each holds a
@@ -116,12 +121,13 @@ struct Runs {
       rest /= pieces;
       return along;
     };
-    for_each(stage.end_lines * pieces, stage.end_pace, lane,
-             [&](const char* shared, char* global, int along) KS_INLINE {
-               const int head = -u32(u64(global)) & (sector - 1), tail = head + ((run_bytes - head) & -sector);
-               if (along < least(head, run_bytes)) copy<Piece>(global + along, shared + along);
-               if (tail >= 0 && tail + along < run_bytes) copy<Piece>(global + tail + along, shared + tail + along);
-             });
+    const auto visit = [&](const char* shared, char* global, u32 phase, int along) KS_INLINE {
+      // This thread's pieces of the sectors that hold the byte before the run and the byte after it.
+      const u32 head = along - 1 - (phase - 1) % sector, tail = along + run_bytes - (phase + run_bytes) % sector;
+      if (head < u32(run_bytes)) copy<Piece>(global + head, shared + head);
+      if (tail < u32(run_bytes) && tail != head) copy<Piece>(global + tail, shared + tail);
+    };
+    for_each(stage.end_lines * pieces, stage.end_pace, 0, lane, visit);
   }
 };
 

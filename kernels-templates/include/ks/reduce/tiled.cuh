@@ -53,17 +53,17 @@ struct Tiled {
   static KS_FN void take_box(const Fold<K>& fold, const Plan& plan, const Tile<N>& tile, const Box& box,
                              Cursor<N> cursor, i64 result, Acc& acc) {
     int left = least(plan.pieces.spans[Slot], tile.extent(plan.pieces.slots[Slot]) - box.first[Slot]);
-    if constexpr (Slot == 0 && U > 1) {
-      KS_ROLLED for (; left >= U; left -= U) take_elements<U>(fold, plan, cursor, result, acc);
-      if (left >= U / 2) take_elements<U / 2>(fold, plan, cursor, result, acc), left -= U / 2;
-    }
-    KS_ROLLED for (; left > 0; --left) {
-      if constexpr (Slot == 0) {
-        take_elements<1>(fold, plan, cursor, result, acc);
-      } else {
+    if constexpr (Slot > 0) {
+      KS_ROLLED for (; left > 0; --left, cursor.advance(plan.stages, Slot, 1)) {
         take_box<Slot - 1>(fold, plan, tile, box, cursor, result, acc);
-        cursor.advance(plan.stages, Slot, 1);
       }
+    } else if (left > 0) {
+      // The odd ones come first, so that nothing needs the cursor after the main loop.
+      if constexpr (U > 1) {
+        KS_ROLLED for (int odd = left & (U / 2 - 1); odd > 0; --odd) take_elements<1>(fold, plan, cursor, result, acc);
+        if (left & U / 2) take_elements<U / 2>(fold, plan, cursor, result, acc);
+      }
+      KS_ROLLED for (; left >= U; left -= U) take_elements<U>(fold, plan, cursor, result, acc);
     }
   }
 
