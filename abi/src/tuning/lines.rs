@@ -34,3 +34,7 @@ pub const GROUP_TILES: usize = 64;
 /// Tiles are grouped where an input's runs are no longer than this. Otherwise the output's order is
 /// best: 16384² plus its transpose has 100% in that, and 98% in groups.
 pub const MAX_GROUPED_RUN_BYTES: usize = 128;
+/// A fold whose results would keep less of a block's threads busy goes to the `tiled` schedule.
+///
+/// u8 sums with 285 results in a tile: 54% by lines, 60% by that. At 76, some lose 5 points.
+pub const MIN_BUSY_PERCENT: usize = 60;

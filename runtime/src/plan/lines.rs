@@ -8,8 +8,8 @@ use kernsmith_abi::reduce::REDUCED_SLOTS;
 use kernsmith_abi::space::WIDE_BYTES;
 use kernsmith_abi::tile::{LinePlan, SECTOR_BYTES, SmallDivisor, TILE_SLOTS};
 use kernsmith_abi::tuning::lines::{
-    DIRECT_OUTPUT_BYTES, LINE_THREADS as THREADS, MISALIGNED_RUN_WEIGHT, OUTPUT_RUN_WEIGHT,
-    RESIDENT_TILES,
+    DIRECT_OUTPUT_BYTES, LINE_THREADS as THREADS, MIN_BUSY_PERCENT, MISALIGNED_RUN_WEIGHT,
+    OUTPUT_RUN_WEIGHT, RESIDENT_TILES,
 };
 
 use super::stage::unstaged;
@@ -57,6 +57,12 @@ pub(super) fn plan(
     let shared_bytes = tile.shared_bytes();
     if !tile.is_usable(nest.kept_dims(), THREADS, target) || shared_bytes > target.max_shared_bytes
     {
+        return None;
+    }
+
+    let results = tile.elements(nest.kept_dims());
+    let busy_percent = 100 * results / results.next_multiple_of(THREADS);
+    if folds && busy_percent < MIN_BUSY_PERCENT && target.forced.entry.is_none() {
         return None;
     }
 

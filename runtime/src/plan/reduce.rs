@@ -3,8 +3,9 @@
 use kernsmith_abi::reduce::{MAX_COLUMNS_ACCUMULATOR_BYTES, Share};
 use kernsmith_abi::space::WIDE_BYTES;
 use kernsmith_abi::tuning::reduce::{
-    FEW_COLUMNS, LONE_ROW_LOADS, LONG_COLUMN_ROUNDS, MIN_ROUNDS, MIN_ROW_BYTES, MIN_TILED_ELEMENTS,
-    REDUCE_LOADS, REDUCE_LOADS_COSTLY, REDUCE_THREADS as THREADS,
+    BYTE_ROW_ROUNDS, FEW_COLUMNS, LONE_ROW_LOADS, LONG_COLUMN_ROUNDS, LONG_COLUMN_ROWS, MIN_ROUNDS,
+    MIN_ROW_BYTES, MIN_TILED_ELEMENTS, REDUCE_LOADS, REDUCE_LOADS_COSTLY,
+    REDUCE_THREADS as THREADS,
 };
 use kernsmith_abi::{Entry, Traits};
 
@@ -211,7 +212,12 @@ fn rows(nest: &mut Nest, count: u64, target: &Target, block: &mut PlanBlock) -> 
     } else {
         stretch
     };
-    let team = team(nest, nest.size(nest.reduced_dims()), 1, PACKS_PER_LINE / 2, target);
+    let rounds = nest.size(nest.reduced_dims());
+    let side_by_side = match lanes <= 8 {
+        true => rounds.min(WARP),
+        false => (rounds / BYTE_ROW_ROUNDS as u64).min(WARP / 2),
+    };
+    let team = team(nest, rounds, 1, side_by_side.max(PACKS_PER_LINE / 2), target);
     let reason = "the inputs have long contiguous runs along a reduced axis";
     let direct = Direct {
         entry: Entry::ReduceRows,
@@ -249,8 +255,8 @@ fn columns(nest: &mut Nest, count: u64, target: &Target, block: &mut PlanBlock) 
     let repeated = nest.repeated_along(dim);
 
     nest.group(dim, lanes as u64);
-    let longest = nest.reduced_dims().rev().max_by_key(|&dim| nest.extents[dim])?;
-    nest.move_inward(longest, 0);
+    let length = |&dim: &usize| nest.extents[dim].min(LONG_COLUMN_ROWS as u64);
+    nest.move_inward(nest.reduced_dims().rev().max_by_key(length)?, 0);
     let run = nest.extents[0];
     nest.extents[0] = run.div_ceil(loads_in_flight(target.traits));
     let rounds = nest.size(nest.reduced_dims());
