@@ -67,7 +67,8 @@ pub(super) fn plan(
     }
 
     let (mut kept, count) = (tile.extended(nest.kept_dims()), tile.elements(nest.reduced_dims()));
-    if staged >> nest.inputs & 1 == 0 && count < FEW_ELEMENTS {
+    let stores_lead = staged >> nest.inputs & 1 == 0 && count < FEW_ELEMENTS;
+    if stores_lead {
         kept.sort_by_key(|&dim| nest.outputs()[0].strides[dim].unsigned_abs());
     }
     let slots: Slots = std::array::from_fn(|slot| match slot.checked_sub(kept_slots) {
@@ -75,7 +76,7 @@ pub(super) fn plan(
         Some(dim) => (dim < nest.reduced).then_some(dim),
     });
     preface(nest, block);
-    block.push(&lines(&tile, &slots, kept.len().max(1), count));
+    block.push(&lines(&tile, &slots, kept.len().max(1), count, stores_lead));
     let (stages, counter) = (tile.stages(&slots, THREADS), unstaged(&nest.counter, &slots));
     let (group, extents) = group::plan(tile, &slots);
     block.push(&group);
@@ -102,17 +103,27 @@ fn staged(nest: &Nest, misaligned: bool) -> u32 {
 }
 
 /// Cuts a tile into about a line for each thread, so that finding a line costs little beside it.
-/// Each result on a line has `count` elements.
-fn lines(tile: &Tile, slots: &Slots, slot_count: usize, count: usize) -> LinePlan {
+/// Each result on a line has `count` elements. Where `stores_lead`, the slots are in the output's
+/// order, and a warp takes consecutive results so that it stores whole sectors.
+pub(super) fn lines(
+    tile: &Tile,
+    slots: &Slots,
+    slot_count: usize,
+    count: usize,
+    stores_lead: bool,
+) -> LinePlan {
     let mut slots = tile.describe(slots);
     let results: usize = slots[..slot_count].iter().map(|slot| slot.extent as usize).product();
     let extent = |slot: usize| slots[slot].extent as usize;
+    // The lanes that a warp needs along a slot. Along the first, they also meet in the fewest banks.
+    let fewest = |slot: usize| match stores_lead || slot == 0 {
+        true => WARP.div_ceil((0..slot).map(extent).product()).min(extent(slot)),
+        false => 1,
+    };
     let cut = |(sweep, repeat): (usize, Option<usize>)| {
         let passes = repeat.map_or(1, extent);
         let across = results / (extent(sweep) * passes);
-        // Threads side by side along the first slot meet in the fewest banks.
-        let fewest = if sweep == 0 { extent(0).min(WARP) } else { 1 };
-        let lanes = (THREADS / across).clamp(fewest, extent(sweep));
+        let lanes = (THREADS / across).clamp(fewest(sweep), extent(sweep));
         let lines = across * lanes;
         let each = passes * (extent(sweep).div_ceil(lanes) * count + PASS_COST) + LINE_COST;
         // The work of all warps counts, and so does how long the busiest holds the tile.
@@ -120,7 +131,8 @@ fn lines(tile: &Tile, slots: &Slots, slot_count: usize, count: usize) -> LinePla
         (warps * each, Reverse(sweep), repeat, lanes, lines)
     };
     let choices = (0..slot_count).flat_map(|sweep| {
-        let repeats = (1..slot_count).filter(move |&slot| slot != sweep).map(Some);
+        let repeats =
+            (1..slot_count).filter(move |&slot| slot != sweep && fewest(slot) == 1).map(Some);
         repeats.chain([None]).map(move |repeat| (sweep, repeat))
     });
     let (_, Reverse(sweep), repeat, lanes, lines) = choices.map(cut).fold(cut((0, None)), Ord::min);

@@ -181,6 +181,26 @@ fn staged_chunks_hold_every_element_and_never_collide() {
 }
 
 #[test]
+fn a_warp_that_stores_directly_takes_consecutive_results() {
+    let random = (0..300).map(|seed| {
+        let rng = &mut Rng::with_seed(seed);
+        [(); 5].map(|()| rng.usize(2..=7))
+    });
+    for extents in random.chain([[5, 3, 16, 6, 8], [2, 31, 5, 12, 2]]) {
+        let mut nest = Nest { rank: extents.len(), ..Nest::new() };
+        nest.extents[..extents.len()].copy_from_slice(&extents.map(|extent| extent as u64));
+        let tile = Tile::covering(&nest, 0, 0..nest.rank).unwrap();
+        let slots: Slots = std::array::from_fn(|slot| (slot < nest.rank).then_some(slot));
+        let plan = lines::lines(&tile, &slots, nest.rank, 1, true);
+
+        let lanes = plan.slots.map(|slot| u64::from(slot.lanes.extent));
+        let steps: Vec<_> = (0..nest.rank).map(|dim| nest.size(0..dim) as i64).collect();
+        let positions = coordinates(&lanes).map(|at| dot(&at, &steps));
+        assert!(positions.take(32).eq(0..32), "{extents:?}");
+    }
+}
+
+#[test]
 fn plans_of_any_size_cover_their_steps_and_fit_a_small_gpu() {
     for seed in 0..1000 {
         let rng = &mut Rng::with_seed(seed);
