@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use kernsmith_syntax::options::values;
 use kernsmith_syntax::{Spec, cpp};
 
 /// A preamble, in the three places where its parts go.
@@ -69,11 +70,7 @@ pub fn split(text: &str) -> Preamble {
 /// Lines that hide the macros of `options` from our own code, whose names they could replace, and
 /// lines that bring them back. Those that configure the system's headers stay.
 pub(crate) fn option_macros(options: &[String]) -> (String, String) {
-    let lists = options.iter().enumerate().filter_map(|(at, option)| {
-        let rest = option.strip_prefix("-D").or_else(|| option.strip_prefix("--define-macro"))?;
-        Some(if rest.is_empty() { options.get(at + 1)?.as_str() } else { rest })
-    });
-    let definitions = lists.flat_map(|list| list.trim_start_matches('=').split(','));
+    let definitions = values(options, &["-D", "--define-macro"]).into_iter();
     let names = definitions.filter_map(|definition| definition.split(['=', '(']).next());
     let hidden =
         |name: &&str| cpp::is_identifier(name) && !name.starts_with('_') && *name != "NDEBUG";

@@ -13,6 +13,7 @@ mod errors;
 mod fold;
 mod item;
 mod keys;
+pub mod options;
 mod parser;
 mod raw;
 mod raw_spec;

@@ -1,5 +1,7 @@
 //! Reads the options that a declaration gives to nvcc.
 
+use kernsmith_syntax::options::values;
+
 const FOLDERS: &[&str] = &["-I", "--include-path", "-isystem", "--system-include"];
 const FILES: &[&str] = &["-include", "--pre-include"];
 const FOR_HOST_COMPILER: &[&str] = &["-Xcompiler", "--compiler-options"];
@@ -54,16 +56,6 @@ pub(super) fn with_standard(options: &[String]) -> Vec<String> {
     }
     kept.push(format!("-std={standard}"));
     kept
-}
-
-/// The members of the lists given to any of `names`, as `-name a,b`, `-name=a,b` or `-Na,b`.
-fn values<'a>(options: &'a [String], names: &[&str]) -> Vec<&'a str> {
-    let list = |at: usize, name: &str| match options[at].strip_prefix(name)? {
-        "" => options.get(at + 1).map(String::as_str),
-        joined => joined.strip_prefix('=').or((name.len() == 2).then_some(joined)),
-    };
-    let lists = (0..options.len()).filter_map(|at| names.iter().find_map(|name| list(at, name)));
-    lists.flat_map(|list| list.split(',')).map(|value| value.trim_matches('"')).collect()
 }
 
 #[cfg(test)]
