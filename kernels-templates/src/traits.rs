@@ -91,9 +91,8 @@ fn only_cheap_operations(spec: &Spec, code: &[&str]) -> bool {
     let preamble = cpp::tokens(&spec.preamble);
     let is_declared = |name: &str| {
         preamble.windows(2).any(|pair| {
-            let follows_type =
-                cpp::is_identifier(pair[0]) || matches!(pair[0], "struct" | ":" | ",");
-            pair[1] == name && (follows_type || (cpp::is_keyword(pair[0]) && pair[0] != "return"))
+            let follows_type = cpp::is_identifier(pair[0]) || matches!(pair[0], ":" | ",");
+            pair[1] == name && follows_type && !matches!(pair[0], "return" | "else")
         })
     };
     let is_cheap_call = |name: &str| {
@@ -139,6 +138,16 @@ mod tests {
         assert!(loads("", "float first(const float* __restrict__ x);", ""));
         assert!(loads("", "#include \"load.cuh\"", ""));
         assert!(!loads("y = x[i]", "#include <cmath>", "-DN=1"));
+    }
+
+    #[test]
+    fn a_call_in_the_preamble_is_no_declaration() {
+        let body = Algorithm::Elementwise { body: "y = f(x)".into(), loop_prep: String::new() };
+        let is_cheap = |code: &str| {
+            traits(&body, &format!("float f(float x) {{ {code} }}"), "").has(Traits::CHEAP)
+        };
+        assert!(is_cheap("return fabsf(x);"));
+        assert!(!is_cheap("return expf(x);") && !is_cheap("if (x) {} else atomicAdd(&n, 1);"));
     }
 
     #[test]
