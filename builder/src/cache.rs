@@ -11,6 +11,7 @@ use crate::config::variable;
 use crate::error::{AtPath, Error, Result};
 
 /// What a compiler made, and what is known about it.
+#[derive(Clone)]
 pub(crate) struct Entry<T> {
     pub(crate) report: T,
     pub(crate) bytes: Vec<u8>,

@@ -94,8 +94,10 @@ fn attempt(config: &Config, units: &[&Unit]) -> Result<Vec<std::result::Result<A
     });
     results.into_iter().collect::<Result<()>>()?;
 
-    for job in jobs {
-        outcomes.insert(job.source.unit, Some(job.finish(config)?));
+    // In parallel too, since nvcc may have to answer the probe.
+    let artifacts = jobs::map(&jobs, |_| 1, |job, _| job.finish(config));
+    for (job, artifact) in jobs.iter().zip(artifacts) {
+        outcomes.insert(job.source.unit, Some(artifact?));
     }
     Ok(units.iter().filter_map(|unit| outcomes[unit].clone()).collect())
 }
@@ -127,7 +129,7 @@ impl Job<'_> {
         Ok(())
     }
 
-    fn finish(mut self, config: &Config) -> Result<std::result::Result<Artifact, String>> {
+    fn finish(&self, config: &Config) -> Result<std::result::Result<Artifact, String>> {
         let (host, facts) = self.place_host_code(config)?;
         let (gpu, facts, raw_symbols) = match self.gpu_code(config, facts.as_ref())? {
             Ok(Entry { report: (compiled, facts), bytes }) => {
@@ -170,7 +172,7 @@ impl Job<'_> {
             entries: source.entries.0,
             variants: (0..source.variants).map(variant).collect(),
             structs: facts.structs,
-            folder: self.folder,
+            folder: self.folder.clone(),
             gpu,
             host,
         };
@@ -178,27 +180,27 @@ impl Job<'_> {
         Ok(Ok(artifact))
     }
 
-    fn place_host_code(&mut self, config: &Config) -> Result<(Host, Option<Facts>)> {
-        Ok(match self.host.take() {
+    fn place_host_code(&self, config: &Config) -> Result<(Host, Option<Facts>)> {
+        Ok(match self.host.get() {
             None => (Host::Absent, None),
             Some(HostCode { entry: Entry { report: Err(log), .. }, .. }) => {
-                (Host::Rejected(log), None)
+                (Host::Rejected(log.clone()), None)
             }
             Some(HostCode { name, entry: Entry { report: Ok(facts), bytes } }) => {
-                write_atomically(&config.out.join(format!("lib{name}.a")), &bytes)?;
-                (Host::Library(name), Some(facts))
+                write_atomically(&config.out.join(format!("lib{name}.a")), bytes)?;
+                (Host::Library(name.clone()), Some(facts.clone()))
             }
         })
     }
 
     /// The image from nvcc or from the package, or what stands in for it.
     fn gpu_code(
-        &mut self,
+        &self,
         config: &Config,
         host_facts: Option<&Facts>,
     ) -> Result<std::result::Result<prebuilt::Prebuilt, NoImage>> {
         let (name, source) = (self.source.unit.name(), &self.source);
-        let image = match (&config.cuda, self.gpu.take()) {
+        let image = match (&config.cuda, self.gpu.get().cloned()) {
             (Cuda::Toolkit { nvcc, archs, .. }, Some(Entry { report: Ok(compiled), bytes })) => {
                 let facts = gpu_facts(config, nvcc, archs, source, host_facts)?;
                 facts.map(|facts| Entry { report: (compiled, facts), bytes })

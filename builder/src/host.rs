@@ -137,7 +137,8 @@ pub(crate) fn compile(config: &Config, source: &Source, text: &str) -> Result<Ho
     let HostCompiler { compiler, archiver, is_gcc, version, standard_library } = &config.host;
     // What a header defines is at file scope, beyond the reach of `renames`.
     let localize = source.reach.includes;
-    let tools = (compiler, archiver, version, standard_library, FLAGS);
+    let shortcut = source.reach.shortcut(&compiler.args.join(" "));
+    let tools = (compiler, archiver, version, standard_library, FLAGS, shortcut);
     let key = digest(&(tools, localize, text, &source.included));
     let name = format!("ks_{key}");
     let entry = source.cached(config, &key, || {
@@ -145,7 +146,7 @@ pub(crate) fn compile(config: &Config, source: &Source, text: &str) -> Result<Ho
         let [object, library, include] =
             ["kernel.o", "kernel.a", "include"].map(|name| folder.path().join(name));
         let mut command = compiler.command();
-        command.current_dir(&config.root).args(FLAGS).args(source.reach.shortcut());
+        command.current_dir(&config.root).args(FLAGS).args(shortcut);
         command.arg("-I").arg(include);
         // objcopy leaves GCC's unique symbols global.
         command.args((localize && *is_gcc).then_some("-fno-gnu-unique"));

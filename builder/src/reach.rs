@@ -34,9 +34,11 @@ impl Reach {
     /// A flag for either compiler that skips what the unit cannot reach.
     ///
     /// It is the include guard of libstdc++'s special functions, such as `std::beta`. With the
-    /// headers that they bring in, they are a third of the time that an empty kernel takes.
-    pub(crate) fn shortcut(self) -> Option<&'static str> {
-        (!self.uses_std).then_some("-D_GLIBCXX_BITS_SPECFUN_H")
+    /// headers that they bring in, they are a quarter of the time that an empty kernel takes.
+    /// `ambient` has the flags that the compiler gets from the environment, which may ask for them.
+    pub(crate) fn shortcut(self, ambient: &str) -> Option<&'static str> {
+        let wanted = self.uses_std || ambient.contains("__STDCPP_WANT_MATH_SPEC_FUNCS__");
+        (!wanted).then_some("-D_GLIBCXX_BITS_SPECFUN_H")
     }
 }
 
@@ -47,12 +49,13 @@ mod tests {
     #[test]
     fn code_that_can_reach_std_gets_all_of_it() {
         let has_shortcut =
-            |code, options: &[String]| Reach::of(&[code], options).shortcut().is_some();
+            |code, options: &[String]| Reach::of(&[code], options).shortcut("-O3").is_some();
         assert!(has_shortcut("y = exp(x) // as std::exp", &[]));
         for code in ["y = std::max(x, x)", "using namespace std;", "#include <algorithm>"] {
             assert!(!has_shortcut(code, &[]), "{code}");
         }
         assert!(!has_shortcut("y = MAX(x, x)", &["-DMAX=std::max".to_owned()]));
+        assert_eq!(Reach::of(&[], &[]).shortcut("-D__STDCPP_WANT_MATH_SPEC_FUNCS__=1"), None);
     }
 
     #[test]

@@ -111,6 +111,7 @@ impl<'a> Source<'a> {
         };
         let cuda =
             kernsmith_templates::render_raw(spec, &code).map_err(|error| error.to_string())?;
+        let names = spec.kernels.iter().map(|kernel| &kernel.cpp_name[..]).collect();
         let types = spec.variants().map(|(kernel, types)| {
             kernel.params.iter().map(|param| param.ty.resolve(types)).collect()
         });
@@ -127,7 +128,7 @@ impl<'a> Source<'a> {
             entries: EntrySet::default(),
             traits: Traits::default(),
             passes: passes(&[&code], true),
-            reach: Reach::of(&[&code], &spec.options),
+            reach: Reach::of(&[vec![&code[..]], names].concat(), &spec.options),
             probe: Probe::new(Vec::new(), structs(types), &code),
         })
     }

@@ -30,7 +30,7 @@ const ACCIDENTS: &[&str] = &[
 #[derive(Clone, Hash, Serialize, Deserialize)]
 pub(crate) struct Tool {
     pub(crate) program: String,
-    args: Vec<String>,
+    pub(crate) args: Vec<String>,
     variables: Vec<(String, String)>,
 }
 

@@ -34,7 +34,8 @@ pub const GROUP_TILES: usize = 64;
 /// Tiles are grouped where an input's runs are no longer than this. Otherwise the output's order is
 /// best: 16384² plus its transpose has 100% in that, and 98% in groups.
 pub const MAX_GROUPED_RUN_BYTES: usize = 128;
-/// A fold whose results would keep less of a block's threads busy goes to the `tiled` schedule.
+/// `short` refuses a tile whose results keep a smaller percentage of its threads busy.
 ///
-/// u8 sums with 285 results in a tile: 54% by lines, 60% by that. At 76, some lose 5 points.
+/// A u8 sum that keeps 55% busy: 54% of copy by `short`, 60% by `tiled`. With a limit of 76%, some
+/// f32 sums lose five points.
 pub const MIN_BUSY_PERCENT: usize = 60;

@@ -10,7 +10,7 @@ crate::shared! {
     const REDUCE_THREADS: usize = 256;
     /// The loads of each input that a thread has in flight, where `map` and `reduce` are cheap.
     ///
-    /// H100, columns: 98% with four, 94% where the compiler left one or two.
+    /// H100, columns: 98% with four, 94% with one or two. Eight do not fit the registers.
     const REDUCE_LOADS: usize = 4;
     /// The same along rows, where there is one input and the registers allow.
     ///
@@ -45,10 +45,12 @@ pub const LONG_COLUMN_ROUNDS: usize = 128;
 /// Columns are walked along the reduced dimension with the shortest step that has this many rows, or
 /// else along the longest. H100, f64 over (42, 40) rows: 99%, and 92% along the longest.
 pub const LONG_COLUMN_ROWS: usize = 32;
-/// A row takes up to a warp, however few rounds that leaves each thread, since a few threads would
-/// read its memory in small pieces: H100, f16 rows of 1068 have 56% with four threads and 98% with a
-/// warp. But bytes cost more to add than to read, so their threads each keep this many rounds: rows
-/// of 708 have 84% with four threads and 58% with 16, and rows of 1651 have 71% and 89% with eight.
+/// A row gets a thread for each round of its loads, until it has a warp, since a few threads would
+/// read it in small pieces. H100, f16 rows of 1068: 56% with four threads, 98% with a warp.
+///
+/// Bytes cost more to add than to read, so their rows get a thread for this many rounds, until they
+/// have half a warp. Rows of 708: 84% with four threads, 58% with 16. Rows of 1651: 71% with four,
+/// 89% with eight.
 pub const BYTE_ROW_ROUNDS: usize = 4;
 /// Smaller calls take about as long as planning their tiles would. Not tuned.
 pub const MIN_TILED_ELEMENTS: usize = 1 << 20;

@@ -49,7 +49,7 @@ pub struct Nvcc {
 }
 
 /// What nvcc made of a unit that it accepted.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Compiled {
     pub(crate) image: Image,
     /// The symbols of a raw unit's variants.
@@ -97,7 +97,7 @@ impl Nvcc {
         })
     }
 
-    /// Answers the probe for one architecture.
+    /// Answers the probe for one architecture. `KS_FACTS` leaves the entry points out.
     pub(crate) fn facts(
         &self,
         config: &Config,
@@ -129,14 +129,18 @@ impl Nvcc {
     }
 
     fn key(&self, source: &Source, flags: &[String]) -> String {
-        digest(&(&self.tool, &self.identity, FLAGS, flags, source.cuda_digest()))
+        let shortcut = source.reach.shortcut(&self.identity);
+        digest(&(&self.tool, &self.identity, FLAGS, shortcut, flags, source.cuda_digest()))
     }
 
     fn command(&self, root: &Path, source: &Source) -> Result<(tempfile::TempDir, Command)> {
         let (folder, input) = source.stage("cu", &source.cuda)?;
         let mut command = self.tool.command();
         command.current_dir(root).args(FLAGS).args(options::with_standard(source.unit.options()));
-        command.args(source.reach.shortcut()).arg("-I").arg(folder.path().join("include"));
+        command
+            .args(source.reach.shortcut(&self.identity))
+            .arg("-I")
+            .arg(folder.path().join("include"));
         command.arg(input).arg("-o").arg(folder.path().join("output"));
         Ok((folder, command))
     }

@@ -79,7 +79,7 @@ struct Runs {
       const i64 global_step = u32(pace) * stage.sweep.global;
       const int shared_step = pace * stage.sweep.shared;
       char* global = first_global + offset;
-      // Taken from `global` in each turn, it would make the compiler carry that pointer twice.
+      // Were `phase` taken from `global` in each turn, the compiler would carry that pointer twice.
       u32 phase = u32(u64(first_global)) + u32(offset);
       KS_ROLLED for (left -= rest; left > 0; left -= pace) {
         visit(shared, global, phase, along);

@@ -71,12 +71,13 @@ struct Columns : Direct<K> {
         load_inputs<K, V>(args, Base::repeated(share), offsets, packs);
         KS_UNROLL for (int u = 0; u < U; ++u) {
           const bool inside = first + u * stretch <= last;
-          // Given a branch, the compiler moves each load behind it, and only one is in flight.
+          // Cheap code folds the repeated row too, and discards that. Given a branch instead, the
+          // compiler moves each load behind it, and only one is in flight.
           if (!K::cheap && !inside) break;
           KS_UNROLL for (int k = 0; k < V; ++k) {
             const Place place{offsets[u][Base::counter], self.result + k * result_step, share.count};
             const Acc next = fold.reduce(acc[k], fold.map(unpack<Inputs, V>(packs[u], k), place));
-            acc[k] = inside ? next : acc[k];
+            acc[k] = Acc(inside ? next : acc[k]);
           }
         }
       }
