@@ -10,7 +10,7 @@ crate::shared! {
     const REDUCE_THREADS: usize = 256;
     /// The loads of each input that a thread has in flight, where `map` and `reduce` are cheap.
     ///
-    /// H100, columns: 98% with four, 94% with one or two. Eight do not fit the registers.
+    /// H100, columns: 98% with four, 94% with one or two. Eight are not tuned.
     const REDUCE_LOADS: usize = 4;
     /// The same along rows, where there is one input and the registers allow.
     ///
