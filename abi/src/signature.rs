@@ -52,6 +52,8 @@ impl Traits {
     pub const HEAVY: Self = Self(1 << 7);
     /// The code may have loads that the compiler takes for constant, and could move ahead of a wait.
     pub const CONSTANT_LOADS: Self = Self(1 << 8);
+    /// The code may read what a plain output held before the call, or leave it unassigned.
+    pub const UPDATES_OUTPUTS: Self = Self(1 << 9);
 
     /// Whether `flag` is set.
     #[inline]
