@@ -235,10 +235,10 @@ fn gpu_facts(
     source: &Source,
     host_facts: Option<&Facts>,
 ) -> Result<std::result::Result<Facts, NoImage>> {
-    if source.probe.is_empty() || host_facts.is_some() && !source.reach.depends_on_compiler {
+    if source.probe.is_empty() || host_facts.is_some() && !source.analysis.differs_by_compiler {
         return Ok(Ok(host_facts.cloned().unwrap_or_default()));
     }
-    let asked = if source.reach.depends_on_arch { usize::MAX } else { 1 };
+    let asked = if source.analysis.reads_architecture { usize::MAX } else { 1 };
     let mut first = None;
     for arch in archs.groups(source.passes).map(|group| group[0]).take(asked) {
         let facts = match nvcc.facts(config, arch, source)? {

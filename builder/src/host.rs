@@ -136,8 +136,8 @@ impl HostCompiler {
 pub(crate) fn compile(config: &Config, source: &Source, text: &str) -> Result<HostCode> {
     let HostCompiler { compiler, archiver, is_gcc, version, standard_library } = &config.host;
     // What a header defines is at file scope, beyond the reach of `renames`.
-    let localize = source.reach.includes;
-    let shortcut = source.reach.shortcut(&compiler.args.join(" "));
+    let localize = source.analysis.includes_files;
+    let shortcut = source.shortcut(&compiler.args.join(" "));
     let tools = (compiler, archiver, version, standard_library, FLAGS, shortcut);
     let key = digest(&(tools, localize, text, &source.included));
     let name = format!("ks_{key}");

@@ -31,7 +31,6 @@ mod manifest;
 mod nvcc;
 mod prebuilt;
 mod probe;
-mod reach;
 mod scan;
 mod script;
 mod source;

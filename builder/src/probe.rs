@@ -4,7 +4,6 @@
 use std::collections::BTreeSet;
 use std::fmt::Write as _;
 
-use kernsmith_syntax::cpp;
 use serde::{Deserialize, Serialize};
 
 const MARKER: &[u8] = b"kernsmith facts:";
@@ -58,7 +57,7 @@ impl Facts {
         };
         Err(format!(
             "{difference}: a type must be the same on every device, so it cannot depend on \
-             `__CUDA_ARCH__`, or on `options`, which reach only nvcc"
+             `__CUDA_ARCH__`, or on an option that only nvcc sees"
         ))
     }
 }
@@ -69,7 +68,7 @@ pub(crate) struct Probe {
     pub(crate) accumulators: Vec<String>,
     /// The structs that each variant uses.
     structs: Vec<(usize, String)>,
-    /// C++17 cannot list a struct's members, but it can say whether a name is one of them.
+    /// The names that may be members.
     candidates: BTreeSet<String>,
 }
 
@@ -77,20 +76,11 @@ impl Probe {
     pub(crate) fn new(
         accumulators: Vec<String>,
         structs: Vec<(usize, String)>,
-        code: &str,
+        member_names: &BTreeSet<String>,
     ) -> Self {
-        let tokens = if structs.is_empty() { Vec::new() } else { cpp::tokens(code) };
-        let declared = tokens
-            .windows(2)
-            .filter(|pair| pair[1].starts_with([';', ',', '[', '=', '{', ')', '_']));
-        let candidates = declared
-            .map(|pair| pair[0])
-            .filter(|name| cpp::is_identifier(name) && !cpp::is_keyword(name))
-            .filter(|name| !name.starts_with("__") && *name != "defined")
-            // The members of CUDA's vector types, which a typedef may name.
-            .chain(["x", "y", "z", "w"])
-            .map(str::to_owned)
-            .collect();
+        // The members of CUDA's vector types, which a typedef may name.
+        let mut candidates = BTreeSet::from(["x", "y", "z", "w"].map(String::from));
+        candidates.extend(member_names.iter().filter(|_| !structs.is_empty()).cloned());
         Self { accumulators, structs, candidates }
     }
 

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use kernsmith_abi::{EntrySet, Traits};
-use kernsmith_syntax::{Algorithm, RawSource, RawSpec, Spec, Type, Unit, cpp};
+use kernsmith_syntax::{Analysis, RawSource, RawSpec, Spec, Type, Unit};
 use kernsmith_templates::{Header, Symbols};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -16,7 +16,6 @@ use crate::error::{AtPath, Error, Result};
 use crate::includes::{self, Include};
 use crate::nvcc::{Passes, options};
 use crate::probe::Probe;
-use crate::reach::Reach;
 
 pub(crate) struct Source<'a> {
     pub(crate) unit: &'a Unit,
@@ -36,7 +35,7 @@ pub(crate) struct Source<'a> {
     pub(crate) entries: EntrySet,
     pub(crate) traits: Traits,
     pub(crate) passes: Passes,
-    pub(crate) reach: Reach,
+    pub(crate) analysis: Analysis,
     pub(crate) probe: Probe,
 }
 
@@ -47,10 +46,12 @@ impl<'a> Source<'a> {
         includes: Vec<Include>,
     ) -> std::result::Result<Self, String> {
         options::check(unit.options())?;
-        let files: Vec<_> = includes.iter().map(|include| include.text.as_str()).collect();
+        let files: Vec<_> = includes.iter().map(|file| (&*file.path, &*file.text)).collect();
+        let analysis = unit.analysis(&files);
+        let files: Vec<_> = files.into_iter().map(|(_, text)| text).collect();
         let mut source = match unit {
-            Unit::Generated(spec) => Self::generated(unit, spec, &files.join("\n"))?,
-            Unit::Raw(spec) => Self::raw(unit, spec, &includes, &files.join("\n"))?,
+            Unit::Generated(spec) => Self::generated(unit, spec, analysis, &files.join("\n"))?,
+            Unit::Raw(spec) => Self::raw(unit, spec, analysis, &includes, &files.join("\n"))?,
         };
         let probe = source.probe.source();
         source.cuda += &probe;
@@ -61,7 +62,12 @@ impl<'a> Source<'a> {
         Ok(source)
     }
 
-    fn generated(unit: &'a Unit, spec: &Spec, files: &str) -> std::result::Result<Self, String> {
+    fn generated(
+        unit: &'a Unit,
+        spec: &Spec,
+        analysis: Analysis,
+        files: &str,
+    ) -> std::result::Result<Self, String> {
         let sources = kernsmith_templates::render(spec).map_err(|error| error.to_string())?;
         let mut headers = sources.headers;
         for header in kernsmith_templates::headers_for(files) {
@@ -69,11 +75,6 @@ impl<'a> Source<'a> {
                 headers.push(header);
             }
         }
-        let definitions = format!("{}\n{files}", spec.preamble);
-        let code = match &spec.algorithm {
-            Algorithm::Elementwise { body, loop_prep } => [body, loop_prep, &definitions].to_vec(),
-            Algorithm::Fold(fold) => [&fold.map, &fold.reduce, &fold.post, &definitions].to_vec(),
-        };
         let types = spec.combinations.iter().map(|types| {
             spec.params.iter().map(|param| param.ty.resolve(types)).collect::<Vec<_>>()
         });
@@ -89,9 +90,9 @@ impl<'a> Source<'a> {
             variants: spec.combinations.len(),
             entries: sources.entries,
             traits: sources.traits,
-            passes: passes(&code, sources.arch_specific),
-            reach: Reach::of(&[spec.fragments(), vec![files]].concat(), &spec.options),
-            probe: Probe::new(facts.collect(), structs(types), &definitions),
+            passes: passes(&analysis, sources.arch_specific),
+            probe: Probe::new(facts.collect(), structs(types), &analysis.member_names),
+            analysis,
             symbols: sources.variants,
         })
     }
@@ -99,19 +100,15 @@ impl<'a> Source<'a> {
     fn raw(
         unit: &'a Unit,
         spec: &RawSpec,
+        analysis: Analysis,
         includes: &[Include],
         files: &str,
     ) -> std::result::Result<Self, String> {
-        let code = match &spec.source {
-            RawSource::Inline(source) => format!("{source}\n{files}"),
-            RawSource::File(path) if includes.is_empty() => {
-                return Err(format!("cannot read `{path}`: the path starts at the package's root"));
-            }
-            RawSource::File(_) => files.to_owned(),
-        };
+        if let (RawSource::File(path), []) = (&spec.source, includes) {
+            return Err(format!("cannot read `{path}`: the path starts at the package's root"));
+        }
         let cuda =
-            kernsmith_templates::render_raw(spec, &code).map_err(|error| error.to_string())?;
-        let names = spec.kernels.iter().map(|kernel| &kernel.cpp_name[..]).collect();
+            kernsmith_templates::render_raw(spec, &analysis).map_err(|error| error.to_string())?;
         let types = spec.variants().map(|(kernel, types)| {
             kernel.params.iter().map(|param| param.ty.resolve(types)).collect()
         });
@@ -127,10 +124,20 @@ impl<'a> Source<'a> {
             variants: spec.variants().count(),
             entries: EntrySet::default(),
             traits: Traits::default(),
-            passes: passes(&[&code], true),
-            reach: Reach::of(&[vec![&code[..]], names].concat(), &spec.options),
-            probe: Probe::new(Vec::new(), structs(types), &code),
+            passes: passes(&analysis, true),
+            probe: Probe::new(Vec::new(), structs(types), &analysis.member_names),
+            analysis,
         })
+    }
+
+    /// A flag for either compiler that skips what the unit cannot use.
+    ///
+    /// It is the include guard of libstdc++'s special functions, such as `std::beta`. With the
+    /// headers that they bring in, they are a quarter of the time that an empty kernel takes.
+    /// `ambient` has the flags that the compiler gets from the environment, which may ask for them.
+    pub(crate) fn shortcut(&self, ambient: &str) -> Option<&'static str> {
+        let wanted = self.analysis.uses_std || ambient.contains("__STDCPP_WANT_MATH_SPEC_FUNCS__");
+        (!wanted).then_some("-D_GLIBCXX_BITS_SPECFUN_H")
     }
 
     /// Stands for the GPU code, whichever toolkit compiles it and wherever.
@@ -187,13 +194,8 @@ fn structs<'a>(variants: impl Iterator<Item = Vec<&'a Type>>) -> Vec<(usize, Str
     structs
 }
 
-fn passes(code: &[&String], arch_specific: bool) -> Passes {
-    let compares_arch = |code: &&String| {
-        cpp::tokens(code)
-            .windows(2)
-            .any(|pair| matches!(pair, ["__CUDA_ARCH__", "<" | ">" | "=" | "!"]))
-    };
-    match (code.iter().any(compares_arch), arch_specific) {
+fn passes(analysis: &Analysis, arch_specific: bool) -> Passes {
+    match (analysis.reads_architecture, arch_specific) {
         (true, _) => Passes::OnePerArch,
         (false, true) => Passes::SplitAtAmpere,
         (false, false) => Passes::Fewest,

@@ -1,10 +1,12 @@
 //! The data that the templates see. The user's code is only ever a value here, never a template.
 
 use kernsmith_abi::{Role, Traits};
-use kernsmith_syntax::{Algorithm, Builtin, Fold, Spec, Type};
+use kernsmith_syntax::{Algorithm, Analysis, Builtin, Fold, Spec, Type, TypeDeclaration};
 use serde::Serialize;
 
-use crate::{Symbols, preamble, prelude};
+use crate::Symbols;
+use crate::rewrite::{self, preamble};
+use crate::scope::MacroScope;
 
 /// One combination of types.
 #[derive(Serialize)]
@@ -32,14 +34,13 @@ struct Typedef {
 
 impl Typedef {
     /// A placeholder is in scope in the preamble, even where it stands for a struct defined there.
-    fn new(name: &str, ty: &Type, preamble: &str) -> Self {
+    fn new(name: &str, ty: &Type, analysis: &Analysis) -> Self {
         let (name, cpp) = (name.to_owned(), ty.cpp_name().to_owned());
-        let Type::Struct(_) = ty else { return Self { name, cpp, late: false } };
-        let tokens = kernsmith_syntax::cpp::tokens(preamble);
-        let has = |pair: [&str; 2]| tokens.windows(2).any(|found| found == pair);
-        match ["struct", "class", "union"].into_iter().find(|key| has([key, &cpp])) {
-            Some(key) => Self { name, cpp: format!("{key} {cpp}"), late: false },
-            None => Self { name, late: has([&cpp, ";"]) || has(["using", &cpp]), cpp },
+        match analysis.declared_types.get(&cpp).filter(|_| matches!(ty, Type::Struct(_))) {
+            Some(TypeDeclaration::Class(key)) => {
+                Self { name, cpp: format!("{key} {cpp}"), late: false }
+            }
+            declared => Self { name, cpp, late: declared.is_some() },
         }
     }
 }
@@ -77,7 +78,9 @@ pub(crate) struct Flags {
     coordinates: bool,
     ordered: bool,
     has_identity: bool,
-    indexed: bool,
+    reads_position: bool,
+    reads_index: bool,
+    reads_result_index: bool,
     placed: bool,
     cheap: bool,
     heavy: bool,
@@ -92,7 +95,9 @@ impl Flags {
             coordinates: traits.has(Traits::COORDINATES),
             ordered: traits.has(Traits::KEEPS_ORDER),
             has_identity: traits.has(Traits::IDENTITY),
-            indexed: traits.has(Traits::INDEX),
+            reads_position: spec.analysis.reads_position,
+            reads_index: traits.has(Traits::INDEX),
+            reads_result_index: traits.has(Traits::RESULT_INDEX),
             placed: traits.has(Traits::INDEX) || traits.has(Traits::RESULT_INDEX),
             cheap: traits.has(Traits::CHEAP),
             heavy: traits.has(Traits::HEAVY),
@@ -101,17 +106,16 @@ impl Flags {
 }
 
 impl Variant {
-    pub(crate) fn new(spec: &Spec, number: usize, symbols: Symbols) -> Self {
+    pub(crate) fn new(spec: &Spec, number: usize, symbols: Symbols, macros: &MacroScope) -> Self {
         let types = &spec.combinations[number];
         let located = |key: &str, code: &str| {
             // The blank line ends a fragment whose last character is a backslash.
-            format!(
-                "#line 1 \"ks-user/{number}/{key}\"\n{code}\n\n#line 1 \"ks-user/{number}/generated\""
-            )
+            let code = macros.around(&format!("#line 1 \"ks-user/{number}/{key}\"\n{code}\n"));
+            format!("{code}#line 1 \"ks-user/{number}/generated\"")
         };
-        let fragment = |key: &str, code: &str| located(key, &prelude::adapt(spec, types, code));
+        let fragment = |key: &str, code: &str| located(key, &rewrite::fragment(spec, types, code));
 
-        let preamble = preamble::split(&prelude::adapt(spec, types, &spec.preamble));
+        let preamble = preamble::split(&rewrite::fragment(spec, types, &spec.preamble));
         let code = match &spec.algorithm {
             Algorithm::Elementwise { body, loop_prep } => Code {
                 body: fragment("body", body),
@@ -134,13 +138,13 @@ impl Variant {
         Self {
             number,
             symbols,
-            typedefs: typedefs.map(|(name, ty)| Typedef::new(name, ty, &spec.preamble)).collect(),
+            typedefs: typedefs.map(|(name, ty)| Typedef::new(name, ty, &spec.analysis)).collect(),
             inputs: with_role("input"),
             outputs: with_role("output"),
             written: spec.params.iter().filter(|param| param.role.is_output()).count(),
             params,
             hoisted: located("preamble", &preamble.hoisted),
-            undefs: preamble.undefs,
+            undefs: macros.around(&preamble.undefs),
             code: Code { preamble: located("preamble", &preamble.scoped), ..code },
         }
     }

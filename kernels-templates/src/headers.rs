@@ -22,7 +22,7 @@ pub fn headers_for(source: &str) -> Vec<Header> {
 }
 
 fn collect(source: &str, found: &mut BTreeMap<String, String>) {
-    for path in kernsmith_syntax::cpp::includes(source) {
+    for path in ours_in(source) {
         if !found.contains_key(path)
             && let Some(text) = text_of(path)
         {
@@ -30,6 +30,13 @@ fn collect(source: &str, found: &mut BTreeMap<String, String>) {
             collect(&text, found);
         }
     }
+}
+
+/// The paths under `ks/` that `source` includes, which we always write on a line of their own.
+fn ours_in(source: &str) -> impl Iterator<Item = &str> {
+    let paths =
+        source.lines().filter_map(|line| line.strip_prefix("#include \"")?.split('"').next());
+    paths.filter(|path| path.starts_with("ks/"))
 }
 
 fn text_of(path: &str) -> Option<String> {
@@ -47,7 +54,8 @@ mod tests {
     fn every_include_of_ours_resolves() {
         for (name, text) in EMBEDDED {
             for path in kernsmith_syntax::cpp::includes(text).filter(|p| p.starts_with("ks/")) {
-                assert!(text_of(path).is_some(), "{name} includes {path}");
+                let is_found = ours_in(text).any(|found| found == path);
+                assert!(is_found && text_of(path).is_some(), "{name} includes {path}");
             }
         }
     }

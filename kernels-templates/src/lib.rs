@@ -5,14 +5,14 @@
 //!
 //! This crate is an implementation detail of `kernsmith` and has no stable interface.
 
-mod conditionals;
 mod context;
 mod entries;
 mod headers;
-pub mod preamble;
-pub mod prelude;
+mod prelude;
 mod raw;
 mod render;
+mod rewrite;
+mod scope;
 mod traits;
 
 pub use headers::{Header, headers_for};

@@ -1,10 +1,13 @@
 //! Hand-written kernels: their source, then a check and a name for each variant.
 
-use kernsmith_syntax::{Builtin, Passing, RawKernel, RawParam, RawSource, RawSpec, Type, cpp};
+use kernsmith_syntax::{
+    Analysis, Passing, PreludePart, RawKernel, RawParam, RawSource, RawSpec, Type,
+};
 use serde::Serialize;
 use tera::{Context, Tera};
 
-use crate::RenderError;
+use crate::scope::MacroScope;
+use crate::{RenderError, prelude};
 
 #[derive(Serialize)]
 struct Variant<'a> {
@@ -24,14 +27,14 @@ struct Param {
     rust: String,
 }
 
-/// Writes the translation unit for `spec`. `code` is its source with all that it includes.
-pub fn render_raw(spec: &RawSpec, code: &str) -> Result<String, RenderError> {
+/// Writes the translation unit for `spec`.
+pub fn render_raw(spec: &RawSpec, analysis: &Analysis) -> Result<String, RenderError> {
     let variants: Vec<_> = spec.variants().map(|(kernel, types)| variant(kernel, types)).collect();
     let mut context = Context::new();
-    // The source brings its own environment, so only the element classes that it needs are added.
-    let names_halves = cpp::tokens(code).iter().any(|word| matches!(*word, "float16" | "bfloat16"));
-    context.insert("half", &(names_halves || uses(spec, [Builtin::F16, Builtin::Bf16])));
-    context.insert("complex", &uses(spec, [Builtin::Complex64, Builtin::Complex128]));
+    for (name, part) in [("half", PreludePart::Half), ("complex", PreludePart::Complex)] {
+        context.insert(name, &(analysis.prelude.contains(&part) || needs(spec, part)));
+    }
+    context.insert("macros", &MacroScope::new(&spec.options));
     context.insert("variants", &variants);
     let (fragment, source) = match &spec.source {
         RawSource::Inline(source) => ("source", source.clone()),
@@ -83,9 +86,9 @@ fn variant<'a>(kernel: &'a RawKernel, types: &[Type]) -> Variant<'a> {
     }
 }
 
-fn uses(spec: &RawSpec, kinds: [Builtin; 2]) -> bool {
+fn needs(spec: &RawSpec, part: PreludePart) -> bool {
     spec.variants().any(|(kernel, types)| {
         let mut types = kernel.params.iter().map(|param| param.ty.resolve(types)).chain(types);
-        types.any(|ty| matches!(ty, Type::Builtin(builtin) if kinds.contains(builtin)))
+        types.any(|ty| prelude::defining(ty) == Some(part))
     })
 }

@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use kernsmith_abi::{EntrySet, Traits};
-use kernsmith_syntax::{Algorithm, FoldKind, Spec};
+use kernsmith_syntax::{Algorithm, FoldKind, PreludePart, Spec};
 use serde::Serialize;
 use tera::{Context, Tera};
 
 use crate::context::{Flags, Variant};
-use crate::{Header, entries, headers_for, preamble, prelude, traits};
+use crate::scope::{self, MacroScope};
+use crate::{Header, entries, headers_for, prelude, traits};
 
 const TEMPLATES: [(&str, &str); 4] = [
     ("unit", include_str!("../templates/unit.tera")),
@@ -71,8 +72,10 @@ pub fn render(spec: &Spec) -> Result<Sources, RenderError> {
     let traits = traits::of(spec);
     let entries = entries::gpu(spec, traits);
     let symbols: Vec<_> = (0..spec.combinations.len()).map(|k| symbols(spec, k)).collect();
-    let variants: Vec<_> =
-        symbols.iter().enumerate().map(|(k, names)| Variant::new(spec, k, names.clone())).collect();
+    let macros = MacroScope::new(&spec.options);
+    let (withhold, give_back) = scope::withhold(&spec.analysis);
+    let variant = |(k, names): (usize, &Symbols)| Variant::new(spec, k, names.clone(), &macros);
+    let variants: Vec<_> = symbols.iter().enumerate().map(variant).collect();
 
     let mut tera = Tera::new();
     tera.add_raw_templates(TEMPLATES).map_err(RenderError)?;
@@ -83,10 +86,9 @@ pub fn render(spec: &Spec) -> Result<Sources, RenderError> {
         context.insert("algebra", algebra(spec));
         context.insert("flags", &Flags::new(spec, traits));
         context.insert("variants", &variants);
-        let options = if target == "gpu" { &spec.options[..] } else { &[] };
-        let (hide_macros, reveal_macros) = preamble::option_macros(options);
-        context.insert("hide_macros", &hide_macros);
-        context.insert("reveal_macros", &reveal_macros);
+        context.insert("macros", &macros);
+        context.insert("withhold", &withhold);
+        context.insert("give_back", &give_back);
         context.insert("entry_points", entry_points);
         let headers: Vec<_> = prelude::includes(spec).into_iter().chain(schedule_headers).collect();
         context.insert("headers", &headers);
@@ -103,7 +105,7 @@ pub fn render(spec: &Spec) -> Result<Sources, RenderError> {
     let host = unit("host", &[EntryPoint { name: "host", schedule }], [header].into())?;
 
     let headers = headers_for(&format!("{cuda}\n{host}"));
-    let arch_specific = prelude::arch_specific(spec)
+    let arch_specific = spec.analysis.prelude.contains(&PreludePart::CudaHalf)
         || headers.iter().any(|header| header.text.contains("__CUDA_ARCH__ >= 800"));
     Ok(Sources { cuda, host, headers, variants: symbols, entries, traits, arch_specific })
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use proc_macro2::{Span, TokenStream};
 
 use crate::parser::Parser;
-use crate::{FoldKind, Item, RawSpec, Spec, Statement, Text};
+use crate::{Analysis, FoldKind, Item, RawSpec, Spec, Statement, Text, analysis};
 
 /// What one run of a compiler builds.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -33,6 +33,20 @@ impl Unit {
             Self::Raw(spec) => &spec.options,
         }
     }
+
+    /// What its code reads, costs and needs, given the path and text of each of the user's files
+    /// that it includes.
+    pub fn analysis(&self, files: &[(&Path, &str)]) -> Analysis {
+        match self {
+            Self::Generated(spec) => {
+                let mut found = spec.analysis.clone();
+                let members = files.iter().flat_map(|(_, text)| analysis::member_names(text));
+                found.member_names.extend(members);
+                found
+            }
+            Self::Raw(spec) => analysis::analyse_raw(spec, files),
+        }
+    }
 }
 
 /// A unit, with what only the Rust side needs.
@@ -50,6 +64,8 @@ pub struct Declaration {
 pub struct Origins {
     /// Each piece of C++, by the name that `#line` gives it in the generated source.
     pub fragments: BTreeMap<String, Text>,
+    /// Where each of the unit's options was written.
+    pub options: Vec<Span>,
     /// The first mention of each struct.
     pub structs: BTreeMap<String, Span>,
     /// The Rust types that were written without a path, and that the user may have imported.

@@ -2,11 +2,12 @@
 
 use proc_macro2::{Span, TokenStream};
 
+use crate::analysis::analyse;
 use crate::keys::is_keyed;
 use crate::parser::Parser;
 use crate::signature::Signature;
 use crate::tokens::{self, is_punct};
-use crate::{Algorithm, Item, Spec, Statement, Unit, roles};
+use crate::{Algorithm, Item, Spec, Statement, Unit};
 
 const KEYS: &[&str] = &["types", "preamble", "loop_prep", "options"];
 const RESERVED: &[&str] = &["i", "_ind"];
@@ -40,8 +41,10 @@ impl Parser<'_> {
         let combinations = self.combinations(keys.get("types"), &placeholders)?;
         let (item, body) = (item?, body?);
 
-        roles::take_named_as_scalars(&mut params, &loop_prep, &[]);
-        roles::take_raw_values_as_scalars(&mut params, &[&loop_prep, &body], &preamble);
+        let names = params.iter().map(|param| &param.name);
+        self.refuse_macros_named(&options, names.chain(&placeholders));
+        let code = [("preamble", &preamble[..]), ("loop_prep", &loop_prep), ("body", &body)];
+        let analysis = analyse(&code, &options, &mut params, &placeholders);
         let spec = Spec {
             name: item.kernel_name(),
             params,
@@ -51,6 +54,7 @@ impl Parser<'_> {
             preamble,
             options,
             algorithm: Algorithm::Elementwise { body, loop_prep },
+            analysis,
         };
         Some((Unit::Generated(spec), vec![item]))
     }

@@ -2,10 +2,11 @@
 
 use kernsmith_abi::Role;
 
+use crate::analysis::analyse;
 use crate::keys::{Keys, is_keyed};
 use crate::parser::Parser;
 use crate::signature::Signature;
-use crate::{Algorithm, Fold, FoldKind, Item, Param, Spec, Statement, Text, Unit, cpp, roles};
+use crate::{Algorithm, Fold, FoldKind, Item, Param, Spec, Statement, Text, Unit, cpp};
 
 const FORM: &str = r#"fn name("T x -> T y", reduce = "a + b", identity = "0");"#;
 const KEYS: &[&str] = &[
@@ -52,12 +53,19 @@ impl Parser<'_> {
         let mut signature = self.signature(&signature, RESERVED)?;
         let combinations = self.combinations(keys.get("types"), &signature.placeholders);
 
-        let code = [&map, &reduce, &post, &identity].map(|code| code.as_deref().unwrap_or(""));
-        let params = &mut signature.params;
-        roles::take_named_as_scalars(params, code[1], &["a", "b"]);
-        roles::take_named_as_scalars(params, code[2], &["a"]);
-        roles::take_named_as_scalars(params, code[3], &[]);
-        roles::take_raw_values_as_scalars(params, &code, &preamble);
+        let Signature { params, placeholders, .. } = &mut signature;
+        let names = params.iter().map(|param| &param.name);
+        self.refuse_macros_named(&options, names.chain(&*placeholders));
+        let code = [
+            ("preamble", Some(&preamble)),
+            ("map", map.as_ref()),
+            ("reduce", reduce.as_ref()),
+            ("post", post.as_ref()),
+            ("identity", identity.as_ref()),
+            ("reduce_type", reduce_type.as_ref()),
+        ];
+        let code = code.map(|(key, code)| (key, code.map_or("", String::as_str)));
+        let analysis = analyse(&code, &options, params, placeholders);
         self.check_roles(&signature)?;
         let map = map.or_else(|| self.default(&keys, "map", Role::Input, &signature));
         let post = post.or_else(|| self.default(&keys, "post", Role::Output, &signature));
@@ -73,6 +81,7 @@ impl Parser<'_> {
             preamble,
             options,
             algorithm: Algorithm::Fold(fold),
+            analysis,
         };
         Some((Unit::Generated(spec), vec![item]))
     }

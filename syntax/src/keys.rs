@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use proc_macro2::{Delimiter, Span, TokenTree};
 
 use crate::errors::{nearest, one_of};
+use crate::options;
 use crate::parser::Parser;
 use crate::tokens::{self, Tokens, error_at, is_punct, is_word};
 
@@ -105,6 +106,45 @@ impl Parser<'_> {
             .or_else(|| tokens::list(value, Delimiter::Parenthesis))
             .unwrap_or_else(|| vec![value.clone()]);
         let texts = self.each(entries, |parser, entry| parser.text(&entry)).unwrap_or_default();
-        texts.iter().flat_map(|text| text.value.split_whitespace()).map(str::to_owned).collect()
+        let mut options = Vec::new();
+        for text in &texts {
+            options.extend(text.value.split_whitespace().map(str::to_owned));
+            self.origins.options.resize(options.len(), text.span);
+        }
+        let macros = options::macros(&options);
+        let mut malformed: Vec<_> = macros
+            .iter()
+            .filter(|found| !found.is_well_formed())
+            .map(|found| found.option)
+            .collect();
+        malformed.dedup();
+        for at in malformed {
+            let message = format!(
+                "`{}` is not a list of `NAME` or `NAME=value`, as nvcc cuts it at each comma: \
+                 write the macro in the C++ with `#define`",
+                options[at]
+            );
+            self.error(self.origins.options[at], message);
+        }
+        options
+    }
+
+    /// Refuses a macro of `options` that would replace one of the declaration's own `names`.
+    pub(crate) fn refuse_macros_named<'n>(
+        &mut self,
+        options: &[String],
+        names: impl IntoIterator<Item = &'n String>,
+    ) {
+        let names: Vec<_> = names.into_iter().map(String::as_str).collect();
+        for found in options::macros(options) {
+            if found.is_object_like() && names.contains(&found.name()) {
+                let message = format!(
+                    "`{}` is a placeholder or a parameter of this kernel, so it cannot be a macro \
+                     too: rename one, and give a placeholder its types in `types(..)`",
+                    found.name()
+                );
+                self.error(self.origins.options[found.option], message);
+            }
+        }
     }
 }

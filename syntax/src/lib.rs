@@ -5,6 +5,7 @@
 //!
 //! This crate is an implementation detail of `kernsmith` and has no stable interface.
 
+mod analysis;
 mod combinations;
 pub mod cpp;
 mod declaration;
@@ -17,7 +18,6 @@ pub mod options;
 mod parser;
 mod raw;
 mod raw_spec;
-mod roles;
 mod signature;
 mod spec;
 mod statement;
@@ -26,6 +26,7 @@ mod tokens;
 mod type_name;
 mod types;
 
+pub use analysis::{Analysis, Cost, PreludePart, TypeDeclaration, is_supplied_header};
 pub use combinations::MAX_COMBINATIONS;
 pub use declaration::{BlockMacro, Declaration, Origins, Unit, parse_block, parse_elementwise};
 pub use item::Item;

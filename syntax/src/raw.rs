@@ -28,7 +28,9 @@ impl Parser<'_> {
             ),
         };
         let options = self.options(&keys);
-        let (kernels, items) = self.each(functions, Self::raw_kernel)?.into_iter().unzip();
+        let (kernels, items): (Vec<_>, _) =
+            self.each(functions, Self::raw_kernel)?.into_iter().unzip();
+        self.refuse_macros_named(&options, kernels.iter().flat_map(|kernel| &kernel.placeholders));
         Some((Unit::Raw(RawSpec { source: source?, options, kernels }), items))
     }
 

@@ -2,7 +2,7 @@
 
 use kernsmith_abi::Role;
 
-use crate::Type;
+use crate::{Analysis, Type};
 
 /// A checked kernel declaration.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -23,6 +23,8 @@ pub struct Spec {
     pub options: Vec<String>,
     /// What the kernel computes.
     pub algorithm: Algorithm,
+    /// What its code reads, costs and needs.
+    pub analysis: Analysis,
 }
 
 impl Spec {

@@ -129,7 +129,7 @@ impl Nvcc {
     }
 
     fn key(&self, source: &Source, flags: &[String]) -> String {
-        let shortcut = source.reach.shortcut(&self.identity);
+        let shortcut = source.shortcut(&self.identity);
         digest(&(&self.tool, &self.identity, FLAGS, shortcut, flags, source.cuda_digest()))
     }
 
@@ -137,10 +137,7 @@ impl Nvcc {
         let (folder, input) = source.stage("cu", &source.cuda)?;
         let mut command = self.tool.command();
         command.current_dir(root).args(FLAGS).args(options::with_standard(source.unit.options()));
-        command
-            .args(source.reach.shortcut(&self.identity))
-            .arg("-I")
-            .arg(folder.path().join("include"));
+        command.args(source.shortcut(&self.identity)).arg("-I").arg(folder.path().join("include"));
         command.arg(input).arg("-o").arg(folder.path().join("output"));
         Ok((folder, command))
     }

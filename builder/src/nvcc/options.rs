@@ -1,9 +1,9 @@
 //! Reads the options that a declaration gives to nvcc.
 
-use kernsmith_syntax::options::values;
+pub(crate) use kernsmith_syntax::options::pre_included;
+use kernsmith_syntax::options::{for_nvcc, values};
 
 const FOLDERS: &[&str] = &["-I", "--include-path", "-isystem", "--system-include"];
-const FILES: &[&str] = &["-include", "--pre-include"];
 const FOR_HOST_COMPILER: &[&str] = &["-Xcompiler", "--compiler-options"];
 
 /// The starts of options that stand for any others.
@@ -14,11 +14,6 @@ const HOST_SEARCHES: &[&str] = &["-I", "-i", "--include", "--imacros", "-Xprepro
 /// The folders in which nvcc looks for headers.
 pub(crate) fn folders(options: &[String]) -> Vec<&str> {
     values(options, FOLDERS)
-}
-
-/// The headers that precede the source.
-pub(crate) fn pre_included(options: &[String]) -> Vec<&str> {
-    values(options, FILES)
 }
 
 /// Refuses an option that could bring in a file which no edit would rebuild.
@@ -42,6 +37,7 @@ pub(crate) fn check(options: &[String]) -> Result<(), String> {
 pub(super) fn with_standard(options: &[String]) -> Vec<String> {
     let mut standard = "c++17";
     let mut kept = Vec::new();
+    let options = for_nvcc(options);
     let mut options = options.iter();
     while let Some(option) = options.next() {
         let value = match option.trim_start_matches('-').strip_prefix("std") {

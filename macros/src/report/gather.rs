@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use kernsmith_build::__private::{Diagnostic, Place};
-use kernsmith_syntax::{Declaration, cpp};
+use kernsmith_syntax::Declaration;
 
 use super::finding::{ASSERTION, Finding};
 
@@ -80,15 +80,12 @@ fn without_follow_ups(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
 
 /// A compiler would notice this mistake only in the generated code that follows the string.
 fn unbalanced_bracket(declaration: &Declaration) -> Option<Finding> {
-    declaration.origins.fragments.iter().filter(|(key, _)| *key != "file").find_map(
-        |(key, text)| {
-            let message = match cpp::unbalanced_bracket(&text.value)? {
-                open @ ("(" | "[" | "{") => format!("a `{open}` is never closed in `{key}`"),
-                close => format!("a `{close}` closes nothing in `{key}`"),
-            };
-            Some(Finding::plain(text.span, message))
-        },
-    )
+    let (bracket, key) = declaration.unit.analysis(&[]).unbalanced_bracket?;
+    let message = match bracket {
+        '(' | '[' | '{' => format!("a `{bracket}` is never closed in `{key}`"),
+        _ => format!("a `{bracket}` closes nothing in `{key}`"),
+    };
+    Some(Finding::plain(declaration.origins.fragments.get(key)?.span, message))
 }
 
 /// Whether a place is in a raw unit's source, which belongs to no one variant.

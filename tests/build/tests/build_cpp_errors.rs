@@ -114,8 +114,10 @@ fn a_type_that_differs_between_devices_is_an_error() {
     let source = r#"
         kernsmith::reduction! {
             fn widened("f32 x -> f32 y", map = "Acc{{x}}", reduce = "b", post = "y = a.v[0]",
-                reduce_type = "Acc", identity = "Acc{}", options = ["-DWIDTH=8"], preamble = "
-                    #ifndef WIDTH
+                reduce_type = "Acc", identity = "Acc{}", preamble = "
+                    #ifdef __CUDACC__
+                    #define WIDTH 8
+                    #else
                     #define WIDTH 2
                     #endif
                     struct Acc { float v[WIDTH]; };");

@@ -5,6 +5,7 @@ mod bodies;
 mod complex;
 mod folds;
 mod halves;
+mod hidden_names;
 mod math;
 mod preambles;
 mod raw;

@@ -35,19 +35,13 @@ fn each_combination_of_types_has_the_preamble_to_itself() -> Result<()> {
 
 #[elementwise(
     "int32 x -> int32 y",
-    "y = x * N + V(Loop) + int(M_PI)",
-    preamble = "
-        #ifndef N
-        #define N 4
-        #define V(x) x
-        #define Loop 3
-        #endif",
-    options = ["-DN=4", "-D", "V(x)=x", "--define-macro=Loop=3", "-DM_PI=3.14f"]
+    "y = x * N + V(Loop) + int(T(M_PI))",
+    options = ["-DN=4", "-D", "V(x)=x", "--define-macro=Loop=3", "-DM_PI=3.14f", "-DT=float"]
 )]
 fn with_macros();
 
 #[test]
-fn the_macros_of_options_leave_the_librarys_names_alone() -> Result<()> {
+fn the_macros_of_options_reach_both_devices_and_only_the_users_code() -> Result<()> {
     assert_eq!(with_macros(2)?.item()?, 14);
     Ok(())
 }

@@ -2,28 +2,18 @@
 
 use std::collections::BTreeSet;
 
-use kernsmith_syntax::options::values;
-use kernsmith_syntax::{Spec, cpp};
+use kernsmith_syntax::{cpp, is_supplied_header};
 
 /// A preamble, in the three places where its parts go.
 #[derive(Debug, Default, PartialEq, Eq)]
-pub struct Preamble {
+pub(crate) struct Preamble {
     /// The `#include`s, under their own `#if`s and `#define`s, for file scope.
-    pub hoisted: String,
+    pub(crate) hoisted: String,
     /// The rest, with its lines numbered as before, for a variant's namespace.
-    pub scoped: String,
+    pub(crate) scoped: String,
     /// Restores the macros that `scoped` changes.
-    pub undefs: String,
+    pub(crate) undefs: String,
 }
-
-/// Headers whose contents the prelude supplies on both devices, as does any under `cupy/`.
-const SUPPLIED: &str = "cuda.h cuda_runtime.h cuda_fp16.h cuda_bf16.h math_constants.h \
-    math_functions.h device_functions.h vector_types.h vector_functions.h thrust/complex.h \
-    cuda/std/limits cuda/std/type_traits";
-
-/// Headers that hold no device code.
-const STANDARD: &str = "assert.h cassert float.h cfloat limits.h climits math.h cmath stddef.h \
-    cstddef stdint.h cstdint stdio.h cstdio stdlib.h cstdlib limits type_traits";
 
 /// Functions of the prelude's that preambles add overloads to.
 const OVERLOADED: &str = "abs fabs min max fmin fmax pow sqrt rsqrt exp expm1 log log1p sin cos \
@@ -31,13 +21,15 @@ const OVERLOADED: &str = "abs fabs min max fmin fmax pow sqrt rsqrt exp expm1 lo
     arg _floor_divide atomicAdd atomicSub atomicMin atomicMax atomicExch atomicCAS";
 
 /// Splits `text`.
-pub fn split(text: &str) -> Preamble {
+pub(crate) fn split(text: &str) -> Preamble {
     let (mut hoisted, mut scoped) = (String::new(), String::new());
     let mut macros = BTreeSet::new();
-    for line in logical_lines(text) {
+    for line in cpp::lines(text) {
         let blank = "\n".repeat(line.matches('\n').count());
-        let (outside, inside) = match directive(line) {
-            Some(("include", _)) if cpp::includes(line).any(is_supplied) => (&*blank, &*blank),
+        let (outside, inside) = match cpp::directive(line) {
+            Some(("include", _)) if cpp::includes(line).any(is_supplied_header) => {
+                (&*blank, &*blank)
+            }
             Some(("include", _)) => (line, &*blank),
             Some(("pragma", "once")) => (&*blank, &*blank),
             Some(("define" | "undef", name)) if cpp::is_identifier(name) => {
@@ -56,7 +48,7 @@ pub fn split(text: &str) -> Preamble {
     };
     let (saves, undefs) = (pragmas("push"), pragmas("pop"));
     let has_includes =
-        logical_lines(&hoisted).any(|line| matches!(directive(line), Some(("include", _))));
+        cpp::lines(&hoisted).any(|line| matches!(cpp::directive(line), Some(("include", _))));
     let hoisted =
         if has_includes { format!("{saves}#line 1\n{hoisted}\n{undefs}") } else { String::new() };
     let mut scoped = without_c_linkage(scoped);
@@ -67,34 +59,6 @@ pub fn split(text: &str) -> Preamble {
     Preamble { hoisted, scoped, undefs }
 }
 
-/// Lines that hide the macros of `options` from our own code, whose names they could replace, and
-/// lines that bring them back. Those that configure the system's headers stay.
-pub(crate) fn option_macros(options: &[String]) -> (String, String) {
-    let definitions = values(options, &["-D", "--define-macro"]).into_iter();
-    let names = definitions.filter_map(|definition| definition.split(['=', '(']).next());
-    let hidden =
-        |name: &&str| cpp::is_identifier(name) && !name.starts_with('_') && *name != "NDEBUG";
-    let lines = |name| {
-        let hide = format!("#pragma push_macro(\"{name}\")\n#undef {name}\n");
-        (hide, format!("#pragma pop_macro(\"{name}\")\n"))
-    };
-    names.map(str::trim).filter(hidden).map(lines).unzip()
-}
-
-/// Whether any fragment includes a header whose needs cannot be seen from here.
-pub(crate) fn includes_foreign_code(spec: &Spec) -> bool {
-    let mut paths = spec.fragments().into_iter().flat_map(cpp::includes);
-    paths.any(|path| !is_supplied(path) && !lists(STANDARD, path))
-}
-
-fn is_supplied(path: &str) -> bool {
-    path.starts_with("cupy/") || lists(SUPPLIED, path)
-}
-
-fn lists(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|entry| entry == word)
-}
-
 /// Definitions with C linkage would ignore the variants' namespaces, and collide.
 fn without_c_linkage(mut code: String) -> String {
     let tokens = cpp::tokens(&code);
@@ -102,7 +66,7 @@ fn without_c_linkage(mut code: String) -> String {
         |rest: &[&str]| rest.iter().find(|&&token| matches!(token, "{" | ";")) == Some(&"{");
     let ends: Vec<_> = (0..tokens.len())
         .filter(|&at| tokens[at..].starts_with(&["extern", "\"C\""]) && defines(&tokens[at..]))
-        .map(|at| tokens[at + 1].as_ptr().addr() - code.as_ptr().addr() + "\"C".len())
+        .map(|at| cpp::offset(&code, tokens[at + 1]) + "\"C".len())
         .collect();
     ends.into_iter().rev().for_each(|end| code.insert_str(end, "++"));
     code
@@ -121,7 +85,7 @@ fn reveal_overloads(text: &str) -> String {
             && follows_type
             && window[0] != "define"
             && window[2] == "("
-            && lists(OVERLOADED, window[1])
+            && OVERLOADED.split_whitespace().any(|name| name == window[1])
         {
             names.insert(window[1]);
         }
@@ -131,37 +95,6 @@ fn reveal_overloads(text: &str) -> String {
     }
     let usings: String = names.iter().map(|name| format!("using ::{name}; ")).collect();
     format!("namespace ks_overloads {{ {usings}}}\nusing namespace ks_overloads;\n")
-}
-
-/// The lines of `text` with their ends, joined across backslashes and block comments.
-pub(crate) fn logical_lines(text: &str) -> impl Iterator<Item = &str> {
-    let mut rest = text;
-    std::iter::from_fn(move || {
-        let mut length = 0;
-        for piece in rest.split_inclusive('\n') {
-            length += piece.len();
-            // A token added after an open comment is swallowed by it.
-            let in_comment = || {
-                cpp::tokens(&format!("{}\n;", &rest[..length].replace(';', ","))).last()
-                    != Some(&";")
-            };
-            if !piece.trim_end_matches(['\n', '\r']).ends_with('\\') && !in_comment() {
-                break;
-            }
-        }
-        let (line, after) = rest.split_at(length);
-        rest = after;
-        (!line.is_empty()).then_some(line)
-    })
-}
-
-/// The name of the preprocessor directive on `line`, and the token after it.
-pub(crate) fn directive(line: &str) -> Option<(&str, &str)> {
-    match cpp::tokens(line)[..] {
-        ["#", name] => Some((name, "")),
-        ["#", name, operand, ..] => Some((name, operand)),
-        _ => None,
-    }
 }
 
 #[cfg(test)]

@@ -1,7 +1,10 @@
 //! Finds the inputs that CuPy's users would pass as scalars, from how the code uses them.
 
+use std::collections::BTreeMap;
+
 use kernsmith_abi::Role;
 
+use super::scan::Fragment;
 use crate::{Param, cpp};
 
 /// A free use of a name: the tokens before it, and the one after.
@@ -42,32 +45,40 @@ fn mentions<'a>(tokens: &'a [&'a str], name: &'a str) -> impl Iterator<Item = Me
         .filter(|mention| !matches!(mention.previous(), "." | "->" | "::"))
 }
 
-/// Makes a scalar of each plain input that `code`, which runs outside any one element, names.
-/// The names in `bound` mean something else there.
-pub(crate) fn take_named_as_scalars(params: &mut [Param], code: &str, bound: &[&str]) {
-    let tokens = cpp::tokens(code);
-    for param in params {
-        if param.role == Role::Input
-            && !bound.contains(&param.name.as_str())
-            && mentions(&tokens, &param.name).next().is_some_and(|first| !first.declares())
-        {
+/// The keys of the fragments that run outside any one element, and the names that each binds.
+const OUTSIDE_ELEMENTS: [(&str, &[&str]); 4] =
+    [("loop_prep", &[]), ("reduce", &["a", "b"]), ("post", &["a"]), ("identity", &[])];
+
+/// Makes a scalar of each plain input that is named outside any one element, and says where.
+pub(super) fn take_named_as_scalars(
+    params: &mut [Param],
+    fragments: &[Fragment],
+) -> BTreeMap<String, &'static str> {
+    let mut taken = BTreeMap::new();
+    for param in params.iter_mut().filter(|param| param.role == Role::Input) {
+        let name = &param.name[..];
+        let names_it = |Fragment { key, tokens }: &&Fragment| {
+            OUTSIDE_ELEMENTS.iter().any(|(outside, bound)| outside == key && !bound.contains(&name))
+                && mentions(tokens, name).next().is_some_and(|first| !first.declares())
+        };
+        if let Some(fragment) = fragments.iter().find(names_it) {
+            taken.insert(param.name.clone(), fragment.key);
             param.role = Role::Scalar;
         }
     }
+    taken
 }
 
-/// Makes a scalar of each raw input that `fragments` compute with and never subscript.
-pub(crate) fn take_raw_values_as_scalars(params: &mut [Param], fragments: &[&str], preamble: &str) {
-    let code = fragments.join("\n;");
-    let tokens = cpp::tokens(&code);
+/// Makes a scalar of each raw input that `code` computes with and never subscripts.
+pub(super) fn take_raw_values_as_scalars(params: &mut [Param], code: &[&str], preamble: &[&str]) {
     // The preamble's functions have parameters of their own, but its macros see the kernel's.
-    let macros = if preamble.contains("define") { cpp::tokens(preamble) } else { Vec::new() };
+    let macros = if preamble.contains(&"define") { preamble } else { &[] };
     for param in params.iter_mut().filter(|param| param.role == Role::RawInput) {
         let name = &param.name;
-        let is_array = mentions(&tokens, name)
-            .chain(mentions(&macros, name))
+        let is_array = mentions(code, name)
+            .chain(mentions(macros, name))
             .any(|mention| matches!(mention.next, "[" | "."));
-        if !is_array && mentions(&tokens, name).any(|mention| mention.is_operand()) {
+        if !is_array && mentions(code, name).any(|mention| mention.is_operand()) {
             param.role = Role::Scalar;
         }
     }

@@ -5,8 +5,6 @@
 
 use kernsmith_syntax::cpp;
 
-use crate::preamble::{directive, logical_lines};
-
 /// `KS_ARMS` repeats each arm three times, so deeper nests would swamp the compiler.
 const MAX_NESTED: usize = 3;
 
@@ -15,10 +13,10 @@ const BOUNDARY: &str = "#";
 
 /// Rewrites `c ? a : b` as `c ? KS_ARMS((a), (b))`, keeping every line's number.
 pub(crate) fn allow_halves(code: &str) -> String {
-    let offset = |token: &str| token.as_ptr().addr() - code.as_ptr().addr();
+    let offset = |token: &str| cpp::offset(code, token);
     let mut tokens = Vec::new();
-    for line in logical_lines(code) {
-        let name = directive(line).map(|(name, _)| name);
+    for line in cpp::lines(code) {
+        let name = cpp::directive(line).map(|(name, _)| name);
         if name.is_none_or(|name| name == "define") {
             tokens.extend(cpp::tokens(line));
         }

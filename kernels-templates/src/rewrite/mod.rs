@@ -1,0 +1,48 @@
+//! Edits what CuPy accepts into what compiles here. Every line keeps its number.
+
+mod conditionals;
+pub(crate) mod preamble;
+
+use std::borrow::Cow;
+
+use kernsmith_syntax::{PreludePart, Spec, Type, cpp};
+
+use crate::prelude;
+
+/// One of the user's fragments, as the variant for `combination` compiles it.
+pub(crate) fn fragment<'a>(spec: &Spec, combination: &[Type], code: &'a str) -> Cow<'a, str> {
+    if !spec.analysis.is_cupy_dialect {
+        return code.into();
+    }
+    let code = mark_member_types(code);
+    let mut types = spec.params.iter().map(|param| param.ty.resolve(combination));
+    let has_halves = spec.analysis.names_halves
+        || types.any(|ty| prelude::defining(ty) == Some(PreludePart::Half));
+    if has_halves && code.contains('?') { conditionals::allow_halves(&code).into() } else { code }
+}
+
+/// Puts `typename` before `decltype(x)::index_t`. A body is a lambda in a template, where nvcc
+/// takes the types of the raw arrays that it captures for dependent.
+fn mark_member_types(code: &str) -> Cow<'_, str> {
+    let mut marked = Cow::from(code);
+    let tokens = if code.contains("decltype") { cpp::tokens(code) } else { Vec::new() };
+    for at in (0..tokens.len()).rev() {
+        if let ["decltype", "(", _, ")", "::", "index_t" | "value_type", ..] = tokens[at..]
+            && tokens[..at].last() != Some(&"typename")
+        {
+            marked.to_mut().insert_str(cpp::offset(code, tokens[at]), "typename ");
+        }
+    }
+    marked
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_raw_arrays_member_type_is_marked_once() {
+        let code = "decltype(x)::index_t j; typename decltype(y)::index_t k; decltype(x)::ndim";
+        assert_eq!(mark_member_types(code), format!("typename {code}"));
+    }
+}

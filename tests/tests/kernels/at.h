@@ -1,0 +1,2 @@
+#define AT i
+#define INDEX _index
