@@ -16,6 +16,8 @@ crate::shared! {
     const FAULT_OFFSETS: u64 = 2;
     /// [`FaultRecord::detail`]: a segment is empty, and the operator has no identity.
     const FAULT_EMPTY_SEGMENT: u64 = 3;
+    /// [`FaultRecord::detail`]: the body panicked. The value indexes the kernel's table of panics.
+    const FAULT_PANIC: u64 = 4;
 
     structs {
         /// The start of every argument block. After it come the addresses of the plain inputs and
@@ -27,7 +29,7 @@ crate::shared! {
             size: i64,
             /// The number of results of a fold.
             results: i64,
-            /// Non-zero where the outputs were just allocated, and count as zero.
+            /// Bit `j` is set where plain operand `j` was just allocated, and counts as zero.
             fresh: u64,
         }
 

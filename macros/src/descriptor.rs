@@ -33,7 +33,7 @@ pub(crate) fn emit(declaration: &Declaration, code: Option<&Code>, names: &Names
         Unit::Generated(spec) => {
             let params = spec.params.iter().map(|param| {
                 let (name, role) = (&param.name, format_ident!("{}", format!("{:?}", param.role)));
-                quote!(#private::Param { name: #name, role: #private::Role::#role })
+                quote!(#private::Param::new(#name, #private::Role::#role))
             });
             let item = &declaration.items[0];
             (params.collect(), spec.combinations.iter().map(|types| (item, types)).collect())
@@ -95,6 +95,7 @@ pub(crate) fn emit(declaration: &Declaration, code: Option<&Code>, names: &Names
             static KERNEL: #private::Kernel = #private::Kernel::new(#private::KernelInfo {
                 name: #name,
                 params: &[#(#params),*],
+                panics: &[],
                 traits: #private::Traits(#traits),
                 entries: #private::EntrySet(#entries),
                 image: #image,

@@ -65,6 +65,10 @@ pub enum Error {
     )]
     NeedsArray { operation: &'static str, parameter: &'static str },
 
+    /// A raw array has another number of dimensions than its parameter declares.
+    #[error("{operation}: `{parameter}` takes an array of rank {expected}, not of rank {found}")]
+    RankMismatch { operation: &'static str, parameter: &'static str, expected: usize, found: usize },
+
     /// Two arrays cannot be multiplied as matrices.
     #[error("{operation}: shapes {left:?} and {right:?} have no product: {reason}")]
     NoProduct { operation: &'static str, left: Vec<usize>, right: Vec<usize>, reason: &'static str },
@@ -145,6 +149,10 @@ pub enum Error {
     /// A kernel used a raw array out of range. The read gave zero, or the write went nowhere.
     #[error("{operation}: subscript {subscript} is out of range for the raw array `{parameter}`")]
     SubscriptOutOfRange { operation: &'static str, parameter: &'static str, subscript: i64 },
+
+    /// A kernel written in Rust panicked, which ended that element. Reported as a bad subscript is.
+    #[error("{operation}: panicked at {file}:{line}: {message}")]
+    KernelPanicked { operation: &'static str, file: &'static str, line: u32, message: &'static str },
 
     /// An exclusive scan has nothing to start its lines with.
     #[error("{operation}: an exclusive scan starts from the `identity`, and there is none")]

@@ -2,7 +2,7 @@
 
 pub use kernsmith_abi::{Entry, EntrySet, HostEntry, Role, Traits};
 
-pub use crate::fault::FaultSource;
+pub use crate::fault::{FaultSource, PanicSite};
 pub use crate::kernel::composite::{Composite, Faults, Operand, composite};
 pub use crate::kernel::{
     Aligned, Allocated, Arg, Image, Kernel, KernelInfo, NoOutput, Param, RawArg, Variant,

@@ -121,7 +121,7 @@ macro_rules! sorts {
         pub struct $name {}
 
         impl $name {
-            const NAME: FaultSource = FaultSource { kernel: stringify!($name), parameters: &[] };
+            const NAME: FaultSource = FaultSource::named(stringify!($name));
 
             $into
 

@@ -108,7 +108,7 @@ KS_FN void load_outputs(const typename K::Args& args, const Offsets& offsets,
                         Packs<typename K::Outputs, V>& packs) {
   K::Outputs::for_each([&](auto output) KS_INLINE {
     packs[output] = {};
-    if (!args.head.fresh) packs[output].load(output.at(args, offsets[output]));
+    if (!is_fresh(args, output)) packs[output].load(output.at(args, offsets[output]));
   });
 }
 

@@ -80,10 +80,16 @@ KS_FN TypeOf<Tag> read_input(const typename K::Args& args, Tag input, i64 offset
   return *input.at(args, offset_bytes);
 }
 
+// Whether an output was just allocated, and counts as zero.
+template <class Args, int J, class T>
+KS_FN bool is_fresh(const Args& args, Operand<J, T>) {
+  return args.head.fresh >> J & 1;
+}
+
 // An output's element before the call. Where the code simply assigns, the compiler drops the load.
 template <class Args, class Tag>
 KS_FN TypeOf<Tag> read_output(const Args& args, Tag output, i64 offset_bytes) {
-  if (args.head.fresh) return zeroed<TypeOf<Tag>>();
+  if (is_fresh(args, output)) return zeroed<TypeOf<Tag>>();
   return *output.at(args, offset_bytes);
 }
 

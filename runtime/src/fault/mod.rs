@@ -10,7 +10,9 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed};
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::sync::{Arc, Mutex};
 
-use kernsmith_abi::call::{FAULT_EMPTY_SEGMENT, FAULT_OFFSETS, FaultOrigin, FaultRecord};
+use kernsmith_abi::call::{
+    FAULT_EMPTY_SEGMENT, FAULT_OFFSETS, FAULT_PANIC, FaultOrigin, FaultRecord,
+};
 pub(crate) use suspects::{Region, Suspects};
 
 use crate::memory::HostBlock;
@@ -24,9 +26,27 @@ pub struct FaultSource {
     pub kernel: &'static str,
     /// Its parameters, in order.
     pub parameters: &'static [&'static str],
+    /// The places where it can panic.
+    pub panics: &'static [PanicSite],
+}
+
+/// A place where a kernel written in Rust can panic.
+#[derive(Clone, Copy, Debug)]
+pub struct PanicSite {
+    /// The source file.
+    pub file: &'static str,
+    /// The line in it.
+    pub line: u32,
+    /// The literal message.
+    pub message: &'static str,
 }
 
 impl FaultSource {
+    /// For a kernel whose only faults are bad offsets.
+    pub const fn named(kernel: &'static str) -> Self {
+        Self { kernel, parameters: &[], panics: &[] }
+    }
+
     pub(crate) fn origin(&'static self, tag: u64) -> FaultOrigin {
         FaultOrigin { tag, kernel: std::ptr::from_ref(self) as u64 }
     }
@@ -97,6 +117,10 @@ impl Record {
         }
         if detail & 0xff == FAULT_OFFSETS {
             return Some(Error::InvalidOffsets { operation, value });
+        }
+        if detail & 0xff == FAULT_PANIC {
+            let &PanicSite { file, line, message } = source.panics.get(value as usize)?;
+            return Some(Error::KernelPanicked { operation, file, line, message });
         }
         let parameter = source.parameters.get(usize::from((detail >> 8) as u8)).unwrap_or(&"?");
         Some(Error::SubscriptOutOfRange { operation, parameter, subscript: value })

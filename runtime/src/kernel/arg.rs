@@ -12,7 +12,7 @@ pub struct Arg<'a>(pub(crate) Kind<'a>);
 pub(crate) enum Kind<'a> {
     Array(ArrayRef<'a>),
     Value(&'a [u8]),
-    /// The first output, as it was before the call.
+    /// The first output that is a result, as it was before the call.
     InPlace,
     /// An output that the call allocates.
     Allocate {

@@ -42,13 +42,17 @@ impl<'a, 'b> Call<'a, 'b> {
     #[inline]
     pub(crate) fn new(variant: &'static Variant, args: &'a mut [Arg<'b>]) -> Result<Self> {
         let call = Self { name: variant.kernel().name, variant, args };
-        let misfit = call
-            .params()
-            .find(|(param, arg)| param.role.is_raw() && !matches!(arg.0, Kind::Array(_)));
-        match misfit.map(|(param, _)| param.name) {
-            Some(parameter) => Err(Error::NeedsArray { operation: call.name(), parameter }),
-            None => Ok(call),
+        for (param, arg) in call.params().filter(|(param, _)| param.role.is_raw()) {
+            let (operation, parameter) = (call.name, param.name);
+            let Kind::Array(array) = &arg.0 else {
+                return Err(Error::NeedsArray { operation, parameter });
+            };
+            let found = array.layout.rank();
+            if let Some(expected) = param.rank.filter(|&expected| expected != found) {
+                return Err(Error::RankMismatch { operation, parameter, expected, found });
+            }
         }
+        Ok(call)
     }
 
     #[inline]
@@ -149,7 +153,7 @@ impl<'a, 'b> Call<'a, 'b> {
             };
             nest.inputs += usize::from(is_input);
             let arg = if matches!(arg.0, Kind::InPlace) {
-                self.first_output().unwrap_or(arg)
+                self.first_result().unwrap_or(arg)
             } else {
                 arg
             };
@@ -168,8 +172,8 @@ impl<'a, 'b> Call<'a, 'b> {
         }
     }
 
-    fn first_output(&self) -> Option<&Arg<'b>> {
-        self.params().find(|(param, _)| param.role.is_output()).map(|(_, arg)| arg)
+    fn first_result(&self) -> Option<&Arg<'b>> {
+        self.params().find(|(param, _)| param.is_result()).map(|(_, arg)| arg)
     }
 
     /// Writes the argument block that [`CallHead`] describes. Follows [`Self::declare`].
@@ -182,12 +186,12 @@ impl<'a, 'b> Call<'a, 'b> {
         results: usize,
         block: &mut ArgBlock,
     ) -> Result<()> {
-        let fresh = self.args.last().is_some_and(|arg| matches!(arg.0, Kind::Allocate { .. }));
-        block.push(&CallHead {
-            size: loop_layout.len() as i64,
-            results: results as i64,
-            fresh: fresh.into(),
+        let plain =
+            self.params().filter(|(param, _)| matches!(param.role, Role::Input | Role::Output));
+        let fresh = plain.enumerate().fold(0, |mask, (operand, (_, arg))| {
+            mask | u64::from(matches!(arg.0, Kind::Allocate { .. })) << operand
         });
+        block.push(&CallHead { size: loop_layout.len() as i64, results: results as i64, fresh });
         nest.operands.iter().for_each(|operand| block.push(&operand.address));
         if nest.operands.is_empty() {
             block.push(&0u64);

@@ -6,7 +6,7 @@ use kernsmith_abi::{EntrySet, HostEntry, Role, Traits};
 
 use super::module::{Functions, PerDevice};
 use crate::driver::Module;
-use crate::fault::FaultSource;
+use crate::fault::{FaultSource, PanicSite};
 
 /// A parameter of a signature.
 #[derive(Clone, Copy, Debug)]
@@ -15,6 +15,35 @@ pub struct Param {
     pub name: &'static str,
     /// How the kernel uses it.
     pub role: Role,
+    /// The number of dimensions that a raw array must have.
+    pub rank: Option<usize>,
+    /// Whether it is an output that the code builds on, and not a result: Rust's `&mut T`.
+    pub is_updated: bool,
+}
+
+impl Param {
+    /// A parameter of any rank.
+    pub const fn new(name: &'static str, role: Role) -> Self {
+        Self { name, role, rank: None, is_updated: false }
+    }
+
+    /// This raw parameter, for arrays of `rank` dimensions only.
+    #[must_use]
+    pub const fn of_rank(self, rank: usize) -> Self {
+        Self { rank: Some(rank), ..self }
+    }
+
+    /// This output, as one that the code builds on. `InPlace` never stands for it.
+    #[must_use]
+    pub const fn updated(self) -> Self {
+        Self { is_updated: true, ..self }
+    }
+
+    /// Whether it is a plain output that a call may allocate.
+    #[inline]
+    pub(super) fn is_result(&self) -> bool {
+        self.role == Role::Output && !self.is_updated
+    }
 }
 
 /// Aligns an image as the driver requires.
@@ -48,8 +77,10 @@ pub enum Image {
 pub struct KernelInfo {
     /// The Rust function's name.
     pub name: &'static str,
-    /// The inputs, then the outputs.
+    /// Every plain input comes before every plain output.
     pub params: &'static [Param],
+    /// The places where the code can panic.
+    pub panics: &'static [PanicSite],
     /// What the code needs from a schedule.
     pub traits: Traits,
     /// The GPU entry points that each variant has; none for a hand-written kernel.
@@ -75,6 +106,7 @@ impl Kernel {
         self.fault_source.get_or_init(|| FaultSource {
             kernel: self.info.name,
             parameters: self.info.params.iter().map(|param| param.name).collect::<Vec<_>>().leak(),
+            panics: self.info.panics,
         })
     }
 }

@@ -36,7 +36,7 @@ KS_FN void elementwise(u32, const typename K::Args& shared_args, const void* pla
       Outputs::for_each([&](auto output) KS_INLINE {
         output_windows[output].open(stretch(output));
         outputs[output] = output_windows[output].elements;
-        if (args.head.fresh) __builtin_memset(static_cast<void*>(outputs[output]), 0, count * output.bytes);
+        if (is_fresh(args, output)) __builtin_memset(static_cast<void*>(outputs[output]), 0, count * output.bytes);
       });
 
       const auto step = [&](int k) KS_INLINE {
