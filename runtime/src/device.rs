@@ -6,8 +6,8 @@ use std::sync::{LazyLock, Mutex, OnceLock};
 use std::{env, fmt, ptr};
 
 use crate::driver::{self, During, Gpu, Unavailable};
-use crate::fault::Records;
-use crate::memory::{Limbo, PinnedPool, Pool};
+use crate::fault::{Records, Sheet};
+use crate::memory::{HostBlock, Limbo, PinnedPool, Pool};
 use crate::process::{self, lock};
 use crate::stream::Registry;
 use crate::{Error, Result, Stream};
@@ -69,7 +69,7 @@ impl Device {
         let gpu = Gpu::open(ordinal).during(OPERATION)?;
         let device = Self(Box::leak(Box::new(Resources { gpu: Some(gpu), ..Default::default() })));
         // Pinning memory can wait on the whole GPU, so the first kernel must not have to.
-        device.0.records.reserve(OPERATION, device)?;
+        device.add_records(OPERATION)?;
         Ok(*slot.insert(device))
     }
 
@@ -138,6 +138,18 @@ impl Device {
             },
         };
         Ok(*DEFAULT.get_or_init(|| device))
+    }
+
+    /// Blank fault records that this device can write.
+    pub(crate) fn sheet(self, operation: &'static str, len: usize) -> Result<Sheet> {
+        self.0.records.take(len, || self.add_records(operation))
+    }
+
+    fn add_records(self, operation: &'static str) -> Result<()> {
+        let slab = HostBlock::new(operation, self, Records::SLAB_BYTES)?;
+        // SAFETY: the block is of that size, and is leaked.
+        unsafe { self.0.records.add(slab.leak()) };
+        Ok(())
     }
 
     /// Releases whatever was dropped with work pending, if that work has since finished.

@@ -216,10 +216,9 @@ impl<'a> Call<'a> {
             };
             let [sorted_keys, sorted_payload] = declare_outputs(call, outputs)?;
             let (segments, bounds) = match (offsets, shape) {
-                (Some(offsets), _) => (
-                    offsets.shape()[0] - 1,
-                    Bounds::Offsets(self.declare_offsets(call, offsets, outputs)?),
-                ),
+                (Some(offsets), _) => {
+                    (offsets.shape()[0] - 1, Bounds::Offsets(self.declare_offsets(call, offsets)?))
+                }
                 (None, &[.., row]) if length > 0 => (length / row, Bounds::Rows { length: row }),
                 (None, _) => return Ok(()),
             };
@@ -255,7 +254,7 @@ impl<'a> Call<'a> {
         let (segments, length) = (offsets.shape()[0] - 1, self.keys.length());
         composite(self.name.kernel, |call| {
             declare_outputs(call, outputs)?;
-            let offsets = self.declare_offsets(call, offsets, outputs)?;
+            let offsets = self.declare_offsets(call, offsets)?;
             // SAFETY: the offsets were declared above, and bound this many segments.
             unsafe {
                 match call.multiprocessors() {
@@ -272,12 +271,11 @@ impl<'a> Call<'a> {
         &self,
         call: &mut Composite<'_, '_>,
         offsets: &Operand<'_>,
-        [keys, payload]: &[Option<Operand<'_>>; 2],
     ) -> Result<Offsets> {
         Ok(Offsets {
             address: call.read(offsets)?,
             element_bytes: offsets.element_bytes(),
-            faults: call.watch_faults(self.name, [keys.as_ref(), payload.as_ref()])?,
+            faults: call.watch_faults(self.name)?,
         })
     }
 }

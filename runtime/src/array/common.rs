@@ -50,7 +50,7 @@ macro_rules! readable {
 
             /// Waits for the elements, and returns them in C order.
             ///
-            /// If the kernel that last wrote them used a bad subscript, that is the error.
+            /// If a kernel that they were computed from faulted, that is the error.
             pub fn to_vec(&self) -> Result<Vec<T>> {
                 transfer::download("to_vec", self.view())
             }

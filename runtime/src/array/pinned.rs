@@ -5,7 +5,7 @@ use std::{fmt, slice};
 
 use super::transfer::check_length;
 use super::{Array, RawView};
-use crate::fault::Watch;
+use crate::fault::{self, Checks, Region};
 use crate::layout::Layout;
 use crate::memory::Storage;
 use crate::stream::{Uses, current, submit};
@@ -33,8 +33,6 @@ pub struct PinnedBuffer<T> {
     len: usize,
     /// Whether a download has left bytes that are yet to be normalised.
     downloaded: bool,
-    /// Tells whether the kernel that made the downloaded elements faulted.
-    watch: Option<Watch>,
     element: PhantomData<T>,
 }
 
@@ -48,7 +46,7 @@ impl<T: Element> PinnedBuffer<T> {
         // SAFETY: the lease is for at least this many bytes, and no work is using them.
         unsafe { (address as *mut u8).write_bytes(0, bytes) };
         let storage = Storage::foreign(device, address, Box::new(lease));
-        Ok(Self { storage, len, downloaded: false, watch: None, element: PhantomData })
+        Ok(Self { storage, len, downloaded: false, element: PhantomData })
     }
 
     /// A buffer that holds a copy of `data`.
@@ -70,11 +68,14 @@ impl<T: Element> PinnedBuffer<T> {
 
     /// Waits for the last copy into the buffer, and returns its elements.
     ///
-    /// If the kernel that made them used a bad subscript, that is the error.
+    /// If a kernel that they were computed from faulted, that is the error.
     pub fn as_slice(&mut self) -> Result<&[T]> {
         // Normalising is a write, so fresh elements must wait for their readers too.
         self.settle("PinnedBuffer::as_slice", self.downloaded)?;
-        self.watch.as_ref().map_or(Ok(()), Watch::check)?;
+        let mut checks = Checks::new();
+        self.storage.lock().taint.pass_on(&mut checks);
+        // SAFETY: the last download followed those calls, and has finished.
+        unsafe { fault::verdict(&checks) }?;
         // SAFETY: the elements are valid, and no copy can write them while they are borrowed.
         Ok(unsafe { slice::from_raw_parts(self.storage.address() as *const T, self.len) })
     }
@@ -82,7 +83,7 @@ impl<T: Element> PinnedBuffer<T> {
     /// Waits for all copies into and out of the buffer, and returns its elements to be overwritten.
     pub fn as_mut_slice(&mut self) -> Result<&mut [T]> {
         self.settle("PinnedBuffer::as_mut_slice", true)?;
-        self.watch = None;
+        self.storage.lock().taint.clear();
         // SAFETY: the elements are valid, and no copy can touch them while they are borrowed.
         Ok(unsafe { slice::from_raw_parts_mut(self.storage.address() as *mut T, self.len) })
     }
@@ -117,9 +118,9 @@ impl<T: Element> PinnedBuffer<T> {
         const OPERATION: &str = "copy_to_pinned";
         check_length(OPERATION, &from.layout, self.len)?;
         from.read_packed(OPERATION, |submission, address| {
-            submission.write(&self.storage)?;
+            submission.overwrite(&self.storage, || Region::ALL)?;
             submission.mark_end();
-            (self.downloaded, self.watch) = (true, from.storage.fault_watch());
+            self.downloaded = true;
             // SAFETY: both ranges are declared, and hold `len` elements.
             unsafe { submission.download(self.storage.address(), address, self.bytes()) }
         })
@@ -141,6 +142,8 @@ impl<T: Element> Array<T> {
             submission.read(&buffer.storage)?;
             submission.mark_end();
             let storage = submission.allocate(buffer.bytes())?;
+            submission
+                .produce(&storage, || Region::new(storage.address(), &layout, size_of::<T>()));
             // SAFETY: both ranges are declared, and hold the layout's elements.
             unsafe {
                 submission.upload_pinned(

@@ -1,6 +1,7 @@
 //! Moves elements between arrays and the host's slices.
 
 use super::{Array, RawView, View, ViewMut};
+use crate::fault::{self, Checks};
 use crate::kernel::{Arg, copy};
 use crate::layout::Layout;
 use crate::memory::Storage;
@@ -89,15 +90,16 @@ impl<'a> RawView<'a> {
             stream.submit(operation, |submission| submission.read(self.storage))?;
             stream.queue().drain(operation)?;
         }
-        let mut watch = None;
+        let mut checks = Checks::new();
         self.read_packed(operation, |submission, from| {
-            watch = self.storage.fault_watch();
+            checks = submission.inherited();
             // SAFETY: the caller's promise, and the wait just below.
             unsafe { submission.download(to, from, bytes) }
         })?;
         stream.queue().drain(operation)?;
         device.sweep();
-        watch.map_or(Ok(()), |watch| watch.check())
+        // SAFETY: the download followed the calls that wrote the elements, and has finished.
+        unsafe { fault::verdict(&checks) }
     }
 
     /// Has `read` queue a read of the elements laid end to end, on a stream of their device.
@@ -115,7 +117,6 @@ impl<'a> RawView<'a> {
             unsafe { copy::assign(operation, Arg::array(self, &self.layout), packed) }?;
         }
         submit(operation, |submission| {
-            submission.read(self.storage)?;
             submission.read(packed.storage)?;
             read(submission, packed.address)
         })
@@ -132,8 +133,10 @@ impl<'a> RawView<'a> {
         let temporary = self.packing_space(operation)?;
         let packed = self.packed_in(operation, temporary.as_ref())?;
         submit(operation, |submission| {
-            submission.write_part(packed.storage, || packed.region())?;
-            write(submission, packed.address)
+            submission.write(packed.storage)?;
+            write(submission, packed.address)?;
+            submission.produce(packed.storage, || packed.region());
+            Ok(())
         })?;
         match temporary {
             // SAFETY: the same elements, into a view that the caller may write.

@@ -9,6 +9,7 @@ use dlpark::metadata::Dynamic;
 use dlpark::versioned::Dlpack;
 use dlpark::{DlpackFlags, Managed, ManagedTensorBase};
 
+use crate::fault;
 use crate::layout::Layout;
 use crate::stream::{current, submit};
 use crate::{Array, Complex, Device, Element, Error, Result, Stream, View, bf16, f16};
@@ -89,12 +90,15 @@ impl<T: DlpackElement> Array<T> {
         const OPERATION: &str = "Array::into_dlpack";
         current::forbid_capture(OPERATION, "exporting memory")?;
         let (stream, raw) = (current::stream(OPERATION)?, self.raw());
-        let (address, layout, watch) = (raw.address, raw.layout, raw.storage.fault_watch());
-        submit(OPERATION, |submission| submission.write(raw.storage))?;
+        let (address, layout) = (raw.address, raw.layout);
+        let checks = submit(OPERATION, |submission| {
+            submission.update(raw.storage).map(|()| submission.inherited())
+        })?;
         let device = to_dl_device(stream.device());
         if stream.device().is_host() {
             stream.queue().drain(OPERATION)?;
-            watch.map_or(Ok(()), |watch| watch.check())?;
+            // SAFETY: the stream followed the calls that wrote the array, and is drained.
+            unsafe { fault::verdict(&checks) }?;
         }
 
         let mut tensor = Dynamic::new(layout.shape(), layout.strides())

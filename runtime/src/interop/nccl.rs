@@ -6,6 +6,7 @@ use cudarc::nccl::result::{self, NcclError};
 use cudarc::nccl::sys::{self, ncclComm_t, ncclRedOp_t};
 pub use cudarc::nccl::{NcclType, ReduceOp};
 
+use crate::fault::Checks;
 use crate::stream::{Uses, current};
 use crate::{Array, Device, Element, Error, Result, process};
 
@@ -70,8 +71,9 @@ impl Communicator {
             return Err(refusal(OPERATION, reason));
         }
         let (len, operator) = (arrays[0].len(), raw_operator(operator));
-        let mut pointers = Vec::new();
-        for array in arrays {
+        let (mut pointers, mut checks) = (Vec::new(), Checks::new());
+        for array in arrays.iter_mut() {
+            array.raw().storage.lock().taint.pass_on(&mut checks);
             array.raw().require_contiguous(OPERATION)?;
             let _guard = current::stream_on(OPERATION, array.device())?.enter();
             pointers.push(array.device_ptr_mut()?);
@@ -86,7 +88,20 @@ impl Communicator {
             unsafe { result::all_reduce(data, data, len, dtype, operator, rank.0, stream) }
                 .map(drop)
         });
-        queued.and(result::group_end().map(drop)).map_err(|error| failure(OPERATION, error))
+        queued.and(result::group_end().map(drop)).map_err(|error| failure(OPERATION, error))?;
+        drop(pointers);
+
+        // Every result is computed from every array, so it shares all their faults.
+        for array in arrays.iter().filter(|_| !checks.is_empty() && len > 0).map(Array::raw) {
+            current::stream_on(OPERATION, array.storage.device())?.submit(
+                OPERATION,
+                |submission| {
+                    submission.inherit(&checks);
+                    submission.overwrite(array.storage, || array.region())
+                },
+            )?;
+        }
+        Ok(())
     }
 }
 

@@ -20,11 +20,8 @@ impl<'a> Loan<'a> {
     fn new(operation: &'static str, view: RawView<'a>, writes: bool) -> Result<Self> {
         let stream = current::stream(operation)?;
         submit(operation, |submission| {
-            if writes {
-                submission.write_part(view.storage, || view.region())
-            } else {
-                submission.read(view.storage)
-            }
+            // The borrower may build on the old contents, so their faults stay.
+            if writes { submission.write(view.storage) } else { submission.read(view.storage) }
         })?;
         Ok(Self { storage: view.storage, address: view.address, stream, writes })
     }

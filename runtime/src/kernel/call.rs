@@ -1,5 +1,7 @@
 //! A kernel with its arguments: what every kind of call does before and after planning.
 
+use std::mem;
+
 use kernsmith_abi::call::{
     CallHead, FaultOrigin, LoopShape, MAX_ELEMENT_BYTES, MAX_PARAMS, MAX_RANK, RawSlot,
 };
@@ -83,22 +85,41 @@ impl<'a, 'b> Call<'a, 'b> {
         outputs: &Layout,
     ) -> Result<()> {
         let kernel = self.variant.kernel();
+        let updates_all = kernel.traits.has(Traits::UPDATES_OUTPUTS);
+        let mut in_place = false;
         for (param, arg) in kernel.params.iter().zip(self.args.iter_mut()) {
             match &mut arg.0 {
-                Kind::Array(array) if param.role.is_output() => {
-                    submission.write_part(array.storage, || array.region())?
+                Kind::Array(array) if !param.role.is_output() => submission.read(array.storage)?,
+                Kind::Array(array) => {
+                    if !param.is_result() || mem::take(&mut in_place) || updates_all {
+                        submission.update(array.storage)?
+                    } else {
+                        submission.write(array.storage)?
+                    }
                 }
-                Kind::Array(array) => submission.read(array.storage)?,
                 Kind::Allocate { element_bytes, slot } => {
                     slot.0 = Some((
                         submission.allocate(outputs.bytes(kernel.name, *element_bytes)?)?,
                         *outputs,
                     ));
                 }
-                Kind::Value(_) | Kind::InPlace => {}
+                Kind::InPlace => in_place = true,
+                Kind::Value(_) => {}
+            }
+        }
+        if kernel.traits.has(Traits::FAULTS) {
+            submission.expect_faults();
+        }
+        if submission.follows_faults() {
+            for output in self.outputs().filter_map(Arg::as_array) {
+                submission.produce(output.storage, || output.region());
             }
         }
         Ok(())
+    }
+
+    fn outputs(&self) -> impl Iterator<Item = &Arg<'b>> {
+        self.params().filter(|(param, _)| param.role.is_output()).map(|(_, arg)| arg)
     }
 
     /// Gives `nest` a dimension for each of `axes`, innermost first, and every plain operand.
@@ -216,14 +237,10 @@ impl<'a, 'b> Call<'a, 'b> {
             });
         }
         if self.traits().has(Traits::FAULTS) {
-            let (origin, stream_record) =
+            let (origin, record) =
                 submission.watch_faults(self.variant.info.kernel.fault_source())?;
             block.push(&origin);
-            block.push(&stream_record);
-            let outputs = self.params().filter(|(param, _)| param.role.is_output());
-            for output in outputs.filter_map(|(_, arg)| arg.as_array()) {
-                block.push(&submission.fault_record(output.storage, output.region())?);
-            }
+            (0..=self.outputs().count()).for_each(|_| block.push(&record));
         }
         Ok(())
     }

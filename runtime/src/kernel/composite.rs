@@ -115,7 +115,7 @@ impl Faults {
     /// The job belongs to the call that `self` was made for.
     pub unsafe fn report_offsets(&self, position: usize) {
         for record in self.records.map(|address| address as *mut FaultRecord) {
-            // SAFETY: the call's stream and outputs hold their records until its work is done.
+            // SAFETY: the stream keeps the call's record until its work is done.
             unsafe {
                 let detail = FAULT_OFFSETS | (position as u64) << 16;
                 AtomicU64::from_ptr(&raw mut (*record).detail).store(detail, Relaxed);
@@ -154,22 +154,15 @@ impl Composite<'_, '_> {
     /// Declares an output, and returns its address.
     #[inline]
     pub fn write(&mut self, output: &Operand<'_>) -> Result<u64> {
-        self.0.write_part(output.0.storage, || output.0.region()).map(|()| output.0.address)
+        self.0.expect_faults();
+        self.0.overwrite(output.0.storage, || output.0.region()).map(|()| output.0.address)
     }
 
-    /// Lets the call report faults through its stream and its outputs, once those are declared.
+    /// Lets the call report faults, which reach its stream and all of its outputs.
     #[inline]
-    pub fn watch_faults(
-        &mut self,
-        source: &'static FaultSource,
-        outputs: [Option<&Operand<'_>>; 2],
-    ) -> Result<Faults> {
-        let (origin, stream) = self.0.watch_faults(source)?;
-        let mut records = [stream; 3];
-        for (record, output) in records[1..].iter_mut().zip(outputs.into_iter().flatten()) {
-            *record = self.0.fault_record(output.0.storage, output.0.region())?;
-        }
-        Ok(Faults { origin, records })
+    pub fn watch_faults(&mut self, source: &'static FaultSource) -> Result<Faults> {
+        let (origin, record) = self.0.watch_faults(source)?;
+        Ok(Faults { origin, records: [record; 3] })
     }
 
     /// Memory aligned to 256 bytes, dirty but for its first `zeroed_bytes`. A call asks only once.

@@ -4,6 +4,7 @@ use super::arg::{ArrayRef, Kind};
 use super::{Arg, Call, Compiled, Variant};
 use crate::array::RawView;
 use crate::layout::{Layout, MAX_RANK};
+use crate::stream::submit;
 use crate::{Complex, Result};
 
 #[crate::elementwise("T x -> T y", "y = x", types(T = [u8, u16, u32, u64, Complex<f64>]))]
@@ -49,7 +50,16 @@ pub(crate) unsafe fn assign(
     let in_words = |layout: &Layout| layout.split_elements(operation, words, together);
     let (from, to) = (in_words(&from)?, in_words(&output.layout)?);
 
-    for offset in (0..if together { 1 } else { words }).map(|pass| pass * word) {
+    let passes = if together { 1 } else { words };
+    if passes > 1 {
+        // No one pass replaces a whole element, and with it a fault.
+        submit(operation, |submission| {
+            source.map_or(Ok(()), |source| submission.read(source.storage))?;
+            submission.overwrite(output.storage, || output.region())
+        })?;
+    }
+
+    for offset in (0..passes).map(|pass| pass * word) {
         let array = |storage, address: u64, layout| {
             Kind::Array(ArrayRef {
                 storage,

@@ -113,8 +113,9 @@ impl<'a> RawArg<'a> {
                 strides: array.layout.strides().to_vec(),
             });
         }
+        // A `*mut` may be read too, or be written only in part.
         if self.written {
-            submission.write_part(array.storage, || array.region())
+            submission.update(array.storage)
         } else {
             submission.read(array.storage)
         }?;
@@ -142,6 +143,12 @@ pub unsafe fn launch_raw(
 
         let addresses = args.iter().map(|(name, arg)| arg.declare(name, submission));
         let addresses = addresses.collect::<Result<SmallVec<[u64; 16]>>>()?;
+        if submission.follows_faults() {
+            let written = args.iter().filter(|(_, raw)| raw.written);
+            for array in written.filter_map(|(_, raw)| raw.arg.as_ref()?.as_array()) {
+                submission.produce(array.storage, || array.region());
+            }
+        }
         if grid.contains(&0) {
             return Ok(());
         }

@@ -4,7 +4,6 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
 use super::block::Block;
-use crate::fault::Record;
 use crate::process::lock;
 use crate::stream::{Queue, Use, Uses};
 
@@ -26,10 +25,9 @@ struct Shelf {
     closed: bool,
 }
 
-/// A free block, with the fault record that its pending kernels may still write.
+/// A free block.
 pub(super) struct Spare {
     pub block: Block,
-    pub record: Option<Arc<Record>>,
     /// The submission that used it last.
     pub sequence: u64,
 }
@@ -87,7 +85,7 @@ impl Spare {
     /// Returns the block to the device's pool, after its last use.
     #[cold]
     fn release(self, queue: &Arc<Queue>) {
-        let Self { block, record, sequence } = self;
+        let Self { block, sequence } = self;
         if queue.known_finished(sequence) {
             return;
         }
@@ -96,9 +94,9 @@ impl Spare {
             // SAFETY: all of a spare's pending uses are on this queue.
             block = block.take().and_then(|block| unsafe { block.free_in_order(backend) });
         });
-        if block.is_some() || record.is_some() {
+        if let Some(block) = block {
             let last = Use { queue: Arc::clone(queue), sequence };
-            queue.device.0.pool.free_after(Uses::from_buf([last]), block, record);
+            queue.device.0.pool.free_after(Uses::from_buf([last]), block);
         }
     }
 }

@@ -1,12 +1,10 @@
 //! A device's memory as a whole: allocating when the cache cannot, counting, and giving back.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::Limbo;
 use super::block::Block;
 use crate::driver::During;
-use crate::fault::Record;
 use crate::stream::{Queue, Uses, current};
 use crate::{Device, Error, Result, process};
 
@@ -15,7 +13,7 @@ pub(crate) struct Pool {
     /// The size of all blocks, cached ones too, so that a cache hit touches nothing shared.
     pub(super) allocated_bytes: AtomicUsize,
     /// Dropping these takes no stream's lock and runs no user's code, so a submission may sweep.
-    dropped: Limbo<(Option<Block>, Option<Arc<Record>>)>,
+    dropped: Limbo<Block>,
 }
 
 impl Pool {
@@ -23,8 +21,8 @@ impl Pool {
         self.dropped.sweep();
     }
 
-    pub(super) fn free_after(&self, uses: Uses, block: Option<Block>, record: Option<Arc<Record>>) {
-        self.dropped.admit(uses, (block, record));
+    pub(super) fn free_after(&self, uses: Uses, block: Block) {
+        self.dropped.admit(uses, block);
         if !process::in_callback() {
             self.sweep();
         }

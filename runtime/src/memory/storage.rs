@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::block::{Block, GRANULE};
 use super::cache::Spare;
-use crate::fault::{Record, Suspects, Watch};
+use crate::fault::Taint;
 use crate::process::{self, lock};
 use crate::stream::{History, Queue};
 use crate::{Device, Result};
@@ -24,9 +24,7 @@ struct Inner {
 #[derive(Default)]
 pub(crate) struct Tracked {
     pub history: History,
-    /// Where kernels that write this memory report faults.
-    pub record: Option<Arc<Record>>,
-    pub suspects: Suspects,
+    pub taint: Taint,
     owner: Owner,
 }
 
@@ -49,19 +47,23 @@ impl Storage {
         bytes: usize,
     ) -> Result<Self> {
         let device = queue.device;
+        let history = History::written_by(Arc::clone(queue), sequence);
         if bytes == 0 {
-            return Ok(Self::new(device, GRANULE as u64, Tracked::default()));
+            return Ok(Self::new(
+                device,
+                GRANULE as u64,
+                Tracked { history, ..Tracked::default() },
+            ));
         }
         let bytes = bytes
             .checked_next_multiple_of(GRANULE)
             .ok_or_else(|| device.out_of_memory(operation, bytes))?;
-        let (block, record) = match queue.cache.take(bytes) {
-            Some(spare) => (spare.block, spare.record),
-            None => (device.0.pool.allocate(operation, queue, bytes)?, None),
+        let block = match queue.cache.take(bytes) {
+            Some(spare) => spare.block,
+            None => device.0.pool.allocate(operation, queue, bytes)?,
         };
-        let (address, history) = (block.address, History::written_by(Arc::clone(queue), sequence));
-        let tracked =
-            Tracked { history, record, suspects: Suspects::default(), owner: Owner::Pool(block) };
+        let address = block.address;
+        let tracked = Tracked { history, taint: Taint::default(), owner: Owner::Pool(block) };
         Ok(Self::new(device, address, tracked))
     }
 
@@ -106,12 +108,6 @@ impl Storage {
     pub(crate) fn lock(&self) -> MutexGuard<'_, Tracked> {
         lock(&self.0.tracked)
     }
-
-    /// `None` if no call that can fault has a part in the contents.
-    pub(crate) fn fault_watch(&self) -> Option<Watch> {
-        let tracked = self.lock();
-        Some(Watch { tags: tracked.suspects.tags()?, record: tracked.record.clone()? })
-    }
 }
 
 impl Drop for Inner {
@@ -120,23 +116,22 @@ impl Drop for Inner {
         if process::is_forked() {
             return mem::forget(tracked);
         }
-        let Tracked { history, record, owner, .. } = tracked;
+        let Tracked { history, owner, .. } = tracked;
         let (mut uses, resources) = (history.into_latest(), self.device.0);
         if uses.len() > 1 {
             uses.retain(|last| !last.queue.known_finished(last.sequence));
         }
         match (owner, &uses[..]) {
             (Owner::Pool(block), [last]) if !process::in_callback() => {
-                last.queue.cache.put(&last.queue, Spare { block, record, sequence: last.sequence });
+                last.queue.cache.put(&last.queue, Spare { block, sequence: last.sequence });
             }
-            (Owner::Pool(block), _) => resources.pool.free_after(uses, Some(block), record),
+            (Owner::Pool(block), _) => resources.pool.free_after(uses, block),
             (Owner::Foreign(owner), _) => {
-                resources.retired.admit(uses, Box::new((owner, record)));
+                resources.retired.admit(uses, owner);
                 if !process::in_callback() {
                     resources.retired.sweep();
                 }
             }
-            _ if record.is_some() => resources.pool.free_after(uses, None, record),
             _ => {}
         }
     }

@@ -42,7 +42,8 @@ unsafe extern "C" fn run(callback: *mut c_void) {
     let Callback { function, queue } = *unsafe { Box::from_raw(callback.cast()) };
     process::set_in_callback(true);
     if let Err(payload) = panic::catch_unwind(AssertUnwindSafe(function)) {
-        queue.reports.post(Error::HostFnPanicked { message: message(payload) });
+        let error = Error::HostFnPanicked { message: message(payload) };
+        process::lock(&queue.ledger).post(error);
     }
     drop(queue);
     process::set_in_callback(false);

@@ -7,13 +7,16 @@ use std::{fmt, mem, thread};
 
 use smallvec::SmallVec;
 
-use super::capture::{Access, Capture, Job};
+use super::capture::{Access, Capture, Job, Script};
 use super::{Backend, Stream, Submission, current, submit};
 use crate::driver::{During, GraphExec};
-use crate::fault::{Record, Region};
+use crate::fault::{Checks, RECORD_BYTES, Sheet};
 use crate::memory::{Storage, Tracked};
 use crate::process::lock;
 use crate::{Device, Error, Result};
+
+/// A launch's own copies of the graph's fault records.
+type Sheets = SmallVec<[Sheet; 4]>;
 
 const CAPTURE: &str = "Graph::capture";
 const LAUNCH: &str = "Graph::launch";
@@ -40,14 +43,13 @@ pub struct Graph {
     // Dropped first, so that the last reference is the one that waits among the accesses.
     program: Arc<Program>,
     accesses: Vec<Access>,
+    script: Script,
     device: Device,
 }
 
 struct Program {
     gpu: Option<GraphExec>,
     jobs: Vec<Job>,
-    /// Stands in for the record of whichever stream launches the graph.
-    record: Option<Arc<Record>>,
 }
 
 impl Graph {
@@ -69,8 +71,11 @@ impl Graph {
         submit(LAUNCH, |submission| {
             submission.forbid_capture("launching a graph")?;
             self.accesses.iter().try_for_each(|access| submission.check_device(&access.storage))?;
+            let sheet = |&(_, len): &(u64, usize)| self.device.sheet(LAUNCH, len);
+            let sheets = self.script.pages.iter().map(sheet).collect::<Result<Sheets>>()?;
             let mut locked = self.lock_settled();
-            let launched = self.replay(submission, &mut locked);
+            let launched = self.replay(submission, &mut locked, &sheets);
+            self.pass_faults_on(submission, &mut locked, sheets, launched.is_ok());
             // Nobody may see this launch among an array's uses before it can be waited for.
             submission.queue.publish(submission.sequence);
             launched
@@ -106,17 +111,18 @@ impl Graph {
         }
     }
 
-    fn replay(&self, to: &Submission<'_>, locked: &mut [MutexGuard<'_, Tracked>]) -> Result<()> {
+    fn replay(
+        &self,
+        to: &mut Submission<'_>,
+        locked: &mut [MutexGuard<'_, Tracked>],
+        sheets: &[Sheet],
+    ) -> Result<()> {
         for (access, tracked) in self.accesses.iter().zip(locked) {
-            if access.writes() {
+            if access.writes {
                 tracked.history.write(LAUNCH, to.queue, to.sequence)?;
-                access.replay(&mut tracked.suspects);
             } else {
                 tracked.history.read(LAUNCH, to.queue, to.sequence)?;
             }
-        }
-        if let Some(record) = &self.program.record {
-            to.queue.reports.watch(record);
         }
         match (&to.queue.backend, &self.program.gpu) {
             (Backend::Gpu(stream), Some(graph)) => {
@@ -127,7 +133,42 @@ impl Graph {
                 let program = Arc::clone(&self.program);
                 backend.run_on_host(LAUNCH, move || program.jobs.iter().for_each(|job| job()))
             }
+        }?;
+        self.script.pages.iter().zip(sheets).try_for_each(|(&(page, len), sheet)| {
+            // SAFETY: the page is among the accesses, and the stream's ledger will keep the sheet.
+            unsafe { to.download(sheet.record(0), page, len * RECORD_BYTES) }
+        })
+    }
+
+    /// Does to the arrays' taints what the calls would have done one by one.
+    fn pass_faults_on(
+        &self,
+        to: &Submission<'_>,
+        locked: &mut [MutexGuard<'_, Tracked>],
+        sheets: Sheets,
+        launched: bool,
+    ) {
+        if sheets.is_empty() && !locked.iter_mut().any(|tracked| tracked.taint.is_in_doubt()) {
+            return;
         }
+        let (mut ledger, sequence) = (lock(&to.queue.ledger), to.sequence);
+        for step in self.script.steps.iter().filter(|_| launched) {
+            let mut inherited = Checks::new();
+            for &read in &step.reads {
+                if locked[read].taint.is_in_doubt() {
+                    locked[read].taint.pass_on(&mut inherited);
+                }
+            }
+            let record = step.record.map(|(page, place)| sheets[page].record(place));
+            let check = ledger.join(sequence, inherited, record);
+            for &(written, part) in &step.results {
+                let join = |checks| ledger.join(sequence, checks, None);
+                locked[written].taint.write(part, check.clone(), join);
+            }
+        }
+        sheets.into_iter().for_each(|sheet| ledger.keep(sequence, sheet));
+        drop(ledger);
+        to.queue.poll_checks(LAUNCH);
     }
 }
 
@@ -161,18 +202,18 @@ impl Recorder {
             Backend::Host(_) => Ok(None),
         };
         let recorded = mem::take(&mut *state);
-        queue.reports.clear();
         queue.capturing.store(false, Ordering::Release);
         drop(state);
 
         let ended = Error::InCapture { operation: CAPTURE, action: "ending it twice" };
         let mut capture = recorded.capture.ok_or(ended)?;
         let jobs = mem::take(&mut capture.jobs);
-        let program = Arc::new(Program { gpu: gpu?, jobs, record: recorded.record });
+        let program = Arc::new(Program { gpu: gpu?, jobs });
         // As memory that every launch writes, the program gets a lock, and outlives its launches.
         let stand_in = Storage::foreign(device, 0, Box::new(Arc::clone(&program)));
-        capture.touch(CAPTURE, &stand_in)?.write(Region::ALL);
-        Ok(Graph { program, accesses: capture.accesses.into_values().collect(), device })
+        capture.touch(CAPTURE, &stand_in, false, true)?;
+        let (accesses, script) = capture.finish();
+        Ok(Graph { program, accesses, script, device })
     }
 }
 

@@ -2,13 +2,14 @@
 //!
 //! A call enters at [`submit`], which finds the current stream and opens a [`Submission`]. That
 //! consults each array's [`History`], which asks the [`Queue`]s for any waits, which are made of
-//! a backend's signals. Locks nest in that order: stream, array, marks.
+//! a backend's signals. Locks nest in that order: stream, array, then ledger or marks.
 
 mod backend;
 mod callback;
 mod capture;
 pub(crate) mod current;
 mod event;
+mod flow;
 mod graph;
 mod history;
 #[cfg(feature = "nvtx")]
@@ -96,14 +97,14 @@ impl Stream {
 
     /// Blocks until all work queued so far has finished.
     ///
-    /// A bad subscript in a kernel, or a panic in a [`host_fn`](Self::host_fn), is reported here
+    /// A fault in a kernel, such as a bad subscript, or a panic in a [`host_fn`](Self::host_fn), is reported here
     /// once, and the stream stays usable.
     pub fn synchronize(&self) -> Result<()> {
         const OPERATION: &str = "Stream::synchronize";
         self.forbid_capture(OPERATION, "waiting")?;
         self.queue().drain(OPERATION)?;
         self.device().sweep();
-        self.queue().reports.take().map_or(Ok(()), Err)
+        lock(&self.queue().ledger).take_error().map_or(Ok(()), Err)
     }
 
     /// Whether all work queued so far has finished. Never waits.
@@ -208,7 +209,6 @@ struct Closed {
 
 impl Drop for Closed {
     fn drop(&mut self) {
-        self.queue.reports.clear();
         // SAFETY: this is dropped only by a sweep, once the queue's last number has finished.
         unsafe { self.queue.destroy() };
     }

@@ -13,7 +13,7 @@ use std::sync::{Arc, Mutex};
 
 use super::backend::{Backend, Signal};
 use super::submission::State;
-use crate::fault::Reports;
+use crate::fault::Ledger;
 use crate::memory::Cache;
 use crate::process::lock;
 use crate::{Device, Result};
@@ -34,7 +34,7 @@ pub(crate) struct Queue {
     /// Held for the length of a submission.
     pub state: Mutex<State>,
     pub cache: Cache,
-    pub reports: Reports,
+    pub ledger: Mutex<Ledger>,
 }
 
 #[derive(Default)]
@@ -58,7 +58,7 @@ impl Queue {
             capturing: AtomicBool::new(false),
             state: Mutex::default(),
             cache: Cache::default(),
-            reports: Reports::default(),
+            ledger: Mutex::default(),
         })
     }
 
@@ -124,7 +124,22 @@ impl Queue {
         let issued = self.issued();
         self.backend.synchronize(operation)?;
         self.finished.fetch_max(issued, Release);
+        self.settle_checks();
         Ok(())
+    }
+
+    /// Settles the checks of the submissions that are known to have finished.
+    fn settle_checks(&self) {
+        // SAFETY: that is what `finished` means.
+        unsafe { lock(&self.ledger).settle(self.finished.load(Acquire)) };
+    }
+
+    /// Keeps the open checks few in a program that never waits.
+    pub fn poll_checks(&self, operation: &'static str) {
+        let due = lock(&self.ledger).due();
+        if due.is_some_and(|oldest| self.has_finished(operation, oldest) == Ok(true)) {
+            self.settle_checks();
+        }
     }
 
     /// Whether everything queued so far has finished. The caller holds a `Stream`.
@@ -185,6 +200,8 @@ impl Queue {
     /// The queue is closed, and its last number has finished.
     pub unsafe fn destroy(&self) {
         lock(&self.marks).signals = VecDeque::new();
+        self.settle_checks();
+        *lock(&self.ledger) = Ledger::default();
         // SAFETY: no handle is left, and `mark` and `if_open` now stop short of the backend.
         unsafe { self.backend.destroy() };
     }

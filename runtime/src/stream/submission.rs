@@ -3,13 +3,12 @@
 use std::ffi::c_void;
 use std::sync::Arc;
 
-use kernsmith_abi::call::FaultOrigin;
-
 use super::capture::Capture;
+use super::flow::Flow;
 use super::workspace::Workspace;
 use super::{Backend, Queue, Stream};
 use crate::driver::{self, During, Gpu};
-use crate::fault::{self, FaultSource, Record, Region};
+use crate::fault::Region;
 use crate::memory::Storage;
 use crate::process::{self, lock};
 use crate::{Device, Error, Result, host};
@@ -19,10 +18,7 @@ use crate::{Device, Error, Result, host};
 pub(crate) struct State {
     pub workspace: Workspace,
     pub(super) capture: Option<Box<Capture>>,
-    /// Where this stream's kernels report faults.
-    pub(super) record: Option<Arc<Record>>,
-    /// The tag of the latest call that can fault.
-    tag: u64,
+    pub(super) flow: Flow,
 }
 
 /// Holds the stream's lock, so that the launches of one call are never interleaved with another's.
@@ -32,6 +28,8 @@ pub(crate) struct Submission<'a> {
     pub(super) state: &'a mut State,
     pub(super) sequence: u64,
     marks_end: bool,
+    /// Something that it touches is in doubt, or it can fault itself, or it is being captured.
+    pub(super) follows_faults: bool,
 }
 
 impl Stream {
@@ -50,13 +48,16 @@ impl Stream {
             None => None,
         };
         let state = &mut *lock(&queue.state);
+        let (sequence, follows_faults) = (queue.issued() + 1, state.capture.is_some());
         let mut submission =
-            Submission { operation, queue, state, sequence: queue.issued() + 1, marks_end: false };
+            Submission { operation, queue, state, sequence, marks_end: false, follows_faults };
         let result = f(&mut submission);
+        if submission.follows_faults {
+            submission.pass_faults_on(result.is_ok());
+        }
         if result.is_err() {
             submission.state.workspace.distrust_counters();
         } else if submission.marks_end {
-            let sequence = submission.sequence;
             drop(submission);
             queue.mark(operation, sequence)?;
         }
@@ -111,33 +112,50 @@ impl Submission<'_> {
         self.marks_end = true;
     }
 
-    /// Orders this submission after the last write of `storage`, and keeps it alive.
+    /// Orders this submission after the last write of `storage`, keeps it alive, and inherits its
+    /// faults.
     #[inline]
     pub fn read(&mut self, storage: &Storage) -> Result<()> {
-        self.check_device(storage)?;
-        if let Some(capture) = &mut self.state.capture {
-            return capture.touch(self.operation, storage).map(drop);
-        }
-        storage.lock().history.read(self.operation, self.queue, self.sequence)
+        self.declare(storage, true, false)
     }
 
-    /// Orders this submission after every use of `storage`, keeps it alive, and clears its fault.
+    /// Orders this submission after every use of `storage`, and keeps it alive. Where the contents
+    /// are a result, [`Self::produce`] must follow.
     #[inline]
     pub fn write(&mut self, storage: &Storage) -> Result<()> {
-        self.write_part(storage, || Region::ALL)
+        self.declare(storage, false, true)
     }
 
-    /// As [`Self::write`], but a fault stays unless `part` covers what its call wrote.
+    /// Both [`Self::read`] and [`Self::write`].
     #[inline]
-    pub fn write_part(&mut self, storage: &Storage, part: impl FnOnce() -> Region) -> Result<()> {
+    pub fn update(&mut self, storage: &Storage) -> Result<()> {
+        self.declare(storage, true, true)
+    }
+
+    /// Both [`Self::write`] and [`Self::produce`].
+    #[inline]
+    pub fn overwrite(&mut self, storage: &Storage, part: impl FnOnce() -> Region) -> Result<()> {
+        self.write(storage).map(|()| self.produce(storage, part))
+    }
+
+    #[inline(always)]
+    fn declare(&mut self, storage: &Storage, reads: bool, writes: bool) -> Result<()> {
         self.check_device(storage)?;
         if let Some(capture) = &mut self.state.capture {
-            return capture.touch(self.operation, storage).map(|access| access.write(part()));
+            return capture.touch(self.operation, storage, reads, writes);
         }
         let mut tracked = storage.lock();
-        tracked.history.write(self.operation, self.queue, self.sequence)?;
-        tracked.suspects.overwrite(part);
-        Ok(())
+        if tracked.taint.is_in_doubt() {
+            self.follows_faults = true;
+            if reads {
+                tracked.taint.pass_on(&mut self.state.flow.inherited);
+            }
+        }
+        if writes {
+            tracked.history.write(self.operation, self.queue, self.sequence)
+        } else {
+            tracked.history.read(self.operation, self.queue, self.sequence)
+        }
     }
 
     /// Uninitialised memory, already counted as written by this submission.
@@ -147,41 +165,6 @@ impl Submission<'_> {
             Some(capture) => capture.allocate(self.operation, bytes),
             None => Storage::allocate(self.operation, self.queue, self.sequence, bytes),
         }
-    }
-
-    /// Gives this call an identity, and returns it with the address of the stream's fault record.
-    pub fn watch_faults(&mut self, source: &'static FaultSource) -> Result<(FaultOrigin, u64)> {
-        let record = match &mut self.state.record {
-            Some(record) => record,
-            absent => {
-                let record = absent.insert(Record::new(self.operation, self.queue.device)?);
-                self.queue.reports.watch(record);
-                record
-            }
-        };
-        self.state.tag = fault::next_tag();
-        Ok((source.origin(self.state.tag), record.address()))
-    }
-
-    /// The address of an output's fault record. Follows `watch_faults`, and the output's `write`.
-    pub fn fault_record(&mut self, output: &Storage, part: Region) -> Result<u64> {
-        let (tag, mut tracked) = (self.state.tag, output.lock());
-        let address = match &mut tracked.record {
-            Some(record) => record.address(),
-            absent => absent.insert(Record::new(self.operation, self.queue.device)?).address(),
-        };
-        match &mut self.state.capture {
-            None => tracked.suspects.add(tag, part),
-            Some(capture) => {
-                drop(tracked);
-                // Every replay has the same tag, so each must erase what the last one reported.
-                if capture.touch(self.operation, output)?.expect_fault(tag, part) {
-                    // SAFETY: the record goes with the output, which the graph writes.
-                    unsafe { self.memset(address, 0, Record::BYTES) }?;
-                }
-            }
-        }
-        Ok(address)
     }
 
     /// # Safety

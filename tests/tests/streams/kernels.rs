@@ -11,6 +11,9 @@ pub fn mix();
 #[elementwise("raw u32 table, i32 index -> u32 z", "z = table[index]")]
 pub fn gather();
 
+#[elementwise("i32 index -> raw u32 cells", "cells[index] = 1")]
+pub fn scatter();
+
 /// Keeps a stream busy without a host function, which would record an event.
 #[elementwise(
     "scalar u32 rounds -> u32 z",
@@ -26,6 +29,7 @@ pub fn preload() -> Result<()> {
     add::preload()?;
     mix::preload()?;
     gather::preload()?;
+    scatter::preload()?;
     spin::preload()?;
     sum::preload()
 }

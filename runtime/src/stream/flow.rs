@@ -1,0 +1,96 @@
+//! Carries faults from what a call reads to what it writes.
+
+use kernsmith_abi::call::FaultOrigin;
+
+use super::Submission;
+use crate::error::Result;
+use crate::fault::{Checks, FaultSource, Region, Sheet};
+use crate::memory::Storage;
+use crate::process::lock;
+
+/// What the submission in progress has to pass on. Empty between submissions.
+#[derive(Default)]
+pub(super) struct Flow {
+    pub inherited: Checks,
+    /// The call's own record.
+    sheet: Option<Sheet>,
+    results: Vec<(Storage, Region)>,
+}
+
+impl Submission<'_> {
+    /// Has the results to come heeded even if nothing declared so far is in doubt.
+    #[inline]
+    pub fn expect_faults(&mut self) {
+        self.follows_faults = true;
+    }
+
+    /// Whether [`Self::produce`] has anything to do.
+    #[inline]
+    pub fn follows_faults(&self) -> bool {
+        self.follows_faults
+    }
+
+    /// Says that `part` of some written memory is computed from all that this call reads. If the
+    /// call succeeds, their faults and its own replace those that the part had.
+    ///
+    /// It comes after every read, or else after [`Self::expect_faults`].
+    #[inline]
+    pub fn produce(&mut self, storage: &Storage, part: impl FnOnce() -> Region) {
+        if self.follows_faults {
+            match &mut self.state.capture {
+                Some(capture) => capture.step.results.push((storage.identity(), part())),
+                None => self.state.flow.results.push((storage.clone(), part())),
+            }
+        }
+    }
+
+    /// The checks of all that this call has read.
+    pub fn inherited(&self) -> Checks {
+        self.state.flow.inherited.clone()
+    }
+
+    /// Has this call's results answer to `checks`, whose calls finish before it does.
+    #[cfg(feature = "nccl")]
+    pub fn inherit(&mut self, checks: &Checks) {
+        self.expect_faults();
+        checks.iter().for_each(|check| check.add_to(&mut self.state.flow.inherited));
+    }
+
+    /// What a kernel needs to report a fault: its identity, and the address of this call's record.
+    /// The call's results come after [`Self::expect_faults`].
+    pub fn watch_faults(&mut self, source: &'static FaultSource) -> Result<(FaultOrigin, u64)> {
+        self.expect_faults();
+        let record = match (&self.state.capture, &mut self.state.flow.sheet) {
+            (Some(_), _) => self.captured_record()?,
+            (None, Some(sheet)) => sheet.record(0),
+            (None, absent) => absent.insert(self.queue.device.sheet(self.operation, 1)?).record(0),
+        };
+        Ok((source.origin(), record))
+    }
+
+    /// Ends a submission that follows faults. One that failed has overwritten nothing for sure.
+    pub(super) fn pass_faults_on(&mut self, succeeded: bool) {
+        if let Some(capture) = &mut self.state.capture {
+            return capture.end_step(succeeded);
+        }
+        let (flow, sequence) = (&mut self.state.flow, self.sequence);
+        let (inherited, sheet) = (std::mem::take(&mut flow.inherited), flow.sheet.take());
+        if !succeeded {
+            flow.results.clear();
+        }
+        if sheet.is_none() && flow.results.is_empty() {
+            return;
+        }
+        let check = {
+            let mut ledger = lock(&self.queue.ledger);
+            let record = sheet.as_ref().map(|sheet| sheet.record(0));
+            sheet.into_iter().for_each(|sheet| ledger.keep(sequence, sheet));
+            ledger.join(sequence, inherited, record)
+        };
+        for (storage, part) in flow.results.drain(..) {
+            let join = |checks| lock(&self.queue.ledger).join(sequence, checks, None);
+            storage.lock().taint.write(part, check.clone(), join);
+        }
+        self.queue.poll_checks(self.operation);
+    }
+}
