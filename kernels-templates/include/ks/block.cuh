@@ -1,6 +1,7 @@
 // What the threads of a block, and the blocks of a grid, pass to each other.
 #pragma once
 #include "ks/meta.cuh"
+#include "ks/ptx.cuh"
 
 namespace ks {
 
@@ -83,8 +84,10 @@ KS_FN bool arrive_last(u32* counter, u32 expected) {
 
 // Starts a copy of 16 aligned bytes from global to shared memory.
 KS_FN void copy_async(char* shared, const char* global) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;"
+#ifdef __CUDA_ARCH__
+  asm volatile(KS_PTX_SINCE(80, "cp.async.cg.shared.global [%0], [%1], 16;",
+                            "{ .reg .b32 a, b, c, d; ld.global.v4.b32 {a, b, c, d}, [%1];"
+                            "  st.shared.v4.b32 [%0], {a, b, c, d}; }")
                :
                : "r"(u32(__cvta_generic_to_shared(shared))), "l"(__cvta_generic_to_global(global))
                : "memory");
@@ -95,8 +98,8 @@ KS_FN void copy_async(char* shared, const char* global) {
 
 // Waits for the whole block's copies.
 KS_FN void await_copies() {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.wait_all;" ::: "memory");
+#ifdef __CUDA_ARCH__
+  asm volatile(KS_PTX_SINCE(80, "cp.async.wait_all;", "") ::: "memory");
 #endif
   __syncthreads();
 }

@@ -1,6 +1,7 @@
 // What every schedule's entry point does first.
 #pragma once
 #include "ks/base.cuh"
+#include "ks/ptx.cuh"
 
 namespace ks {
 
@@ -8,8 +9,8 @@ namespace ks {
 // flushed its writes, which makes the launch cheaper. This waits for them, so nothing may touch
 // global memory before it.
 KS_FN void await_earlier_kernels() {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.wait;" ::: "memory");
+#ifdef __CUDA_ARCH__
+  asm volatile(KS_PTX_SINCE(90, "griddepcontrol.wait;", "") ::: "memory");
 #endif
 }
 
