@@ -2,6 +2,7 @@
 
 use std::io::Write;
 
+use kernsmith::__private::{broken_driver, cubin_serves};
 use kernsmith::Device;
 use kernsmith_build::__private::{Archs, Discovery, HostCompiler, Nvcc};
 
@@ -62,7 +63,9 @@ impl Report {
         for ordinal in 0..Device::cuda_count().unwrap_or(0).max(1) {
             match Device::cuda(ordinal) {
                 Ok(gpu) => gpus.push(gpu),
-                Err(error @ kernsmith::Error::NoGpu { .. }) => self.fact("driver", error),
+                Err(error @ kernsmith::Error::NoGpu { .. }) if !broken_driver() => {
+                    self.fact("driver", error)
+                }
                 Err(error) => self.check("driver", Err(error)),
             }
         }
@@ -99,7 +102,7 @@ impl Report {
         for gpu in gpus {
             let (major, minor) = gpu.compute_capability().unwrap_or_default();
             let arch = major * 10 + minor;
-            if !archs.iter().any(|&built| built / 10 == major && built <= arch) {
+            if !archs.iter().any(|&built| cubin_serves(built, arch)) {
                 let remedy = match nvcc.archs.contains(&arch) {
                     true => format!("add {arch} to KERNSMITH_ARCHS"),
                     false => format!("use a toolkit that has sm_{arch}"),

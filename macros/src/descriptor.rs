@@ -134,7 +134,11 @@ fn image(artifact: Option<&Artifact>, private: &TokenStream) -> TokenStream {
         Some((Gpu::Rejected(_), _)) | None => NOT_COMPILED,
     };
     let digest = artifact.map_or("", |artifact| &artifact.digest);
-    quote!(#private::Image::Missing { reason: #reason, digest: #digest })
+    quote!(#private::Image::Missing {
+        reason: #reason,
+        package: ::core::env!("CARGO_PKG_NAME"),
+        digest: #digest,
+    })
 }
 
 /// Embeds the package's prebuilt images of the runtime's kernels, with a crate's first declaration.

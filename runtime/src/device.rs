@@ -1,15 +1,16 @@
 //! Devices: which there are, which is the default, and what each keeps for the whole process.
 
 use std::hash::{Hash, Hasher};
+use std::io::{self, Write};
 use std::panic::{RefUnwindSafe, UnwindSafe};
-use std::sync::{LazyLock, Mutex, OnceLock};
+use std::sync::{LazyLock, Mutex, Once, OnceLock};
 use std::{env, fmt, ptr};
 
 use crate::driver::{self, During, Gpu, Unavailable};
 use crate::fault::{Records, Sheet};
 use crate::memory::{HostBlock, Limbo, PinnedPool, Pool};
 use crate::process::{self, lock};
-use crate::stream::Registry;
+use crate::stream::{Registry, Use};
 use crate::{Error, Result, Stream};
 
 /// The most GPUs that one process can use.
@@ -18,8 +19,8 @@ pub(crate) const MAX_GPUS: usize = 16;
 /// A GPU, or the host's cores.
 ///
 /// The default is GPU 0 where the driver reports one, and otherwise the host. Setting
-/// `KERNSMITH_DEVICE` to `host`, `cuda` or `cuda:N` demands one. To work on another device, enter
-/// a stream of it:
+/// `KERNSMITH_DEVICE` to `host`, `cuda` or `cuda:N` (or `cpu`, `gpu`, `gpu:N`, in any letter case)
+/// demands one. To work on another device, enter a stream of it:
 ///
 /// ```
 /// use kernsmith::{Array, Device, Stream};
@@ -41,7 +42,7 @@ pub(crate) struct Resources {
     pub records: Records,
     pub queues: Registry,
     /// Dropping these may run users' code, so they are never swept under a lock.
-    pub retired: Limbo<Box<dyn Send>>,
+    pub retired: Limbo<Use, Box<dyn Send>>,
     /// Serves threads whose own streams have gone with their thread-locals.
     pub spare_stream: OnceLock<Stream>,
 }
@@ -74,9 +75,20 @@ impl Device {
     }
 
     /// How many GPUs there are: zero where there is no driver.
+    ///
+    /// A driver that fails to start also has none, and that is said once on stderr.
     pub fn cuda_count() -> Result<usize> {
         match count_gpus("Device::cuda_count") {
-            Err(Error::NoGpu { .. }) => Ok(0),
+            Err(Error::NoGpu { reason }) => {
+                static WARNED: Once = Once::new();
+                if driver::broken_driver() {
+                    let advice = "set KERNSMITH_DEVICE=host to run on the CPU without this warning";
+                    WARNED.call_once(|| {
+                        _ = writeln!(io::stderr(), "kernsmith: using no GPU: {reason}; {advice}");
+                    });
+                }
+                Ok(0)
+            }
             count => count,
         }
     }
@@ -128,14 +140,16 @@ impl Device {
             return Ok(device);
         }
         let demand = env::var_os("KERNSMITH_DEVICE").unwrap_or_default();
-        let device = match &*demand.to_string_lossy() {
-            "" if Self::cuda_count()? == 0 => Self::host(),
-            "" | "cuda" => Self::cuda(0)?,
-            "host" => Self::host(),
-            value => match value.strip_prefix("cuda:").and_then(|number| number.parse().ok()) {
-                Some(ordinal) => Self::cuda(ordinal)?,
-                None => return Err(Error::InvalidDeviceName { value: value.to_owned() }),
-            },
+        let demand = demand.to_string_lossy();
+        let name = demand.trim().to_lowercase();
+        let (kind, number) =
+            name.split_once(':').map_or((&name[..], None), |it| (it.0, Some(it.1)));
+        let device = match (kind.trim(), number.map(|number| number.trim().parse())) {
+            ("", None) if Self::cuda_count()? == 0 => Self::host(),
+            ("" | "cuda" | "gpu", None) => Self::cuda(0)?,
+            ("cuda" | "gpu", Some(Ok(ordinal))) => Self::cuda(ordinal)?,
+            ("host" | "cpu", None | Some(Ok(0))) => Self::host(),
+            _ => return Err(Error::InvalidDeviceName { value: demand.into_owned() }),
         };
         Ok(*DEFAULT.get_or_init(|| device))
     }
@@ -163,7 +177,7 @@ fn count_gpus(operation: &'static str) -> Result<usize> {
     process::check(operation)?;
     process::watch_for_fork();
     driver::gpu_count().map(|count| count.min(MAX_GPUS)).map_err(|why| match why {
-        Unavailable::NoGpu(reason) => Error::NoGpu { reason },
+        Unavailable::NoGpu(reason) | Unavailable::Broken(reason) => Error::NoGpu { reason },
         Unavailable::TooOld { found, needed, symbol } => {
             Error::DriverLacksSymbol { symbol, found, needed }
         }

@@ -2,6 +2,7 @@
 
 pub use kernsmith_abi::{Entry, EntrySet, HostEntry, Role, Traits};
 
+pub use crate::driver::{broken_driver, cubin_serves};
 pub use crate::fault::{FaultSource, PanicSite};
 pub use crate::kernel::composite::{Composite, Faults, Operand, composite};
 pub use crate::kernel::{

@@ -20,8 +20,17 @@ pub fn run_with(
     prepare: impl FnOnce(&mut Command),
     body: impl FnOnce() -> Result<()>,
 ) -> Result<()> {
-    if env::var_os(ROLE).is_some() {
-        return body().map(|()| println!("{DONE}"));
+    stderr_of(prepare, body).map(|stderr| assert_eq!(stderr, "", "the child's stderr"))
+}
+
+/// As [`run_with`], but returns what the child wrote to stderr. In the child, that is nothing.
+#[track_caller]
+pub fn stderr_of(
+    prepare: impl FnOnce(&mut Command),
+    body: impl FnOnce() -> Result<()>,
+) -> Result<String> {
+    if is_child() {
+        return body().map(|()| println!("{DONE}")).map(|()| String::new());
     }
     let test = thread::current().name().expect("test threads are named").to_owned();
     let mut command = Command::new(env::current_exe().unwrap());
@@ -29,9 +38,14 @@ pub fn run_with(
     prepare(&mut command);
     let Output { status, stdout, stderr } = command.output().unwrap();
     let [stdout, stderr] = [&stdout, &stderr].map(|bytes| String::from_utf8_lossy(bytes));
-    let is_clean = status.success() && stderr.is_empty() && stdout.contains(DONE);
+    let is_clean = status.success() && stdout.contains(DONE);
     assert!(is_clean, "the child ended with {status}: {}\n{stdout}", stderr.replace('\n', " "));
-    Ok(())
+    Ok(stderr.into_owned())
+}
+
+/// Whether this process is such a child.
+pub fn is_child() -> bool {
+    env::var_os(ROLE).is_some()
 }
 
 /// Ends the child from the calling thread.

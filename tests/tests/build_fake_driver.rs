@@ -29,6 +29,7 @@ impl Driver {
         };
         let status = Command::new(env::var_os("CXX").unwrap_or("c++".into()))
             .args([
+                "-std=c++17",
                 "-shared",
                 "-fPIC",
                 concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fake_driver/libcuda.cpp"),
@@ -42,16 +43,20 @@ impl Driver {
 }
 
 /// The unversioned name always leads to something unusable, as it does beside a toolkit's stub.
-#[track_caller]
-fn with_driver(driver: Driver, demand: &str, body: impl FnOnce() -> Result<()>) -> Result<()> {
-    let prepare = |command: &mut Command| {
-        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(thread::current().name().unwrap());
+fn prepare(driver: Driver, demand: &str) -> impl FnOnce(&mut Command) {
+    move |command| {
+        let test = thread::current().name().unwrap().replace("::", "-");
+        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(test);
         fs::create_dir_all(&folder).unwrap();
         driver.install(&folder.join("libcuda.so.1"));
         Driver::Unloadable.install(&folder.join("libcuda.so"));
         command.env("LD_LIBRARY_PATH", folder).env("KERNSMITH_DEVICE", demand);
-    };
-    child::run_with(prepare, body)
+    }
+}
+
+#[track_caller]
+fn with_driver(driver: Driver, demand: &str, body: impl FnOnce() -> Result<()>) -> Result<()> {
+    child::run_with(prepare(driver, demand), body)
 }
 
 /// # Safety
@@ -91,6 +96,83 @@ fn with_only_a_stub_the_default_is_the_host() -> Result<()> {
 }
 
 #[test]
+fn a_driver_without_a_gpu_is_passed_over_in_silence() -> Result<()> {
+    with_driver(Driver::Fake { init_result: 100, version: 13000 }, "", runs_on_the_host)
+}
+
+#[test]
+fn a_broken_driver_is_reported_once_with_its_error() -> Result<()> {
+    for init_result in [3, 802, 803, 999] {
+        let driver = Driver::Fake { init_result, version: 13000 };
+        let stderr = child::stderr_of(prepare(driver, ""), runs_on_the_host)?;
+        let error = format!("(error {init_result}): CUDA_ERROR_FAKE (a fake error)");
+        let is_reported = stderr.lines().count() == 1 && stderr.contains(&error);
+        assert!(is_reported || child::is_child(), "{stderr}");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_demand_means_what_it_plainly_says_however_it_is_spelled() -> Result<()> {
+    let hosts = ["cpu", "CPU", "Host\r"].map(|demand| (demand, "host"));
+    let gpus = [("CUDA", "cuda:0"), ("gpu", "cuda:0"), (" GPU:1", "cuda:1"), ("Cuda: 1", "cuda:1")];
+    for (demand, device) in hosts.into_iter().chain(gpus) {
+        let report = || Device::current().map(|device| eprint!("{device}"));
+        let stderr = child::stderr_of(prepare(WORKING, demand), report)?;
+        if child::is_child() {
+            break;
+        }
+        assert_eq!(stderr, device, "{demand:?}");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_slice_is_never_read_after_its_upload_returns() -> Result<()> {
+    with_driver(WORKING, "cuda:1", || {
+        for len in [1, MIB, MIB + 1] {
+            let mut data = vec![1u8; len];
+            let x = Array::from_slice(&data, [len])?;
+            data.fill(2);
+            assert!(x.to_vec()?.iter().all(|&byte| byte == 1), "{len} bytes");
+        }
+        // Small uploads do not wait, but for the few that keep their copies from piling up.
+        let (mut x, before) = (Array::<u32>::zeros([1])?, calls(c"cuStreamSynchronize"));
+        (0..10_000).try_for_each(|value| x.copy_from_slice(&[value]))?;
+        assert_eq!((calls(c"cuStreamSynchronize"), calls(c"cuEventSynchronize")), (before, 2));
+        assert_eq!(x.item()?, 9999);
+        Ok(())
+    })
+}
+
+#[test]
+fn a_borrowed_stream_is_left_alone_while_its_owner_captures_it() -> Result<()> {
+    with_driver(WORKING, "", || {
+        const RAW: usize = 0x5000;
+        // SAFETY: the fake driver takes any handle, and this is the function's signature.
+        let (stream, capture): (_, extern "C" fn(usize)) = unsafe {
+            (Stream::from_raw(&Device::current()?, RAW as _, ())?, fake(c"fake_capture"))
+        };
+        let x = stream.scope(|| Array::from_slice(&[1, 2], [2]))?;
+        capture(RAW);
+        for outcome in [
+            stream.scope(|| Array::<u8>::zeros([4])).map(drop),
+            stream.synchronize(),
+            stream.is_idle().map(drop),
+            stream.record().map(drop),
+            stream.host_fn(|| ()),
+            x.to_vec().map(drop),
+        ] {
+            assert!(outcome.unwrap_err().to_string().contains("is capturing it"));
+        }
+        assert_eq!((calls(c"cuEventRecord"), calls(c"cuMemsetD8Async")), (0, 0));
+        capture(1);
+        assert_eq!(x.to_vec()?, [1, 2]);
+        Ok(())
+    })
+}
+
+#[test]
 fn demanding_a_gpu_without_a_driver_is_an_error() -> Result<()> {
     with_driver(Driver::Unloadable, "cuda", || {
         assert_eq!(
@@ -111,8 +193,8 @@ fn demanding_a_gpu_of_a_stub_is_an_error() -> Result<()> {
 
 #[test]
 fn a_demand_that_names_no_device_is_an_error() -> Result<()> {
-    with_driver(Driver::Unloadable, "gpu", || {
-        assert!(first_error().starts_with("KERNSMITH_DEVICE is \"gpu\", but must be"));
+    with_driver(Driver::Unloadable, "tpu", || {
+        assert!(first_error().starts_with("KERNSMITH_DEVICE is \"tpu\", but must be"));
         Ok(())
     })
 }

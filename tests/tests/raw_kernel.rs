@@ -29,9 +29,19 @@ raw_kernel! {
             y[x] = sign * (line.slope * x + line.intercept);
             if (blocks) *blocks = gridDim.x * gridDim.y;
         }
+
+        __global__ void both_kinds(int* total) {
+            __shared__ volatile int fixed[10240];
+            extern __shared__ int dynamic[];
+            fixed[10239 - threadIdx.x] = 1;
+            dynamic[3071 - threadIdx.x] = 2;
+            __syncthreads();
+            atomicAdd(total, fixed[10208 + threadIdx.x] + dynamic[3040 + threadIdx.x]);
+        }
     "#;
 
     unsafe fn draw(sign: i8, line: Line, y: *mut f16, blocks: Option<*mut i32>);
+    unsafe fn both_kinds(total: *mut i32);
 }
 
 #[test]
@@ -110,5 +120,15 @@ fn a_bad_launch_is_an_error_and_an_empty_one_does_nothing() -> Result<()> {
         reverse(launch(1, 32), &mut x, 4)?;
     }
     assert_eq!(x.to_vec()?, [5, 4, 3, 2]);
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn static_and_dynamic_shared_memory_count_together() -> Result<()> {
+    let mut total = Array::zeros([])?;
+    // SAFETY: one warp touches 12 KiB of dynamic shared memory, and one element.
+    unsafe { both_kinds(Launch::new(1, 32).shared_bytes(12 << 10), &mut total)? };
+    assert_eq!(total.item()?, 96);
     Ok(())
 }

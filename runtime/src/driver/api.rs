@@ -1,6 +1,6 @@
 //! Opens the driver library and resolves, up front, every symbol that we call.
 
-use std::ffi::{c_char, c_int, c_uint, c_void};
+use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 use std::sync::OnceLock;
 
 use cudarc::driver::sys::*;
@@ -55,7 +55,7 @@ macro_rules! table {
     };
 }
 
-type Describe = unsafe extern "C" fn(u32, *mut *const c_char) -> u32;
+pub(super) type Describe = unsafe extern "C" fn(u32, *mut *const c_char) -> u32;
 
 table! {
     cuDeviceGet(*mut CUdevice, c_int);
@@ -102,6 +102,7 @@ table! {
     cuMemsetD8Async(CUdeviceptr, u8, usize, CUstream);
 
     cuStreamBeginCapture_v2(CUstream, CUstreamCaptureMode);
+    cuStreamIsCapturing(CUstream, *mut CUstreamCaptureStatus);
     cuStreamEndCapture(CUstream, *mut CUgraph);
     cuGraphInstantiateWithFlags(*mut CUgraphExec, CUgraph, u64);
     cuGraphDestroy(CUgraph);
@@ -114,6 +115,8 @@ table! {
 pub(crate) enum Unavailable {
     /// There is no driver, or it reports no GPU.
     NoGpu(String),
+    /// There is a driver, and it does not start.
+    Broken(String),
     /// There is a GPU, but its driver lacks something that we call.
     TooOld { found: (u32, u32), needed: (u32, u32), symbol: &'static str },
 }
@@ -129,6 +132,11 @@ static DRIVER: OnceLock<std::result::Result<Driver, Unavailable>> = OnceLock::ne
 /// Starts the driver, once, and counts its GPUs. The count is never zero.
 pub(crate) fn gpu_count() -> std::result::Result<usize, Unavailable> {
     DRIVER.get_or_init(start).as_ref().map(|driver| driver.gpus).map_err(Clone::clone)
+}
+
+/// Whether a driver is installed and fails to start.
+pub fn broken_driver() -> bool {
+    matches!(gpu_count(), Err(Unavailable::Broken(_)))
 }
 
 #[inline]
@@ -158,8 +166,7 @@ fn start() -> std::result::Result<Driver, Unavailable> {
     };
     // A driver that has been started may have threads running in it, so it is never unloaded.
     let library = std::mem::ManuallyDrop::new(library);
-    let (version, gpus) =
-        probe(&library).map_err(|reason| Unavailable::NoGpu(format!("{name} {reason}")))?;
+    let (version, gpus) = probe(name, &library)?;
     let table = Table::resolve(&library).map_err(|symbol| Unavailable::TooOld {
         found: version,
         needed: OLDEST_DRIVER,
@@ -169,10 +176,10 @@ fn start() -> std::result::Result<Driver, Unavailable> {
 }
 
 /// The version and the number of GPUs, from calls that every driver has.
-fn probe(library: &Library) -> std::result::Result<((u32, u32), usize), String> {
+fn probe(name: &str, library: &Library) -> std::result::Result<((u32, u32), usize), Unavailable> {
     type Init = unsafe extern "C" fn(c_uint) -> u32;
     type Get = unsafe extern "C" fn(*mut c_int) -> u32;
-    let missing = |name| format!("is not a CUDA driver: it lacks {name}");
+    let missing = |it| Unavailable::Broken(format!("{name} is not a CUDA driver: it lacks {it}"));
     let (mut version, mut gpus) = (0, 0);
     // SAFETY: these are the three functions' signatures, and each pointer is to a local.
     let code = unsafe {
@@ -187,11 +194,41 @@ fn probe(library: &Library) -> std::result::Result<((u32, u32), usize), String> 
     };
     match code {
         0 if gpus > 0 => Ok(((version as u32 / 1000, version as u32 % 1000 / 10), gpus as usize)),
-        0 | 100 => Err("reports no GPU".to_owned()),
-        34 => Err("is the toolkit's stub, not a driver".to_owned()),
-        803 => Err("does not match the kernel's NVIDIA module (error 803)".to_owned()),
-        code => Err(format!("fails to start (error {code})")),
+        0 | 100 => Err(Unavailable::NoGpu(format!("{name} reports no GPU"))),
+        34 => Err(Unavailable::NoGpu(format!("{name} is the toolkit's stub, not a driver"))),
+        code => {
+            // SAFETY: these are the two functions' signatures.
+            let message = unsafe {
+                describe(
+                    code,
+                    ["cuGetErrorName", "cuGetErrorString"].map(|it| symbol(library, it).ok()),
+                )
+            };
+            let what = match code {
+                803 => "does not match the kernel's NVIDIA module",
+                _ => "fails to start",
+            };
+            let message = message.map_or(String::new(), |message| format!(": {message}"));
+            Err(Unavailable::Broken(format!("{name} {what} (error {code}){message}")))
+        }
     }
+}
+
+/// The driver's name for an error, and its meaning.
+///
+/// # Safety
+///
+/// The functions are `cuGetErrorName` and `cuGetErrorString`, which need no `cuInit`.
+pub(super) unsafe fn describe(code: u32, functions: [Option<Describe>; 2]) -> Option<String> {
+    let [name, meaning] = functions.map(|function| {
+        let mut text = std::ptr::null();
+        // SAFETY: both take any code, and store null or a static string that ends in NUL.
+        unsafe {
+            function?(code, &mut text);
+            (!text.is_null()).then(|| CStr::from_ptr(text).to_string_lossy())
+        }
+    });
+    Some(format!("{} ({})", name?, meaning?))
 }
 
 /// # Safety

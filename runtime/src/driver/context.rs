@@ -18,6 +18,8 @@ pub(crate) struct Gpu {
     /// The most shared memory that a block may opt in to.
     pub max_shared_bytes: u32,
     pub memory_bytes: usize,
+    /// Whether it can read ordinary host memory, so that the driver need not stage an upload.
+    pub reads_pageable_memory: bool,
     /// The newest CUDA version that the driver supports.
     pub driver_version: (u32, u32),
     pub context: Context,
@@ -52,6 +54,8 @@ impl Gpu {
                 CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN,
             )?,
             memory_bytes,
+            reads_pageable_memory: attribute(device, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS)?
+                != 0,
             driver_version: api::driver()?.version,
             context,
             pool: has_pools.then(|| Pool::new(context, device)).transpose()?,

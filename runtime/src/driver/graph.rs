@@ -2,7 +2,7 @@
 
 use std::ptr;
 
-use cudarc::driver::sys::{CUgraphExec, CUstreamCaptureMode};
+use cudarc::driver::sys::{CUgraphExec, CUresult, CUstreamCaptureMode};
 
 use super::{Context, Result, Stream};
 
@@ -19,6 +19,23 @@ unsafe impl Send for GraphExec {}
 unsafe impl Sync for GraphExec {}
 
 impl Stream {
+    /// Whether this is another library's stream, and work queued on it now would join or spoil a
+    /// capture.
+    #[inline]
+    pub fn is_captured_by_its_owner(&self) -> Result<bool> {
+        if !self.borrowed {
+            return Ok(false);
+        }
+        let _entered = self.context.enter()?;
+        let mut status = 0u32;
+        // SAFETY: the stream is alive, and the status is a 32-bit integer, zero for no capture.
+        match unsafe { call!(cuStreamIsCapturing(self.raw, (&raw mut status).cast())) } {
+            // The legacy default stream, while a stream that synchronizes with it is captured.
+            Err(error) if error.is(CUresult::CUDA_ERROR_STREAM_CAPTURE_IMPLICIT) => Ok(true),
+            outcome => outcome.map(|()| status != 0),
+        }
+    }
+
     /// The relaxed mode leaves this thread and all others free to allocate, load and wait.
     pub fn begin_capture(&self) -> Result<()> {
         let _entered = self.context.enter()?;

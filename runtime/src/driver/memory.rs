@@ -98,7 +98,8 @@ impl Stream {
 
     /// # Safety
     ///
-    /// Both ranges are valid until the copy has run; a pageable source, only until this returns.
+    /// Both ranges are valid until the copy has run. A pageable source that the GPU cannot read need
+    /// last only until this returns.
     pub unsafe fn upload(&self, to: u64, from: *const u8, bytes: usize) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe { call!(cuMemcpyHtoDAsync_v2(to, from.cast(), bytes, self.raw)) }
@@ -147,7 +148,7 @@ impl Context {
     }
 }
 
-/// Whether the driver knows nothing of this memory, and so stages a copy before it returns.
+/// Whether the driver knows nothing of this memory: it is neither pinned nor managed.
 pub(crate) fn is_pageable(pointer: *const u8) -> Result<bool> {
     let (mut which, mut kind) = (CUpointer_attribute::CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 0u32);
     let mut slot = (&raw mut kind).cast();

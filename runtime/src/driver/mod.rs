@@ -11,15 +11,14 @@ mod memory;
 mod module;
 mod stream;
 
-use std::ffi::{CStr, c_char};
-use std::ptr;
-
 use cudarc::driver::sys::CUresult;
 
+pub use api::broken_driver;
 pub(crate) use api::{Unavailable, gpu_count};
 pub(crate) use context::{Context, Gpu};
 pub(crate) use graph::GraphExec;
 pub(crate) use memory::{Pool, is_pageable};
+pub use module::cubin_serves;
 pub(crate) use module::{Function, Module};
 pub(crate) use stream::{Event, Stream};
 
@@ -46,19 +45,11 @@ impl DriverError {
     }
 
     fn message(self) -> String {
-        let (mut name, mut meaning): (*const c_char, *const c_char) = (ptr::null(), ptr::null());
-        if let Ok(api) = api::table() {
-            // SAFETY: both take any code, and store a static string or null.
-            unsafe {
-                (api.cuGetErrorName)(self.code, &mut name);
-                (api.cuGetErrorString)(self.code, &mut meaning);
-            }
-        }
-        if name.is_null() || meaning.is_null() {
-            return format!("error {}", self.code);
-        }
-        // SAFETY: the driver's strings end in NUL and are never freed.
-        let [name, meaning] = [name, meaning].map(|text| unsafe { CStr::from_ptr(text) });
+        // SAFETY: those are the two functions.
+        let described = api::table().ok().and_then(|api| unsafe {
+            api::describe(self.code, [Some(api.cuGetErrorName), Some(api.cuGetErrorString)])
+        });
+        let Some(described) = described else { return format!("error {}", self.code) };
         let advice = match self.code {
             700 | 702 | 710 | 714..=719 => {
                 "; a kernel, perhaps an earlier one, has faulted, \
@@ -66,7 +57,7 @@ impl DriverError {
             }
             _ => "",
         };
-        format!("{} ({}){advice}", name.to_string_lossy(), meaning.to_string_lossy())
+        described + advice
     }
 }
 

@@ -8,6 +8,15 @@ use cudarc::driver::sys::{CUfunction, CUmodule};
 
 use super::Result;
 
+/// Whether machine code for the architecture `built`, such as 80, runs on a `gpu`, such as 86.
+///
+/// It runs on the later GPUs of its generation, but Tegra's are compatible with no other.
+pub fn cubin_serves(built: u32, gpu: u32) -> bool {
+    const TEGRA: [u32; 5] = [53, 62, 72, 87, 101];
+    let is_tegra = TEGRA.contains(&built) || TEGRA.contains(&gpu);
+    built == gpu || (!is_tegra && built / 10 == gpu / 10 && built < gpu)
+}
+
 /// An image loaded on one GPU. It is never unloaded.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Module(CUmodule);
@@ -64,7 +73,14 @@ impl Function {
         Ok(Self { starts_early: arch >= 90 && driver_version >= (12, 3), ..self })
     }
 
-    /// Opts in to more dynamic shared memory than the default 48 KiB.
+    /// The shared memory that its variables take.
+    pub fn static_shared_bytes(self) -> Result<u32> {
+        let (mut bytes, which) = (0, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+        // SAFETY: the pointer is to a local, and the function's module is never unloaded.
+        unsafe { call!(cuFuncGetAttribute(&mut bytes, which, self.raw)) }.map(|()| bytes as u32)
+    }
+
+    /// Opts in to dynamic shared memory that, with the static, exceeds the default 48 KiB.
     pub fn allow_shared_bytes(self, bytes: u32) -> Result<()> {
         let which = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
         // SAFETY: the function's module is never unloaded.

@@ -19,7 +19,7 @@ use super::{Context, Function, Result};
 pub(crate) struct Stream {
     pub(super) raw: CUstream,
     pub(super) context: Context,
-    borrowed: bool,
+    pub(super) borrowed: bool,
 }
 
 // SAFETY: the driver's stream calls are thread-safe.

@@ -68,6 +68,8 @@ pub enum Image {
     Missing {
         /// Why not.
         reason: &'static str,
+        /// The package whose build that was.
+        package: &'static str,
         /// A hash of the source, by which an image that a library lends is recognised.
         digest: &'static str,
     },

@@ -13,7 +13,7 @@ use crate::{Array, Element, View, ViewMut};
     note = "to call a kernel with other types, add them to `types(..)` in its declaration",
     note = "`InPlace` needs an elementwise `into` whose first output has this input's type, with neither `raw`"
 )]
-pub trait Input<T, FirstOut = NoOutput>: Sealed<T> {
+pub trait Input<T, FirstOut = NoOutput>: SealedInput<T, FirstOut> {
     #[doc(hidden)]
     fn arg(&self) -> Arg<'_>;
 }
@@ -23,7 +23,7 @@ pub trait Input<T, FirstOut = NoOutput>: Sealed<T> {
     message = "`{Self}` is not an array with elements of type `{T}`",
     note = "pass a `View`, or a reference to an array or view"
 )]
-pub trait ArrayInput<T>: Input<T> {
+pub trait ArrayInput<T>: Input<T> + SealedArray<T> {
     /// The whole of it, for a function that inspects or reshapes its input.
     fn as_view(&self) -> View<'_, T>;
 }
@@ -33,7 +33,7 @@ pub trait ArrayInput<T>: Input<T> {
     message = "`{Self}` is not an output with elements of type `{T}`",
     note = "an output is `&mut Array<T>`, a `ViewMut` or `&mut ViewMut`"
 )]
-pub trait Output<T>: Sealed<T> {
+pub trait Output<T>: SealedOutput<T> {
     #[doc(hidden)]
     fn arg(&mut self) -> Arg<'_>;
 }
@@ -49,10 +49,13 @@ pub struct InPlace;
 #[derive(Clone, Copy, Debug)]
 pub enum NoOutput {}
 
-/// Kernels trust these traits' word on an argument's type and on who may write it.
-pub trait Sealed<T> {}
+// Kernels trust the public traits' word on an argument's type and on who may write it. Each has a
+// seal with exactly its own impls: a wider one would admit a user's impl for their element type.
+pub trait SealedInput<T, FirstOut> {}
+pub trait SealedArray<T> {}
+pub trait SealedOutput<T> {}
 
-impl<T: Element> Sealed<T> for T {}
+impl<T: Element, FirstOut> SealedInput<T, FirstOut> for T {}
 
 impl<T: Element, FirstOut> Input<T, FirstOut> for T {
     #[inline]
@@ -61,7 +64,7 @@ impl<T: Element, FirstOut> Input<T, FirstOut> for T {
     }
 }
 
-impl<T: Element> Sealed<T> for InPlace {}
+impl<T: Element> SealedInput<T, T> for InPlace {}
 
 impl<T: Element> Input<T, T> for InPlace {
     #[inline]
@@ -85,12 +88,15 @@ macro_rules! inputs {
             }
         }
 
-        impl<T: Element> Sealed<T> for $array {}
+        impl<T: Element, FirstOut> SealedInput<T, FirstOut> for $array {}
+        impl<T: Element> SealedArray<T> for $array {}
     )*};
 }
 
 macro_rules! outputs {
     ($($array:ty),*) => {$(
+        impl<T: Element> SealedOutput<T> for $array {}
+
         impl<T: Element> Output<T> for $array {
             #[inline]
             fn arg(&mut self) -> Arg<'_> {
@@ -103,3 +109,37 @@ macro_rules! outputs {
 inputs!(&Array<T>, &mut Array<T>, View<'_, T>, &View<'_, T>, &mut View<'_, T>);
 inputs!(ViewMut<'_, T>, &ViewMut<'_, T>, &mut ViewMut<'_, T>);
 outputs!(&mut Array<T>, ViewMut<'_, T>, &mut ViewMut<'_, T>);
+
+/// Safe code cannot vouch for an argument. The first of these shows that the rest fail for that.
+///
+/// ```
+/// # use kernsmith::{__private::Arg, *};
+/// # #[derive(Clone, Copy, Element)] #[repr(C)] struct Mine { a: u8 }
+/// fn arg(mine: &Mine) -> Arg<'_> { Input::<Mine>::arg(mine) }
+/// ```
+///
+/// ```compile_fail,E0277
+/// # use kernsmith::{__private::Arg, *};
+/// # #[derive(Clone, Copy, Element)] #[repr(C)] struct Mine { a: u8 }
+/// impl Output<Mine> for Mine { fn arg(&mut self) -> Arg<'_> { unreachable!() } }
+/// ```
+///
+/// ```compile_fail,E0277
+/// # use kernsmith::{__private::Arg, *};
+/// # #[derive(Clone, Copy, Element)] #[repr(C)] struct Mine { a: u8 }
+/// impl Output<Mine> for View<'_, Mine> { fn arg(&mut self) -> Arg<'_> { unreachable!() } }
+/// ```
+///
+/// ```compile_fail,E0277
+/// # use kernsmith::{__private::Arg, *};
+/// # #[derive(Clone, Copy, Element)] #[repr(C)] struct Mine { a: u8 }
+/// impl Input<Mine, u8> for InPlace { fn arg(&self) -> Arg<'_> { unreachable!() } }
+/// ```
+///
+/// ```compile_fail,E0277
+/// # use kernsmith::{__private::Arg, *};
+/// # #[derive(Clone, Copy, Element)] #[repr(C)] struct Mine { a: u8 }
+/// impl ArrayInput<Mine> for Mine { fn as_view(&self) -> View<'_, Mine> { unreachable!() } }
+/// ```
+#[cfg(doctest)]
+struct Seals;

@@ -10,7 +10,7 @@ use kernsmith_abi::{Entry, EntrySet, Traits};
 use super::lent::lent_images;
 use super::{Image, Kernel, Variant};
 use crate::device::MAX_GPUS;
-use crate::driver::{During, Function, Gpu, Module};
+use crate::driver::{During, Function, Gpu, Module, cubin_serves};
 use crate::process::lock;
 use crate::stream::submit;
 use crate::{Error, Result};
@@ -47,14 +47,15 @@ pub(super) type Functions = [OnceLock<Loaded>; Entry::ALL.len()];
 /// An entry point that is ready to launch.
 pub(crate) struct Loaded {
     function: Function,
-    /// The dynamic shared memory that it has opted in to.
+    pub static_shared_bytes: u32,
+    /// The dynamic shared memory that it may have so far.
     shared_bytes: AtomicU32,
     raising: Mutex<()>,
 }
 
 impl Loaded {
-    /// The driver allows 48 KiB without asking, of which static variables may take some.
-    const FREE_SHARED_BYTES: u32 = 16 << 10;
+    /// The static and dynamic shared memory that the driver allows without being asked.
+    const FREE_SHARED_BYTES: u32 = 48 << 10;
 
     /// The function, allowed at least `shared_bytes` of dynamic shared memory.
     #[inline]
@@ -99,9 +100,11 @@ impl Kernel {
             // SAFETY: every schedule's entry point starts with `ks::await_earlier_kernels`.
             function = unsafe { function.starting_early(gpu.driver_version) }.during(operation)?;
         }
+        let static_shared_bytes = function.static_shared_bytes().during(operation)?;
         Ok(Loaded {
             function,
-            shared_bytes: Loaded::FREE_SHARED_BYTES.into(),
+            static_shared_bytes,
+            shared_bytes: Loaded::FREE_SHARED_BYTES.saturating_sub(static_shared_bytes).into(),
             raising: Mutex::new(()),
         })
     }
@@ -119,12 +122,17 @@ impl Image {
         let no_image = |reason| Error::NoImage { operation, compute_capability: found, reason };
         let (bytes, archs, ptx, toolkit) = match self {
             Self::Fatbin { bytes, archs, ptx, toolkit } => (bytes, archs, ptx, toolkit),
-            Self::Missing { reason, digest } => {
+            Self::Missing { reason, package, digest } => {
                 let lent = lent_images(digest).into_iter();
                 let outcomes = lent.map(|image| image.for_gpu(operation, found, driver, jit));
                 let outcome = outcomes.reduce(Result::or);
-                return outcome
-                    .unwrap_or_else(|| Err(no_image(format!("{reason}; rebuild with nvcc"))));
+                return outcome.unwrap_or_else(|| {
+                    Err(no_image(format!(
+                        "it is in the crate `{package}`, and {reason}; rebuild with nvcc: install it \
+                         or set KERNSMITH_NVCC, run `cargo clean -p {package}` (and the same with \
+                         `--release`), and build again"
+                    )))
+                });
             }
         };
         // Within a major version, drivers run the machine code of later toolkits.
@@ -132,7 +140,7 @@ impl Image {
             return Err(Error::DriverTooOld { operation, driver, toolkit });
         }
         let arch = found.0 * 10 + found.1;
-        let has_cubin = archs.iter().any(|&built| built / 10 == found.0 && built <= arch);
+        let has_cubin = archs.iter().any(|&built| cubin_serves(built, arch));
         let has_ptx = ptx.is_some_and(|built| built <= arch);
         if has_cubin || (has_ptx && jit == Jit::Allowed) {
             return Ok(bytes);
@@ -219,6 +227,31 @@ mod tests {
             assert!(message.starts_with("add: ") && message.contains("[75, 86, 120]"), "{message}");
             assert!(message.contains(&format!("{arch} in KERNSMITH_ARCHS")), "{message}");
         }
+    }
+
+    #[test]
+    fn a_tegra_gpu_is_served_only_by_its_own_cubin() {
+        let outcome = |archs, gpu| {
+            let image = Image::Fatbin { bytes: b"fatbin", archs, ptx: None, toolkit: (12, 9) };
+            image.for_gpu("add", gpu, (13, 0), Jit::Forbidden).map_err(|error| error.to_string())
+        };
+        for (gpu, arch, later) in
+            [((7, 2), 72, (7, 5)), ((8, 7), 87, (8, 9)), ((10, 1), 101, (10, 3))]
+        {
+            let message = outcome(&[70, 80, 86, 100], gpu).unwrap_err();
+            assert!(message.contains(&format!("{arch} in KERNSMITH_ARCHS")), "{message}");
+            assert!(
+                outcome(&[72, 87, 101], gpu).is_ok() && outcome(&[72, 87, 101], later).is_err()
+            );
+        }
+    }
+
+    #[test]
+    fn a_missing_image_names_the_crate_to_rebuild() {
+        let image =
+            Image::Missing { reason: "it was built without nvcc", package: "fft", digest: "" };
+        let message = image.for_gpu("add", (9, 0), (13, 0), Jit::Allowed).unwrap_err().to_string();
+        assert!(message.contains("`cargo clean -p fft`"), "{message}");
     }
 
     #[test]

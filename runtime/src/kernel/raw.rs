@@ -59,7 +59,12 @@ impl Launch {
     }
 
     /// The driver would only say that some value is invalid.
-    fn check(self, operation: &'static str, max_shared_bytes: u32) -> Result<()> {
+    fn check(
+        self,
+        operation: &'static str,
+        max_shared_bytes: u32,
+        static_bytes: u32,
+    ) -> Result<()> {
         let Self { grid, block, shared_bytes } = self;
         let exceeds = |dim: [u32; 3], max: [u32; 3]| dim.iter().zip(max).any(|(&a, b)| a > b);
         let reason = if exceeds(grid, MAX_GRID) {
@@ -67,8 +72,11 @@ impl Launch {
         } else if exceeds(block, MAX_BLOCK) || !(1..=MAX_THREADS).contains(&block.iter().product())
         {
             format!("a block has from 1 to {MAX_THREADS} threads, and is at most {MAX_BLOCK:?}")
-        } else if shared_bytes > max_shared_bytes {
-            format!("this GPU has {max_shared_bytes} bytes of shared memory for a block")
+        } else if shared_bytes.saturating_add(static_bytes) > max_shared_bytes {
+            format!(
+                "this GPU has {max_shared_bytes} bytes of shared memory for a block, \
+                 and the kernel's variables take {static_bytes}"
+            )
         } else {
             return Ok(());
         };
@@ -136,10 +144,10 @@ pub unsafe fn launch_raw(
 ) -> Result<()> {
     submit(operation, |submission| {
         let gpu = submission.gpu().ok_or(Error::NeedsGpu { operation })?;
-        launch.check(operation, gpu.max_shared_bytes)?;
+        let loaded = variant.raw_function(gpu, Jit::Forbidden)?;
+        launch.check(operation, gpu.max_shared_bytes, loaded.static_shared_bytes)?;
         let Launch { grid, block, shared_bytes } = launch;
-        let function =
-            variant.raw_function(gpu, Jit::Forbidden)?.allowing(operation, shared_bytes)?;
+        let function = loaded.allowing(operation, shared_bytes)?;
 
         let addresses = args.iter().map(|(name, arg)| arg.declare(name, submission));
         let addresses = addresses.collect::<Result<SmallVec<[u64; 16]>>>()?;
@@ -169,14 +177,15 @@ mod tests {
 
     #[test]
     fn a_launch_beyond_the_limits_is_refused_with_its_values() {
-        let check = |launch: Launch| launch.check("k", 1000).map_err(|error| error.to_string());
+        let check =
+            |launch: Launch| launch.check("k", 1200, 200).map_err(|error| error.to_string());
         assert_eq!(check(Launch::new([0, 65_535], [4, 4, 64]).shared_bytes(1000)), Ok(()));
         for (launch, part) in [
             (Launch::new([1, 65_536], 1), "[1, 65536, 1]"),
             (Launch::new(1, 0), "[0, 1, 1]"),
             (Launch::new(1, [32, 33]), "[32, 33, 1]"),
             (Launch::new(1, [u32::MAX; 3]), "from 1 to 1024 threads"),
-            (Launch::new(1, 1).shared_bytes(1001), "has 1000 bytes"),
+            (Launch::new(1, 1).shared_bytes(1001), "has 1200 bytes"),
         ] {
             assert!(check(launch).unwrap_err().contains(part), "{launch:?}");
         }

@@ -2,7 +2,8 @@
 //!
 //! A [`Storage`] owns a block. When dropped, the block goes to the [`Cache`] of the stream that
 //! used it last, or back to the device's [`Pool`] in that stream's order. If several streams are
-//! still using it, it waits in [`Limbo`]. No path blocks, or makes one stream wait for another.
+//! still using it, it waits in [`Limbo`], or on the host is freed by the last of them. No path
+//! blocks, or makes one stream wait for another.
 
 mod block;
 mod cache;
@@ -12,7 +13,7 @@ mod pool;
 mod storage;
 
 pub(crate) use cache::Cache;
-pub(crate) use limbo::Limbo;
+pub(crate) use limbo::{Limbo, Work};
 pub(crate) use pinned::{HostBlock, PinnedPool};
 pub use pool::MemoryUsage;
 pub(crate) use pool::Pool;

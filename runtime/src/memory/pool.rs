@@ -1,11 +1,12 @@
 //! A device's memory as a whole: allocating when the cache cannot, counting, and giving back.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::Limbo;
 use super::block::Block;
 use crate::driver::During;
-use crate::stream::{Queue, Uses, current};
+use crate::stream::{Backend, Queue, Use, Uses, current};
 use crate::{Device, Error, Result, process};
 
 #[derive(Default)]
@@ -13,7 +14,7 @@ pub(crate) struct Pool {
     /// The size of all blocks, cached ones too, so that a cache hit touches nothing shared.
     pub(super) allocated_bytes: AtomicUsize,
     /// Dropping these takes no stream's lock and runs no user's code, so a submission may sweep.
-    dropped: Limbo<Block>,
+    dropped: Limbo<Use, Arc<Block>>,
 }
 
 impl Pool {
@@ -21,7 +22,17 @@ impl Pool {
         self.dropped.sweep();
     }
 
-    pub(super) fn free_after(&self, uses: Uses, block: Block) {
+    pub(super) fn free_after(&self, mut uses: Uses, block: Block) {
+        let block = Arc::new(block);
+        // No later call may come to sweep, so a host stream lets go of the block by itself.
+        uses.retain(|last| {
+            let share = Arc::clone(&block);
+            let hand_over = |backend: &Backend| backend.run_on_host("drop", || drop(share));
+            !(last.queue.device.is_host() && last.queue.if_open(hand_over) == Some(Ok(())))
+        });
+        if uses.is_empty() && !process::in_callback() {
+            return;
+        }
         self.dropped.admit(uses, block);
         if !process::in_callback() {
             self.sweep();

@@ -28,8 +28,23 @@ impl Backend {
         })
     }
 
+    /// Fails while the owner of a borrowed stream is capturing it. Its graph would hold work that
+    /// we take for done, on memory that we may free.
+    #[inline]
+    pub fn check_not_captured(&self, operation: &'static str) -> Result<()> {
+        match self {
+            Self::Gpu(stream) if stream.is_captured_by_its_owner().during(operation)? => {
+                let reason = "the library that lent this stream is capturing it in a graph; \
+                              end that capture first, or record these calls with `Graph::capture`";
+                Err(Error::Interop { operation, reason: reason.to_owned() })
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// The point after everything queued so far.
     pub fn signal(&self, operation: &'static str, timed: bool) -> Result<Signal> {
+        self.check_not_captured(operation)?;
         Ok(match self {
             Self::Gpu(stream) => Signal::Gpu(Arc::new(stream.record(timed).during(operation)?)),
             Self::Host(worker) => Signal::Host(worker.clone(), worker.end()),
@@ -81,6 +96,7 @@ impl Backend {
     }
 
     pub fn synchronize(&self, operation: &'static str) -> Result<()> {
+        self.check_not_captured(operation)?;
         match self {
             Self::Gpu(stream) => stream.synchronize().during(operation),
             Self::Host(_) => self.signal(operation, false)?.synchronize(operation),
@@ -88,6 +104,7 @@ impl Backend {
     }
 
     pub fn is_idle(&self, operation: &'static str) -> Result<bool> {
+        self.check_not_captured(operation)?;
         match self {
             Self::Gpu(stream) => stream.is_idle().during(operation),
             Self::Host(worker) => Ok(worker.is_idle()),

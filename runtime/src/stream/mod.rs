@@ -15,6 +15,7 @@ mod history;
 #[cfg(feature = "nvtx")]
 mod nvtx;
 mod queue;
+mod staging;
 mod submission;
 mod transfer;
 mod workspace;
@@ -117,6 +118,7 @@ impl Stream {
     /// The driver's `CUstream`, valid while this handle lives, or `None` on the host.
     ///
     /// Work queued on it directly reaches arrays through [`View::device_ptr`](crate::View::device_ptr).
+    /// Only [`Graph::capture`] may capture it.
     pub fn as_raw(&self) -> Option<*mut c_void> {
         match &self.queue().backend {
             Backend::Gpu(stream) => Some(stream.as_raw()),
@@ -126,11 +128,13 @@ impl Stream {
 
     /// Wraps another library's `CUstream` or `cudaStream_t`, which is never destroyed here.
     /// `owner` is dropped once the last handle has gone and the work queued until then is done.
+    /// While that library is capturing the stream in a graph, calls that would use it are errors.
     ///
     /// # Safety
     ///
     /// `raw` is null (the legacy default stream) or a stream in `device`'s primary context, but not
-    /// the per-thread default stream. It is not being captured. It stays valid for as long as
+    /// the per-thread default stream. No capture of it is under way when the last handle
+    /// is dropped. It stays valid for as long as
     /// `owner` lives or, if `owner` is nothing, until the last handle is dropped outside a `host_fn`.
     pub unsafe fn from_raw(
         device: &Device,

@@ -12,6 +12,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex};
 
 use super::backend::{Backend, Signal};
+use super::staging::Staging;
 use super::submission::State;
 use crate::fault::Ledger;
 use crate::memory::Cache;
@@ -34,6 +35,7 @@ pub(crate) struct Queue {
     /// Held for the length of a submission.
     pub state: Mutex<State>,
     pub cache: Cache,
+    pub(super) staging: Mutex<Staging>,
     pub ledger: Mutex<Ledger>,
 }
 
@@ -58,6 +60,7 @@ impl Queue {
             capturing: AtomicBool::new(false),
             state: Mutex::default(),
             cache: Cache::default(),
+            staging: Mutex::default(),
             ledger: Mutex::default(),
         })
     }
@@ -78,10 +81,16 @@ impl Queue {
         self.capturing.load(Acquire)
     }
 
+    /// The last submission that is known to have finished.
+    #[inline]
+    pub fn finished(&self) -> u64 {
+        self.finished.load(Acquire)
+    }
+
     /// Answers from memory, without asking the backend.
     #[inline]
     pub fn known_finished(&self, sequence: u64) -> bool {
-        self.finished.load(Acquire) >= sequence
+        self.finished() >= sequence
     }
 
     /// Asks the backend if need be, but does not wait.
@@ -125,13 +134,14 @@ impl Queue {
         self.backend.synchronize(operation)?;
         self.finished.fetch_max(issued, Release);
         self.settle_checks();
+        lock(&self.staging).release(issued);
         Ok(())
     }
 
     /// Settles the checks of the submissions that are known to have finished.
     fn settle_checks(&self) {
         // SAFETY: that is what `finished` means.
-        unsafe { lock(&self.ledger).settle(self.finished.load(Acquire)) };
+        unsafe { lock(&self.ledger).settle(self.finished()) };
     }
 
     /// Keeps the open checks few in a program that never waits.
@@ -181,7 +191,8 @@ impl Queue {
     /// Lends the backend to someone who holds no `Stream`, unless it is closed or capturing.
     pub fn if_open<R>(&self, f: impl FnOnce(&Backend) -> R) -> Option<R> {
         let marks = lock(&self.marks);
-        (!marks.closed && !self.is_capturing()).then(|| f(&self.backend))
+        let is_open = !marks.closed && !self.is_capturing();
+        (is_open && self.backend.check_not_captured("drop").is_ok()).then(|| f(&self.backend))
     }
 
     /// Takes no more work, and returns the number after which [`Queue::destroy`] may be called.
@@ -202,6 +213,7 @@ impl Queue {
         lock(&self.marks).signals = VecDeque::new();
         self.settle_checks();
         *lock(&self.ledger) = Ledger::default();
+        *lock(&self.staging) = Staging::default();
         // SAFETY: no handle is left, and `mark` and `if_open` now stop short of the backend.
         unsafe { self.backend.destroy() };
     }

@@ -47,6 +47,7 @@ impl Stream {
             Some(gpu) => Some(gpu.context.enter().during(operation)?),
             None => None,
         };
+        queue.backend.check_not_captured(operation)?;
         let state = &mut *lock(&queue.state);
         let (sequence, follows_faults) = (queue.issued() + 1, state.capture.is_some());
         let mut submission =
@@ -69,12 +70,9 @@ impl Stream {
         let declare = |submission: &mut Submission<'_>| {
             if writes { submission.write(storage) } else { submission.read(storage) }
         };
-        if process::in_callback() {
-            // No ordering is possible here, so the memory must never be reused.
+        if process::check(operation).and_then(|()| self.submit(operation, declare)).is_err() {
+            // The use could not be ordered, so the memory must never be reused.
             std::mem::forget(storage.clone());
-        } else if !process::is_forked() {
-            // This fails only where the context is lost, and no work can follow.
-            let _ = self.submit(operation, declare);
         }
     }
 }

@@ -1,7 +1,9 @@
 //! Copies between a device's memory and the host's.
 
+use super::staging::Staging;
 use super::{Backend, Submission};
 use crate::driver::{self, During};
+use crate::process::lock;
 use crate::{Error, Result, host};
 
 impl Submission<'_> {
@@ -16,10 +18,16 @@ impl Submission<'_> {
         match &self.queue.backend {
             _ if bytes == 0 => {}
             Backend::Gpu(stream) => {
-                let is_staged = driver::is_pageable(source).during(operation)?;
-                // SAFETY: a pageable source is staged by the driver, and any other is waited for.
+                let is_direct = self.gpu().is_some_and(|gpu| gpu.reads_pageable_memory);
+                let (source, waits) = match is_direct {
+                    true if bytes <= Staging::MAX_COPY_BYTES => (self.stage(from)?, false),
+                    true => (source, true),
+                    false => (source, !driver::is_pageable(source).during(operation)?),
+                };
+                // SAFETY: the source is our own copy, or is waited for, or is out of the GPU's
+                // reach, so that the driver has to copy it before it returns.
                 unsafe { stream.upload(to, source, bytes) }.during(operation)?;
-                if !is_staged {
+                if waits {
                     stream.synchronize().during(operation)?;
                 }
             }
@@ -28,15 +36,22 @@ impl Submission<'_> {
                 host::copy(to, source as u64, bytes);
             },
             Backend::Host(_) => {
-                let mut staged = Vec::new();
-                let full = |_| Error::OutOfHostMemory { operation, bytes };
-                staged.try_reserve_exact(bytes).map_err(full)?;
-                staged.extend_from_slice(from);
+                let staged = copy_of(operation, from)?;
                 // SAFETY: the job owns its source, and the caller vouches for `to`.
                 unsafe { self.run_on_host(move || host::copy(to, staged.as_ptr() as u64, bytes)) }?;
             }
         }
         Ok(())
+    }
+
+    /// A copy of `bytes` that lasts until this submission has finished.
+    fn stage(&self, bytes: &[u8]) -> Result<*const u8> {
+        let overdue = lock(&self.queue.staging).overdue();
+        overdue.map_or(Ok(()), |oldest| self.queue.wait_for(self.operation, oldest))?;
+        let copy = copy_of(self.operation, bytes)?;
+        let mut staging = lock(&self.queue.staging);
+        staging.release(self.queue.finished());
+        Ok(staging.keep(self.sequence, copy))
     }
 
     /// Queues a copy to the device, and does not wait for it.
@@ -72,4 +87,11 @@ impl Submission<'_> {
             }
         }
     }
+}
+
+fn copy_of(operation: &'static str, from: &[u8]) -> Result<Vec<u8>> {
+    let (mut copy, bytes) = (Vec::new(), from.len());
+    copy.try_reserve_exact(bytes).map_err(|_| Error::OutOfHostMemory { operation, bytes })?;
+    copy.extend_from_slice(from);
+    Ok(copy)
 }

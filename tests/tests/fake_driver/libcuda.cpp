@@ -1,10 +1,13 @@
-// A driver for two small GPUs that do everything at once, run no kernels, and count the calls.
+// A driver for two small GPUs that run no kernels, and count the calls. They do everything at once,
+// but the second reads pageable memory directly, and as late as it may.
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
 #include <map>
 #include <mutex>
 #include <string>
+#include <tuple>
+#include <vector>
 
 namespace {
 
@@ -16,6 +19,8 @@ std::map<std::string, int> calls;
 std::map<void*, size_t> blocks;
 size_t allocated_bytes = 0;
 thread_local intptr_t context = 0;
+intptr_t captured_stream = -1;
+std::vector<std::tuple<void*, const void*, size_t>> late_uploads;
 
 // Counts a call that needs a current context.
 int note(const char* name) {
@@ -28,6 +33,12 @@ template <class T, class Value>
 int store(T* to, Value value) {
   *to = T(value);
   return 0;
+}
+
+int finish_uploads(const char* name) {
+  for (auto [to, from, bytes] : late_uploads) memcpy(to, from, bytes);
+  late_uploads.clear();
+  return note(name);
 }
 
 int release(void* block) {
@@ -48,6 +59,8 @@ int fake_calls(const char* name) {
   return calls[name];
 }
 
+void fake_capture(intptr_t stream) { captured_stream = stream; }
+
 int cuInit(unsigned) { return INIT_RESULT; }
 int cuDriverGetVersion(int* version) { return store(version, VERSION); }
 int cuDeviceGetCount(int* count) { return store(count, 2); }
@@ -57,17 +70,21 @@ int cuDeviceGetCount(int* count) { return store(count, 2); }
 #define COUNTED(name) int name() { return note(#name); }
 COUNTED(cuModuleLoadData) COUNTED(cuModuleGetFunction) COUNTED(cuFuncSetAttribute)
 COUNTED(cuLaunchKernelEx) COUNTED(cuLaunchHostFunc) COUNTED(cuStreamCreate)
-COUNTED(cuStreamDestroy_v2) COUNTED(cuStreamQuery) COUNTED(cuStreamSynchronize)
+COUNTED(cuStreamDestroy_v2)
 COUNTED(cuStreamWaitEvent) COUNTED(cuEventCreate) COUNTED(cuEventDestroy_v2)
-COUNTED(cuEventRecord) COUNTED(cuEventQuery) COUNTED(cuEventSynchronize)
+COUNTED(cuEventRecord)
 COUNTED(cuEventElapsedTime) COUNTED(cuMemPoolCreate) COUNTED(cuMemPoolSetAttribute)
 COUNTED(cuMemPoolGetAttribute) COUNTED(cuMemPoolTrimTo) COUNTED(cuMemAlloc_v2)
 COUNTED(cuMemFreeHost) COUNTED(cuPointerGetAttributes) COUNTED(cuStreamBeginCapture_v2)
 COUNTED(cuStreamEndCapture) COUNTED(cuGraphInstantiateWithFlags) COUNTED(cuGraphDestroy)
 COUNTED(cuGraphLaunch) COUNTED(cuGraphExecDestroy)
 
-int cuGetErrorName() { return invalid_value; }
-int cuGetErrorString() { return invalid_value; }
+#define FINISHES(name) int name() { return finish_uploads(#name); }
+FINISHES(cuStreamQuery) FINISHES(cuStreamSynchronize) FINISHES(cuEventQuery) FINISHES(cuEventSynchronize)
+
+int cuGetErrorName(int, const char** name) { return store(name, "CUDA_ERROR_FAKE"); }
+int cuGetErrorString(int, const char** meaning) { return store(meaning, "a fake error"); }
+int cuStreamIsCapturing(intptr_t stream, int* status) { return store(status, stream == captured_stream); }
 int cuDeviceGet(int* device, int ordinal) { return store(device, ordinal); }
 int cuFuncGetAttribute(int* value) { return store(value, 90); }
 int cuDeviceGetName(char* name) { return !strcpy(name, "Fake"); }
@@ -79,8 +96,9 @@ int cuMemHostAlloc(void** block, size_t bytes) { return store(block, malloc(byte
 int cuMemFreeAsync(void* block) { return note(__func__) | release(block); }
 int cuMemFree_v2(void* block) { return note(__func__) | release(block); }
 
-int cuDeviceGetAttribute(int* value, int which) {
-  constexpr int major = 75, minor = 76;
+int cuDeviceGetAttribute(int* value, int which, int device) {
+  constexpr int major = 75, minor = 76, pageable_access = 88;
+  if (which == pageable_access) return store(value, device == 1);
   return store(value, which == major ? 9 : which == minor ? 0 : 1);
 }
 
@@ -99,11 +117,16 @@ int cuMemsetD8Async(void* to, unsigned char byte, size_t bytes) {
 }
 
 int cuMemcpyHtoDAsync_v2(void* to, const void* from, size_t bytes) {
-  memcpy(to, from, bytes);
+  if (context == 2) {
+    late_uploads.emplace_back(to, from, bytes);
+  } else {
+    memcpy(to, from, bytes);
+  }
   return note(__func__);
 }
 
 int cuMemcpyDtoHAsync_v2(void* to, const void* from, size_t bytes) {
+  finish_uploads("before a download");
   memcpy(to, from, bytes);
   return note(__func__);
 }

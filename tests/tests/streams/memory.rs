@@ -5,8 +5,8 @@ use std::thread;
 use kernsmith::{Array, Device, Error, Result, Stream, s};
 use kernsmith_tests::child;
 
-use crate::kernels::add;
-use crate::support::{assert_all, delay, turn};
+use crate::kernels::{add, sum};
+use crate::support::{Gate, assert_all, delay, turn};
 
 const MIB: usize = 1 << 20;
 
@@ -75,6 +75,58 @@ fn stress_memory_stays_level_over_many_allocations_threads_and_streams() -> Resu
         let settled = churn(10, 100)?;
         let held = churn(1000, 10_000)?;
         assert!(held <= settled + MIB, "held {settled} bytes at first and {held} at last");
+        Ok(())
+    })
+}
+
+/// The most memory that this process has had in RAM.
+#[cfg(target_os = "linux")]
+fn peak_bytes() -> usize {
+    // SAFETY: `rusage` is plain integers, which the call fills in.
+    unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        assert_eq!(libc::getrusage(libc::RUSAGE_SELF, &mut usage), 0);
+        usage.ru_maxrss as usize * 1024
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn host_streams_free_a_shared_temporary_without_another_call() -> Result<()> {
+    child::run(|| {
+        const BYTES: usize = 80 * MIB;
+        let (first, second) = (Stream::on(&Device::host())?, Stream::on(&Device::host())?);
+        let (_guard, before, gate) = (first.enter(), peak_bytes(), Gate::close(&first)?);
+        let mut totals = Vec::new();
+        for _ in 0..20 {
+            let temporary = Array::full([BYTES / 4], 1u32)?;
+            totals.extend([second.scope(|| sum(&temporary, ..))?, sum(&temporary, ..)?]);
+            // Keeps the streams in step, however the system schedules them.
+            first.wait(&second.record()?)?;
+        }
+        gate.open();
+        first.synchronize()?;
+        assert!(totals.iter().all(|total| total.item() == Ok(BYTES as u32 / 4)));
+        let grown = peak_bytes() - before;
+        assert!(grown < 5 * BYTES, "the peak grew by {grown} bytes");
+        Ok(())
+    })
+}
+
+#[test]
+fn arrays_dropped_behind_a_backlog_are_all_freed() -> Result<()> {
+    child::run(|| {
+        let device = Device::host();
+        let (slow, other) = (Stream::on(&device)?, Stream::on(&device)?);
+        let (_guard, gate) = (slow.enter(), Gate::close(&slow)?);
+        for _ in 0..20_000 {
+            let x = Array::<u32>::zeros([4])?;
+            other.scope(|| add(&x, 1))?;
+            add(&x, 1)?;
+        }
+        gate.open();
+        slow.synchronize().and(other.synchronize())?;
+        assert_eq!(device.memory_usage()?.in_use_bytes, 0);
         Ok(())
     })
 }

@@ -1,11 +1,14 @@
 //! Reductions across the GPUs of one process, through NCCL.
 
+mod library;
+
+use std::ffi::CStr;
 use std::ptr;
 
-use cudarc::nccl::result::{self, NcclError};
-use cudarc::nccl::sys::{self, ncclComm_t, ncclRedOp_t};
+use cudarc::nccl::sys::{ncclComm_t, ncclRedOp_t};
 pub use cudarc::nccl::{NcclType, ReduceOp};
 
+use self::library::{Nccl, nccl};
 use crate::fault::Checks;
 use crate::stream::{Uses, current};
 use crate::{Array, Device, Element, Error, Result, process};
@@ -16,13 +19,13 @@ pub struct Communicator {
     ranks: Vec<Rank>,
 }
 
-struct Rank(ncclComm_t);
+struct Rank(ncclComm_t, &'static Nccl);
 
 // SAFETY: NCCL lets any one thread at a time use a communicator.
 unsafe impl Send for Rank {}
 
 impl Communicator {
-    /// Connects `devices`, which are distinct GPUs. NCCL is loaded here, as `libnccl.so`.
+    /// Connects `devices`, which are distinct GPUs. NCCL is loaded here, as `libnccl.so.2`.
     pub fn new(devices: &[Device]) -> Result<Self> {
         const OPERATION: &str = "Communicator::new";
         current::forbid_capture(OPERATION, "connecting GPUs")?;
@@ -32,17 +35,15 @@ impl Communicator {
         if devices.is_empty() || (1..devices.len()).any(|k| devices[..k].contains(&devices[k])) {
             return Err(refusal(OPERATION, format!("{devices:?} is empty or names a GPU twice")));
         }
-        // SAFETY: loading NCCL runs only its own initialisers.
-        if !unsafe { sys::is_culib_present() } {
-            let reason = "libnccl.so cannot be loaded; if only libnccl.so.2 is installed, \
-                          put a link of that name on LD_LIBRARY_PATH";
-            return Err(refusal(OPERATION, reason.to_owned()));
-        }
+        let nccl = nccl().map_err(|reason| refusal(OPERATION, reason))?;
         let mut ranks = vec![ptr::null_mut(); devices.len()];
         // SAFETY: both lists have one entry for each GPU.
-        unsafe { result::comm_init_all(ranks.as_mut_ptr(), ranks.len() as i32, ordinals.as_ptr()) }
-            .map_err(|error| failure(OPERATION, error))?;
-        Ok(Self { devices: devices.to_vec(), ranks: ranks.into_iter().map(Rank).collect() })
+        let code = unsafe {
+            (nccl.comm_init_all)(ranks.as_mut_ptr(), ranks.len() as i32, ordinals.as_ptr())
+        };
+        check(OPERATION, nccl, code)?;
+        let ranks = ranks.into_iter().map(|rank| Rank(rank, nccl)).collect();
+        Ok(Self { devices: devices.to_vec(), ranks })
     }
 
     /// The GPUs, in the order in which calls take their arrays.
@@ -80,15 +81,21 @@ impl Communicator {
         }
 
         // NCCL queues the work at the group's end, so the guards must last until then.
-        result::group_start().map_err(|error| failure(OPERATION, error))?;
-        let queued = self.ranks.iter().zip(&pointers).try_for_each(|(rank, pointer)| {
-            let (data, stream) = (pointer.as_mut_ptr().cast(), pointer.stream().as_raw());
-            let (dtype, stream) = (T::as_nccl_type(), stream.unwrap_or_default().cast());
-            // SAFETY: the guard lends `len` elements to this stream, which is of the rank's GPU.
-            unsafe { result::all_reduce(data, data, len, dtype, operator, rank.0, stream) }
-                .map(drop)
-        });
-        queued.and(result::group_end().map(drop)).map_err(|error| failure(OPERATION, error))?;
+        let nccl = self.ranks[0].1;
+        // SAFETY: each guard lends `len` elements to its stream, which is of the rank's GPU.
+        unsafe {
+            check(OPERATION, nccl, (nccl.group_start)())?;
+            let queued = self.ranks.iter().zip(&pointers).try_for_each(|(rank, pointer)| {
+                let (data, stream) = (pointer.as_mut_ptr().cast(), pointer.stream().as_raw());
+                let (dtype, stream) = (T::as_nccl_type(), stream.unwrap_or_default());
+                check(
+                    OPERATION,
+                    nccl,
+                    (nccl.all_reduce)(data, data, len, dtype, operator, rank.0, stream),
+                )
+            });
+            queued.and(check(OPERATION, nccl, (nccl.group_end)()))?;
+        }
         drop(pointers);
 
         // Every result is computed from every array, so it shares all their faults.
@@ -118,7 +125,7 @@ impl Drop for Communicator {
 impl Drop for Rank {
     fn drop(&mut self) {
         // SAFETY: the communicator is ours, and NCCL lets its pending work finish.
-        let _ = unsafe { result::comm_destroy(self.0) };
+        unsafe { (self.1.comm_destroy)(self.0) };
     }
 }
 
@@ -136,6 +143,11 @@ fn refusal(operation: &'static str, reason: String) -> Error {
     Error::Interop { operation, reason }
 }
 
-fn failure(operation: &'static str, error: NcclError) -> Error {
-    refusal(operation, format!("NCCL failed with {:?}; NCCL_DEBUG=WARN tells more", error.0))
+fn check(operation: &'static str, nccl: &Nccl, code: u32) -> Result<()> {
+    if code == 0 {
+        return Ok(());
+    }
+    // SAFETY: NCCL has a static string for every code, known or not.
+    let meaning = unsafe { CStr::from_ptr((nccl.error_string)(code)) }.to_string_lossy();
+    Err(refusal(operation, format!("NCCL failed with {meaning}; NCCL_DEBUG=WARN tells more")))
 }
