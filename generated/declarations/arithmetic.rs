@@ -1,15 +1,18 @@
 use kernsmith::elementwise;
 
 /// `x + y`. Integers wrap, here and throughout.
-#[elementwise("T x, T y -> T z", "z = x + y", types(T = [$numbers]))]
+#[elementwise("T x, T y -> T z", "z = W(x) + W(y)", types(T = [$numbers]),
+    preamble = "using W = ks::numeric::Wrapping<T>;")]
 pub fn add();
 
 /// `x - y`.
-#[elementwise("T x, T y -> T z", "z = x - y", types(T = [$numbers]))]
+#[elementwise("T x, T y -> T z", "z = W(x) - W(y)", types(T = [$numbers]),
+    preamble = "using W = ks::numeric::Wrapping<T>;")]
 pub fn subtract();
 
 /// `x * y`.
-#[elementwise("T x, T y -> T z", "z = x * y", types(T = [$numbers]))]
+#[elementwise("T x, T y -> T z", "z = W(x) * W(y)", types(T = [$numbers]),
+    preamble = "using W = ks::numeric::Wrapping<T>;")]
 pub fn multiply();
 
 /// `x / y`. Integers give `f64`.
@@ -31,7 +34,8 @@ pub fn floor_divide();
 /// What [`floor_divide()`] leaves, which has the sign of `y`. An integer modulo zero is zero.
 #[elementwise("T x, T y -> T z", "
     if constexpr (std::is_integral_v<T>) {
-        z = y == 0 ? 0 : x - y * _floor_divide(x, y);
+        using W = ks::numeric::Wrapping<T>;
+        z = y == 0 ? 0 : W(x) - W(y) * W(_floor_divide(x, y));
     } else {
         const auto rest = fmod(x, y);
         z = rest == 0 ? copysign(rest, y) : (rest < 0) != (y < 0) ? rest + y : rest;
@@ -39,11 +43,11 @@ pub fn floor_divide();
 pub fn remainder();
 
 /// `-x`.
-#[elementwise("T x -> T y", "y = -x", types(T = [$numbers]))]
+#[elementwise("T x -> T y", "y = -ks::numeric::Wrapping<T>(x)", types(T = [$numbers]))]
 pub fn negative();
 
-/// The magnitude of `x`.
-#[elementwise("T x -> U y", "y = abs(x)", types((T, U) = [$magnitudes]))]
+/// The magnitude of `x`. That of the least integer wraps, to itself.
+#[elementwise("T x -> U y", "y = ks::numeric::magnitude<T>(x)", types((T, U) = [$magnitudes]))]
 pub fn abs();
 
 /// -1, 0 or 1 by the sign of `x`, and NaN for NaN.
@@ -51,7 +55,8 @@ pub fn abs();
 pub fn sign();
 
 /// `x * x`.
-#[elementwise("T x -> T y", "y = x * x", types(T = [$numbers]))]
+#[elementwise("T x -> T y", "y = W(x) * W(x)", types(T = [$numbers]),
+    preamble = "using W = ks::numeric::Wrapping<T>;")]
 pub fn square();
 
 /// The lesser of `x` and `y`, or NaN if either is.

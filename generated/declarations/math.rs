@@ -72,8 +72,10 @@ pub fn ceil();
 #[elementwise("T x -> T y", "y = rint(x)", types(T = [$floats]))]
 pub fn rint();
 
-/// `x` to the power `y`.
-#[elementwise("T x, T y -> T z", "z = pow(x, y)", types(T = [$inexact]))]
+/// `x` to the power `y`. For real numbers it is exact wherever the result can be represented.
+///
+/// An integer to a negative power is rounded toward zero. Zero to a negative power is then zero.
+#[elementwise("T x, T y -> T z", "z = ks::numeric::power(x, y)", types(T = [$numbers]))]
 pub fn power();
 
 /// The angle of the point (`x`, `y`), from -π to π. `y` comes first.
@@ -81,5 +83,5 @@ pub fn power();
 pub fn arctan2();
 
 /// `sqrt(x * x + y * y)`, without overflow on the way.
-#[elementwise("T x, T y -> T z", "z = hypot(x, y)", types(T = [$floats]))]
+#[elementwise("T x, T y -> T z", "z = ks::numeric::length(+x, +y)", types(T = [$floats]))]
 pub fn hypot();

@@ -2,10 +2,13 @@ use kernsmith::reduction;
 
 reduction! {
     /// The sum. Integers and `bool` give `i64`; halves are added in `f32`.
-    pub fn sum("T x -> U y", reduce = "a + b", identity = "0", types((T, U) = [$sums]));
+    pub fn sum("T x -> U y", types((T, U) = [$sums]),
+        reduce_type = "ks::numeric::Wrapping<U>", reduce = "a + b", identity = "0");
 
-    /// The product. Integers give `i64`.
-    pub fn prod("T x -> U y", reduce = "a * b", identity = "1", types((T, U) = [$products]));
+    /// The product, without overflow or underflow on the way. Integers give `i64`.
+    pub fn prod("T x -> U y", types((T, U) = [$products]),
+        reduce_type = "ks::numeric::Product<U>", reduce = "a * b", identity = "1",
+        post = "y = ks::numeric::rounded(a)");
 
     /// The least element, or NaN if there is one. An empty extent is an error.
     pub fn min("T x -> T y", reduce = "a < b || a != a ? a : b", types(T = [$reals]));
@@ -52,7 +55,8 @@ reduction! {
                 const Real gap = (b.sample - a.sample) + (b.offset - a.offset);
                 const Real step = gap * (b.count / count);
                 const Real squares = a.squares + b.squares + gap * step * a.count;
-                return {count, a.sample, a.offset + step, squares};
+                // After an overflow, an infinite offset would turn the next gap into NaN.
+                return {count, a.sample, isfinite(squares) ? a.offset + step : 0, squares};
             }",
         reduce_type = "Moments", identity = "Moments{}", reduce = "merge(a, b)",
         map = "Moments{1, Real(x), 0, Real(x) - Real(x)}", post = "y = a.squares / _count");
@@ -66,17 +70,17 @@ reduction! {
     pub fn logsumexp("T x -> T y", types(T = [$floats]),
         preamble = "
             using Real = decltype(+T());
-            // Stands for `exp(top) * sum`.
-            struct Scaled { Real top, sum; };
+            // Stands for `exp(top) * (1 + rest)`: kept apart, the 1 does not round away the rest.
+            struct Scaled { Real top, rest; };
 
             __device__ inline Scaled merge(Scaled a, Scaled b) {
                 const Scaled high = a.top > b.top ? a : b, low = a.top > b.top ? b : a;
                 // Equal infinities have no difference.
                 const Real gap = low.top == high.top ? 0 : low.top - high.top;
-                return {high.top, high.sum + low.sum * exp(gap)};
+                return {high.top, high.rest + (1 + low.rest) * exp(gap)};
             }",
-        reduce_type = "Scaled", identity = "Scaled{-Real(INFINITY), 0}", reduce = "merge(a, b)",
-        map = "Scaled{x, 1}", post = "y = a.top + log(a.sum)");
+        reduce_type = "Scaled", identity = "Scaled{-Real(INFINITY), -1}", reduce = "merge(a, b)",
+        map = "Scaled{x, 0}", post = "y = a.top + log1p(a.rest)");
 
     /// Whether any element is other than zero.
     pub fn any("T x -> bool y", map = "x != 0", reduce = "a | b", identity = "false",

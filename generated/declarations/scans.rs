@@ -2,10 +2,15 @@ use kernsmith::scan;
 
 scan! {
     /// The running sum along an axis. Integers and `bool` give `i64`; halves are added in `f32`.
-    pub fn cumsum("T x -> U y", reduce = "a + b", identity = "0", types((T, U) = [$sums]));
+    pub fn cumsum("T x -> U y", types((T, U) = [$sums]),
+        reduce_type = "ks::numeric::Wrapping<U>", reduce = "a + b", identity = "0");
 
     /// The running product along an axis. Integers give `i64`.
-    pub fn cumprod("T x -> U y", reduce = "a * b", identity = "1", types((T, U) = [$products]));
+    ///
+    /// Each prefix is rounded by itself, so one that overflows does not spoil the next.
+    pub fn cumprod("T x -> U y", types((T, U) = [$products]),
+        reduce_type = "ks::numeric::Product<U>", reduce = "a * b", identity = "1",
+        post = "y = ks::numeric::rounded(a)");
 
     /// The least element so far along an axis, and NaN from the first NaN on.
     ///

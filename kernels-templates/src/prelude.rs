@@ -37,5 +37,6 @@ fn header(part: PreludePart) -> &'static str {
         PreludePart::Intrinsics => "ks/prelude/host/intrinsics.cuh",
         PreludePart::Math => "ks/prelude/host/math.cuh",
         PreludePart::Vectors => "ks/prelude/host/vectors.cuh",
+        PreludePart::Numeric => "ks/prelude/numeric.cuh",
     }
 }

@@ -27,6 +27,8 @@ pub enum PreludePart {
     Math,
     /// The host's twins of `float2` and its kin.
     Vectors,
+    /// `ks::numeric`, the arithmetic of the ready-made kernels.
+    Numeric,
 }
 
 /// The names that call for each part. A `*` stands for any text, and a final `#` for the length of
@@ -53,6 +55,7 @@ const NAMES: &[(PreludePart, &str)] = &[
         "make_* char# uchar# short# ushort# int# uint# long# ulong# longlong# ulonglong# float# \
          double#",
     ),
+    (PreludePart::Numeric, "numeric"),
 ];
 
 /// Every part, for code that can make any name.
@@ -63,8 +66,8 @@ pub(super) fn all() -> impl Iterator<Item = PreludePart> {
 /// The parts for a header that cannot be seen. It is at file scope, and may define a `half` or a
 /// `cuda` of its own, so it must include those itself.
 pub(super) fn for_headers() -> impl Iterator<Item = PreludePart> {
-    use PreludePart::{CudaHalf, CudaStd, Half};
-    all().filter(|part| !matches!(part, Half | CudaHalf | CudaStd))
+    use PreludePart::{CudaHalf, CudaStd, Half, Numeric};
+    all().filter(|part| !matches!(part, Half | CudaHalf | CudaStd | Numeric))
 }
 
 pub(super) fn named(tokens: &[&str], params: &[Param]) -> BTreeSet<PreludePart> {

@@ -1,6 +1,7 @@
 // `complex<T>` and its arithmetic, under the names that CuPy takes from Thrust.
 #pragma once
 #include "ks/prelude/core.cuh"
+#include "ks/prelude/numeric/length.cuh"
 
 namespace thrust {
 
@@ -59,17 +60,22 @@ KS_FN complex<T> operator*(complex<A> z, complex<B> w) {
   return {z.real() * w.real() - z.imag() * w.imag(), z.real() * w.imag() + z.imag() * w.real()};
 }
 
-// Smith's method, which does not square the divisor.
+// Smith's method, which does not square the divisor. Operands at either end of the range are scaled.
 template <class A, class B, class T = decltype(A() + B())>
 KS_FN complex<T> operator/(complex<A> z, complex<B> w) {
-  const T a = z.real(), b = z.imag(), c = w.real(), d = w.imag();
-  if (c == 0 && d == 0) return {a / ::fabs(c), b / ::fabs(c)};
-  if (::fabs(c) >= ::fabs(d)) {
-    const T ratio = d / c;
-    return complex<T>(a + b * ratio, b - a * ratio) / (c + d * ratio);
-  }
-  const T ratio = c / d;
-  return complex<T>(a * ratio + b, b * ratio - a) / (c * ratio + d);
+  using R = ks::prelude::Floating<T>;
+  using Format = ks::numeric::Format<R>;
+  const auto scale = [](R x, R y) KS_INLINE {
+    const R size = ::fabs(x) + ::fabs(y), epsilon = Format::epsilon;
+    return size > 1 / Format::least_normal ? R(0.25) : size < Format::least_normal / epsilon ? 1 / epsilon / epsilon : 1;
+  };
+  const R above = scale(z.real(), z.imag()), below = scale(w.real(), w.imag());
+  const R a = z.real() * above, b = z.imag() * above, c = w.real() * below, d = w.imag() * below;
+  if (c == 0 && d == 0) return complex<R>(a, b) / R(0);
+  const bool flat = ::fabs(c) >= ::fabs(d);
+  const R large = flat ? c : d, small = flat ? d : c, ratio = small / large;
+  const complex<R> turned = flat ? complex<R>(a + b * ratio, b - a * ratio) : complex<R>(a * ratio + b, b * ratio - a);
+  return turned / (large + small * ratio) * (below / above);
 }
 
 template <class T> KS_FN T real(complex<T> z) { return z.real(); }
@@ -86,7 +92,11 @@ KS_OF_REAL F arg(T x, None...) { return ::atan2(F(0), F(x)); }
 KS_OF_REAL T conj(T x, None...) { return x; }
 #undef KS_OF_REAL
 
-template <class T> KS_FN T abs(complex<T> z) { return ::hypot(z.real(), z.imag()); }
+template <class T>
+KS_FN T abs(complex<T> z) {
+  return ks::numeric::length<ks::prelude::Floating<T>>(z.real(), z.imag());
+}
+
 template <class T> KS_FN T norm(complex<T> z) { return z.real() * z.real() + z.imag() * z.imag(); }
 template <class T> KS_FN bool isnan(complex<T> z) { return ::isnan(z.real()) || ::isnan(z.imag()); }
 template <class T> KS_FN bool isinf(complex<T> z) { return ::isinf(z.real()) || ::isinf(z.imag()); }

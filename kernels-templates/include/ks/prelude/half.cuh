@@ -13,7 +13,9 @@ class Half {
   template <class T, class A = Arithmetic<T>>
   KS_FN Half(const T& x) {
     if constexpr (std::is_same_v<A, double>) {
-      bits_ = Format::narrow(round_to_odd(x));
+      bits_ = Format::narrow(round_to_odd(double(x)));
+    } else if constexpr (std::is_integral_v<A> && sizeof(T) >= sizeof(float) && Format::outranges_exact_integers) {
+      bits_ = Format::narrow(round_to_odd(A(x)));
     } else {
       bits_ = Format::narrow(float(x));
     }

@@ -16,7 +16,19 @@ KS_FN float round_to_odd(double x) {
   return bit_cast<float>(toward_zero | (double(nearest) != x));
 }
 
+template <class I, If<std::is_integral_v<I>> = 0>
+KS_FN float round_to_odd(I x) {
+  using U = std::make_unsigned_t<I>;
+  const int excess = int(bit_cast<u32>(float(x)) >> 23 & 0xff) - (127 + 23);
+  const U dropped = (U(1) << (excess > 0 ? excess : 0)) - 1;
+  // In two's complement this rounds down, and then to the odd neighbour, under either sign.
+  return float(I((U(x) | ((U(x) & dropped) + dropped)) & ~dropped));
+}
+
 struct Binary16 {
+  // Whether it has finite values beyond 2^24, where integers round on their way to float.
+  static constexpr bool outranges_exact_integers = false;
+
   static KS_FN u16 narrow(float x) {
 #ifdef __CUDA_ARCH__
     u16 bits;
@@ -48,6 +60,8 @@ struct Binary16 {
 };
 
 struct Brain16 {
+  static constexpr bool outranges_exact_integers = true;
+
   static KS_FN u16 narrow(float x) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
     u16 bits;
