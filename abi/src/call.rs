@@ -57,24 +57,21 @@ crate::shared! {
             shape: [i64; MAX_RANK],
         }
 
-        /// Where a kernel reports a fault, in memory that the host can read.
+        /// Where one call reports a fault. It starts as zero.
         FaultRecord {
-            /// [`FaultOrigin::tag`] of the call at fault.
-            tag: u64,
-            /// [`FaultOrigin::kernel`] of the call at fault.
+            /// [`FaultOrigin::kernel`], once there is a fault.
             kernel: u64,
             /// One word, so that racing threads cannot mix their reports: the kind in bits 0 to 7,
             /// the parameter's position in 8 to 15, and the signed, saturated value in 16 to 63.
             detail: u64,
         }
 
-        /// Identifies a call that can fault. The addresses of its records follow it in the
-        /// argument block: the stream's, then one for each output.
+        /// What a call that can fault needs to report it.
         FaultOrigin {
-            /// Non-zero, and never the same for two calls.
-            tag: u64,
-            /// Lets the runtime find the kernel's name and parameters.
+            /// Lets the runtime find the kernel's name, parameters and panics.
             kernel: u64,
+            /// The address of the call's [`FaultRecord`].
+            record: u64,
         }
     }
 }

@@ -17,8 +17,6 @@ pub(crate) struct Variant {
     params: Vec<Param>,
     inputs: Vec<Param>,
     outputs: Vec<Param>,
-    /// The number of outputs, raw ones too.
-    written: usize,
     hoisted: String,
     undefs: String,
     code: Code,
@@ -141,7 +139,6 @@ impl Variant {
             typedefs: typedefs.map(|(name, ty)| Typedef::new(name, ty, &spec.analysis)).collect(),
             inputs: with_role("input"),
             outputs: with_role("output"),
-            written: spec.params.iter().filter(|param| param.role.is_output()).count(),
             params,
             hoisted: located("preamble", &preamble.hoisted),
             undefs: macros.around(&preamble.undefs),

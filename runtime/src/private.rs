@@ -1,14 +1,32 @@
-//! What the macros expand to. Nothing here is a stable interface.
+//! What kernsmith's other crates need. Nothing here is a stable interface.
+//!
+//! The macros' expansions use what stands at this level. Each other user has a module.
 
-pub use kernsmith_abi::{Entry, EntrySet, HostEntry, Role, Traits};
+pub use kernsmith_abi::{EntrySet, HostEntry, Role, Traits};
 
-pub use crate::driver::{broken_driver, cubin_serves};
-pub use crate::fault::{FaultSource, PanicSite};
-pub use crate::kernel::composite::{Composite, Faults, Operand, composite};
+pub use crate::fault::PanicSite;
 pub use crate::kernel::{
     Aligned, Allocated, Arg, Image, Kernel, KernelInfo, NoOutput, Param, RawArg, Variant,
     VariantInfo, elementwise, explain_elementwise, explain_reduce, launch_raw, lend_image, preload,
-    reduce, scan, segmented, with_forced,
+    reduce, scan, segmented,
 };
-pub use crate::plan::Forced;
 pub use crate::struct_layout::{Field, StructLayout};
+
+/// For ready-made algorithms, such as the sorts, that make one call out of several launches.
+pub mod composite {
+    pub use crate::fault::FaultSource;
+    pub use crate::kernel::composite::{Composite, Faults, Operand, composite};
+}
+
+/// For `cargo kernsmith doctor`, which judges a machine by the runtime's own rules.
+pub mod doctor {
+    pub use crate::driver::{broken_driver, cubin_serves};
+}
+
+/// For tests that choose a schedule in the planner's stead.
+pub mod testing {
+    pub use kernsmith_abi::Entry;
+
+    pub use crate::kernel::with_forced;
+    pub use crate::plan::Forced;
+}

@@ -1,7 +1,7 @@
 //! Runs seeded cases under a forced schedule, so that small inputs reach all of its paths.
 
 use fastrand::Rng;
-use kernsmith::__private::{Entry, Forced, with_forced};
+use kernsmith::__private::testing::{Entry, Forced, with_forced};
 use kernsmith::{Device, Explanation};
 
 /// Calls `case` with `cases` seeds while the GPU planner must use `entry` wherever it can. A case

@@ -1,7 +1,7 @@
 //! Every elementwise schedule, forced on small ragged inputs and compared with plain loops.
 
 use fastrand::Rng;
-use kernsmith::__private::Entry;
+use kernsmith::__private::testing::Entry;
 use kernsmith::{Compiled, Explanation, InPlace, elementwise};
 use kernsmith_tests::forcing::{Integer, force};
 use kernsmith_tests::layouts::{Arranged, Arrangement, coordinates, ragged_shape};

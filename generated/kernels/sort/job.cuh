@@ -39,7 +39,7 @@ static_assert(sizeof(LongSegment) == 32 && sizeof(Control) == 48, "see plan.rs")
 // Its fields are described in src/sorts/gpu/job.rs, and the build checks that the two agree.
 struct Job {
   Coding coding;
-  FaultSlot<2> faults;
+  FaultSlot faults;
   i64 length, segments, row_length, work_per_block;
   const void *offsets, *keys, *values;
   void *sorted_keys, *sorted_values;

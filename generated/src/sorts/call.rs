@@ -1,6 +1,7 @@
 //! A sort's arguments without their types: checked, made contiguous, and declared to the stream.
 
-use kernsmith::__private::{Allocated, Arg, Composite, FaultSource, Faults, Operand, composite};
+use kernsmith::__private::composite::{Composite, FaultSource, Faults, Operand, composite};
+use kernsmith::__private::{Allocated, Arg};
 use kernsmith::{Error, Result};
 
 use super::gpu::{self, Kernels, Width};
@@ -189,12 +190,7 @@ impl<'a> Call<'a> {
                 unsafe { output.assign(operation, copy) }?;
             }
         }
-        match &input_copies[2] {
-            Some(offsets) if outputs.iter().flatten().any(|output| !output.is_contiguous()) => {
-                self.check_offsets(offsets, &outputs)
-            }
-            _ => Ok(()),
-        }
+        Ok(())
     }
 
     /// All are contiguous, and the last axis is the one to sort if there are no offsets.
@@ -240,28 +236,6 @@ impl<'a> Call<'a> {
                         gpu::queue(call, &(self.kernels)(), multiprocessors, &problem)
                     }
                     None => host::queue(call, self.on_host, problem),
-                }
-            }
-        })
-    }
-
-    /// A copy into an output clears its fault, so bad offsets must be found again after one.
-    fn check_offsets(
-        &self,
-        offsets: &Operand<'_>,
-        outputs: &[Option<Operand<'_>>; 2],
-    ) -> Result<()> {
-        let (segments, length) = (offsets.shape()[0] - 1, self.keys.length());
-        composite(self.name.kernel, |call| {
-            declare_outputs(call, outputs)?;
-            let offsets = self.declare_offsets(call, offsets)?;
-            // SAFETY: the offsets were declared above, and bound this many segments.
-            unsafe {
-                match call.multiprocessors() {
-                    Some(multiprocessors) => {
-                        gpu::queue_check(call, multiprocessors, offsets, segments, length)
-                    }
-                    None => host::queue_check(call, offsets, segments, length),
                 }
             }
         })

@@ -4,7 +4,7 @@ use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::slice;
 
-use kernsmith::__private::Composite;
+use kernsmith::__private::composite::Composite;
 use kernsmith::Result;
 use rayon::prelude::*;
 
@@ -30,19 +30,6 @@ pub unsafe fn queue(call: &mut Composite<'_, '_>, sort: Sort, problem: Problem) 
     };
     // SAFETY: the caller's promise, and the scratch is the call's.
     unsafe { call.run_on_host(move || sort(&problem, entries)) }
-}
-
-/// # Safety
-///
-/// `call` has declared `offsets`, which has `segments + 1` elements.
-pub unsafe fn queue_check(
-    call: &mut Composite<'_, '_>,
-    offsets: Offsets,
-    segments: usize,
-    length: usize,
-) -> Result<()> {
-    // SAFETY: the caller's promise.
-    unsafe { call.run_on_host(move || _ = Starts::checked(&offsets, segments, length)) }
 }
 
 /// # Safety

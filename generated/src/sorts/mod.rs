@@ -8,7 +8,8 @@ mod gpu;
 mod host;
 mod key;
 
-use kernsmith::__private::{Allocated, FaultSource};
+use kernsmith::__private::Allocated;
+use kernsmith::__private::composite::FaultSource;
 use kernsmith::{Array, ArrayInput, Element, Offsets, Output, Result};
 
 use call::{Call, Segments, Target};

@@ -1,33 +1,24 @@
-// Reports bad subscripts and offsets to the host without stopping the device.
+// Reports bad subscripts, bad offsets and panics to the host without stopping the device.
 #pragma once
 #include "ks/abi/call.cuh"
 
 namespace ks {
 
-// The head of an argument block's fault slot. The addresses of `records` records follow it.
-struct FaultSink {
-  const abi::FaultOrigin* origin;
-  int records;
-};
+using FaultSink = const abi::FaultOrigin*;
 
-template <int Outputs>
+// The part of an argument block that says where to report.
 struct FaultSlot {
   abi::FaultOrigin origin;
-  abi::FaultRecord* records[1 + Outputs];
 
-  KS_FN FaultSink sink() const { return {&origin, 1 + Outputs}; }
+  KS_FN FaultSink sink() const { return &origin; }
 };
 
 KS_COLD static void report(FaultSink sink, u64 kind, int parameter, i64 value) {
   constexpr i64 limit = (1ll << 47) - 1;
   value = value > limit ? limit : value < -limit ? -limit : value;
-  const auto* records = reinterpret_cast<abi::FaultRecord* const*>(sink.origin + 1);
-  for (int k = 0; k < sink.records; ++k) {
-    volatile abi::FaultRecord* record = records[k];
-    record->detail = kind | u64(parameter) << 8 | u64(value) << 16;
-    record->kernel = sink.origin->kernel;
-    record->tag = sink.origin->tag;
-  }
+  auto* record = reinterpret_cast<volatile abi::FaultRecord*>(sink->record);
+  record->detail = kind | u64(parameter) << 8 | u64(value) << 16;
+  record->kernel = sink->kernel;
 }
 
 }  // namespace ks

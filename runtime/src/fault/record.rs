@@ -18,7 +18,7 @@ pub(crate) const RECORD_BYTES: usize = size_of::<FaultRecord>();
 pub(super) unsafe fn read(address: u64) -> Option<Fault> {
     // SAFETY: the caller's promise. `kernel` is zero, or a copy of `FaultSource::origin`'s.
     unsafe {
-        let FaultRecord { kernel, detail, .. } = (address as *const FaultRecord).read();
+        let FaultRecord { kernel, detail } = (address as *const FaultRecord).read();
         Some(Fault { source: (kernel as *const FaultSource).as_ref()?, detail })
     }
 }

@@ -32,8 +32,8 @@ impl FaultSource {
         Self { kernel, parameters: &[], panics: &[] }
     }
 
-    pub(crate) fn origin(&'static self) -> FaultOrigin {
-        FaultOrigin { tag: 1, kernel: std::ptr::from_ref(self) as u64 }
+    pub(crate) fn origin(&'static self, record: u64) -> FaultOrigin {
+        FaultOrigin { kernel: std::ptr::from_ref(self) as u64, record }
     }
 }
 

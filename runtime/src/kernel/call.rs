@@ -14,11 +14,11 @@ use crate::plan::{Block, Nest, Operand};
 use crate::stream::Submission;
 use crate::{Error, Result};
 
-/// Room for the largest argument block: each parameter has an address, a slot and a fault record.
-pub(crate) type ArgBlock = Block<{ (MAX_PARAMS * (16 + MAX_ELEMENT_BYTES) + 256) / 8 }>;
+/// Room for the largest argument block: each parameter has an address and a slot.
+pub(crate) type ArgBlock = Block<{ (MAX_PARAMS * (8 + MAX_ELEMENT_BYTES) + 256) / 8 }>;
 
 const _: () = assert!(size_of::<RawSlot>() <= MAX_ELEMENT_BYTES);
-const _: () = assert!(size_of::<(CallHead, LoopShape, FaultOrigin, [u64; 2])>() <= 256);
+const _: () = assert!(size_of::<(CallHead, LoopShape, FaultOrigin, u64)>() <= 256);
 
 /// Stands for an output that is not allocated, when a call is only explained.
 const ALIGNED_ADDRESS: u64 = 256;
@@ -111,15 +111,12 @@ impl<'a, 'b> Call<'a, 'b> {
             submission.expect_faults();
         }
         if submission.follows_faults() {
-            for output in self.outputs().filter_map(Arg::as_array) {
+            let outputs = self.params().filter(|(param, _)| param.role.is_output());
+            for output in outputs.filter_map(|(_, arg)| arg.as_array()) {
                 submission.produce(output.storage, || output.region());
             }
         }
         Ok(())
-    }
-
-    fn outputs(&self) -> impl Iterator<Item = &Arg<'b>> {
-        self.params().filter(|(param, _)| param.role.is_output()).map(|(_, arg)| arg)
     }
 
     /// Gives `nest` a dimension for each of `axes`, innermost first, and every plain operand.
@@ -237,10 +234,7 @@ impl<'a, 'b> Call<'a, 'b> {
             });
         }
         if self.traits().has(Traits::FAULTS) {
-            let (origin, record) =
-                submission.watch_faults(self.variant.info.kernel.fault_source())?;
-            block.push(&origin);
-            (0..=self.outputs().count()).for_each(|_| block.push(&record));
+            block.push(&submission.watch_faults(self.variant.info.kernel.fault_source())?);
         }
         Ok(())
     }

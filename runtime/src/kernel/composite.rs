@@ -1,8 +1,6 @@
 //! Lets `kernsmith-kernels` make one call out of several raw kernels, or out of a job on the host.
 
 use std::ffi::c_void;
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::{Relaxed, Release};
 
 use kernsmith_abi::call::{FAULT_OFFSETS, FaultOrigin, FaultRecord};
 
@@ -96,15 +94,12 @@ impl<'a> Operand<'a> {
     }
 }
 
-/// Where a call with up to two outputs reports faults: a `ks::FaultSlot<2>`.
+/// Where a call reports faults: a `ks::FaultSlot`.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
-pub struct Faults {
-    origin: FaultOrigin,
-    records: [u64; 3],
-}
+pub struct Faults(FaultOrigin);
 
-// SAFETY: five integers, without padding.
+// SAFETY: two integers, without padding.
 unsafe impl Element for Faults {}
 
 impl Faults {
@@ -112,17 +107,12 @@ impl Faults {
     ///
     /// # Safety
     ///
-    /// The job belongs to the call that `self` was made for.
+    /// The job belongs to the call that `self` was made for, and no other thread is reporting.
     pub unsafe fn report_offsets(&self, position: usize) {
-        for record in self.records.map(|address| address as *mut FaultRecord) {
-            // SAFETY: the stream keeps the call's record until its work is done.
-            unsafe {
-                let detail = FAULT_OFFSETS | (position as u64) << 16;
-                AtomicU64::from_ptr(&raw mut (*record).detail).store(detail, Relaxed);
-                AtomicU64::from_ptr(&raw mut (*record).kernel).store(self.origin.kernel, Relaxed);
-                AtomicU64::from_ptr(&raw mut (*record).tag).store(self.origin.tag, Release);
-            }
-        }
+        let FaultOrigin { kernel, record } = self.0;
+        let detail = FAULT_OFFSETS | (position as u64) << 16;
+        // SAFETY: the stream keeps the call's record until its work is done, and reads it only then.
+        unsafe { (record as *mut FaultRecord).write(FaultRecord { kernel, detail }) };
     }
 }
 
@@ -161,8 +151,7 @@ impl Composite<'_, '_> {
     /// Lets the call report faults, which reach its stream and all of its outputs.
     #[inline]
     pub fn watch_faults(&mut self, source: &'static FaultSource) -> Result<Faults> {
-        let (origin, record) = self.0.watch_faults(source)?;
-        Ok(Faults { origin, records: [record; 3] })
+        self.0.watch_faults(source).map(Faults)
     }
 
     /// Memory aligned to 256 bytes, dirty but for its first `zeroed_bytes`. A call asks only once.

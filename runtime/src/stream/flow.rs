@@ -58,14 +58,14 @@ impl Submission<'_> {
 
     /// What a kernel needs to report a fault: its identity, and the address of this call's record.
     /// The call's results come after [`Self::expect_faults`].
-    pub fn watch_faults(&mut self, source: &'static FaultSource) -> Result<(FaultOrigin, u64)> {
+    pub fn watch_faults(&mut self, source: &'static FaultSource) -> Result<FaultOrigin> {
         self.expect_faults();
         let record = match (&self.state.capture, &mut self.state.flow.sheet) {
             (Some(_), _) => self.captured_record()?,
             (None, Some(sheet)) => sheet.record(0),
             (None, absent) => absent.insert(self.queue.device.sheet(self.operation, 1)?).record(0),
         };
-        Ok((source.origin(), record))
+        Ok(source.origin(record))
     }
 
     /// Ends a submission that follows faults. One that failed has overwritten nothing for sure.

@@ -1,6 +1,6 @@
 //! The kernels' parameters. The build checks them against their twins in `kernels/sort`.
 
-use kernsmith::__private::Faults;
+use kernsmith::__private::composite::Faults;
 use kernsmith::Element;
 
 use crate::sorts::key::Coding;

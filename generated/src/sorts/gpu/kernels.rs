@@ -111,5 +111,4 @@ raw_kernel! {
     file = "kernels/sort/aside.cu";
     pub unsafe fn gather_bytes(job: Gather, name = "gather<ks::u8>");
     pub unsafe fn gather_words(job: Gather, name = "gather<ks::u32>");
-    pub unsafe fn check_offsets(job: Job);
 }

@@ -4,14 +4,15 @@ mod job;
 mod kernels;
 mod plan;
 
-use kernsmith::__private::{self, Composite};
+use kernsmith::__private;
+use kernsmith::__private::composite::Composite;
 use kernsmith::{Device, Result, Stream};
 use kernsmith_abi::tuning::sort::FEW_ITEMS;
 
 use super::call::{Bounds, Offsets, Payload, Problem};
 use job::{Gather, Job};
 pub use kernels::{Kernels, Width};
-use kernels::{check_offsets, gather_bytes, gather_words, variant};
+use kernels::{gather_bytes, gather_words, variant};
 use plan::{CONTROL_BYTES, Radix, Scratch, Short};
 
 /// # Safety
@@ -80,22 +81,6 @@ pub unsafe fn queue(
     Ok(())
 }
 
-/// # Safety
-///
-/// `call` has declared `offsets`, which has `segments + 1` elements.
-pub unsafe fn queue_check(
-    call: &mut Composite<'_, '_>,
-    multiprocessors: usize,
-    offsets: Offsets,
-    segments: usize,
-    length: usize,
-) -> Result<()> {
-    let job = Job { length: length as u64, segments: segments as u64, ..with_offsets(offsets) };
-    let launch = plan::strided(segments, multiprocessors);
-    // SAFETY: the caller's promise.
-    unsafe { call.launch(variant::<check_offsets>(), launch, &job) }
-}
-
 pub fn preload() -> Result<()> {
     if Stream::current()?.device() == Device::host() {
         return Ok(());
@@ -106,7 +91,7 @@ pub fn preload() -> Result<()> {
             .into_iter()
             .chain(kernels.radix_passes)
     });
-    let aside = [variant::<gather_bytes>(), variant::<gather_words>(), variant::<check_offsets>()];
+    let aside = [variant::<gather_bytes>(), variant::<gather_words>()];
     __private::preload(&variants.chain(aside).collect::<Vec<_>>())
 }
 
