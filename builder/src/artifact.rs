@@ -6,39 +6,43 @@ use std::time::UNIX_EPOCH;
 
 use serde::{Deserialize, Serialize};
 
-use crate::cache::{to_json, write_atomically};
 use crate::diagnostic::Diagnostic;
 use crate::error::{AtPath, Result};
+use crate::files::{to_json, write_atomically};
 use crate::probe::StructLayout;
 
 /// A compiled unit. Its folder also holds its sources, its fatbin and ptxas's report.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Artifact {
     /// Where its files are.
+    #[serde(skip)]
     pub folder: PathBuf,
     /// The names of its kernels.
     pub kernels: Vec<String>,
     /// A hash of the source of its GPU code.
     pub digest: String,
-    /// The user's files that went into it.
+    /// The user's files that went into it. They are found anew each time, as the package may move.
+    #[serde(skip)]
     pub includes: Vec<PathBuf>,
     /// The bits of its [`kernsmith_abi::Traits`].
     pub traits: u32,
     /// The bits of its [`kernsmith_abi::EntrySet`].
     pub entries: u32,
     /// One for each combination of types.
-    pub variants: Vec<Variant>,
+    pub variants: Vec<CompiledVariant>,
     /// The layouts of its structs.
     pub structs: Vec<StructLayout>,
     /// Its GPU code.
     pub gpu: Gpu,
     /// Its host code.
     pub host: Host,
+    /// What the host compiler printed of code that it accepted, or else what nvcc did.
+    pub warnings: String,
 }
 
 /// A unit's code for one combination of types.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Variant {
+pub struct CompiledVariant {
     /// The symbol in the fatbin, or the start of its entry points' symbols.
     pub gpu_symbol: String,
     /// The symbol in the host library.
@@ -101,7 +105,8 @@ impl Artifact {
 
     /// The artifact in `folder`, if it holds a whole one.
     pub fn load(folder: &Path) -> Option<Self> {
-        serde_json::from_slice(&fs::read(folder.join(Self::RECORD)).ok()?).ok()
+        let saved = serde_json::from_slice(&fs::read(folder.join(Self::RECORD)).ok()?).ok()?;
+        Some(Self { folder: folder.to_owned(), ..saved })
     }
 
     /// Whether a compiler missed a header, which may have been installed since.

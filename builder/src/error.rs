@@ -9,10 +9,11 @@ pub(crate) type Result<T> = std::result::Result<T, Error>;
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "each field appears in its variant's message")]
 pub enum Error {
-    /// The package's build script does not call [`build`](crate::build).
+    /// Neither the package's build script nor the runtime's has left a configuration.
     #[error(
-        "kernels are compiled with the help of a build script: run `cargo add --build \
-         kernsmith-build`, and write `fn main() {{ kernsmith_build::build(); }}` in `build.rs`"
+        "cannot find the compilers that kernsmith's build script chose: build with cargo, or run \
+         `cargo add --build kernsmith-build`, and write `fn main() {{ kernsmith_build::build(); }}` \
+         in `build.rs`"
     )]
     NoBuildScript,
 

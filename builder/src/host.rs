@@ -6,18 +6,26 @@ use std::path::Path;
 use std::process::Command;
 
 use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
 
-use crate::cache::{Entry, Judged, digest};
-use crate::config::{Config, variable};
+use crate::cache::{Cache, Entry, Outcome};
+use crate::digest::digest;
 use crate::error::{AtPath, Error, Result};
+use crate::preprocess::{self, Listed};
 use crate::probe::Facts;
 use crate::scan::Cfg;
+use crate::settings::variable;
 use crate::source::Source;
 use crate::tool::{self, Tool};
+use crate::{ambient, options};
 
 const FLAGS: &[&str] = &[
     "-std=c++17",
-    "-w",
+    "-O3",
+    // `CXX` may be a script that adds flags of its own.
+    "-fno-fast-math",
+    "-Wreturn-type",
+    "-Wunused-value",
     "-Wno-narrowing",
     "-fdiagnostics-color=never",
     "-fno-exceptions",
@@ -40,11 +48,13 @@ const X86_FEATURES: &[&str] = &[
 ];
 
 /// The C++ compiler that the `cc` crate chooses for the target.
-#[derive(Serialize, Deserialize)]
+#[derive(Hash, Serialize, Deserialize)]
 pub struct HostCompiler {
     compiler: Tool,
     archiver: Tool,
     is_gcc: bool,
+    /// A hash of what `-march=native` means here, if it is given: machines may share a cache.
+    native: Option<String>,
     /// The first line of its `--version`.
     pub version: String,
     /// The C++ standard library, which a preamble may need.
@@ -54,8 +64,15 @@ pub struct HostCompiler {
 pub(crate) struct HostCode {
     /// The library's name, and the start of its symbols.
     pub(crate) name: String,
-    /// The library and what was probed, or the compiler's errors.
-    pub(crate) entry: Judged<Facts>,
+    /// The library, or the compiler's errors.
+    pub(crate) entry: Outcome<Accepted>,
+}
+
+/// What is known of a unit that the compiler accepted.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Accepted {
+    pub(crate) facts: Facts,
+    pub(crate) warnings: String,
 }
 
 impl HostCompiler {
@@ -101,8 +118,13 @@ impl HostCompiler {
         }
         let version = tool::run(Command::new(compiler.path()).arg("--version"));
         let version = version.map_err(|error| missing(&error))?;
+        let mut tool = Tool::new(&compiler.to_command());
+        tool.args.retain(|flag| ambient::suits_host(flag));
+        let macros = || tool::run(tool.command().args(["-dM", "-E", "-xc++", "-"]));
+        let native = tool.args.iter().any(|flag| flag.ends_with("=native")).then(macros);
         Ok(Self {
-            compiler: Tool::new(&compiler.to_command()),
+            native: native.transpose()?.map(|macros| digest(&macros)),
+            compiler: tool,
             archiver: Tool::new(&build.try_get_archiver().map_err(|error| missing(&error))?),
             is_gcc: compiler.is_like_gnu(),
             version: version.lines().next().unwrap_or_default().to_owned(),
@@ -131,42 +153,62 @@ impl HostCompiler {
             ))
         })
     }
-}
 
-pub(crate) fn compile(config: &Config, source: &Source, text: &str) -> Result<HostCode> {
-    let HostCompiler { compiler, archiver, is_gcc, version, standard_library } = &config.host;
-    // What a header defines is at file scope, beyond the reach of `renames`.
-    let localize = source.analysis.includes_files;
-    let shortcut = source.shortcut(&compiler.args.join(" "));
-    let tools = (compiler, archiver, version, standard_library, FLAGS, shortcut);
-    let key = digest(&(tools, localize, text, &source.included));
-    let name = format!("ks_{key}");
-    let entry = source.cached(config, &key, || {
-        let (folder, input) = source.stage("cpp", &(renames(source, &name) + text))?;
-        let [object, library, include] =
-            ["kernel.o", "kernel.a", "include"].map(|name| folder.path().join(name));
-        let mut command = compiler.command();
-        command.current_dir(&config.root).args(FLAGS).args(shortcut);
-        command.arg("-I").arg(include);
-        // objcopy leaves GCC's unique symbols global.
-        command.args((localize && *is_gcc).then_some("-fno-gnu-unique"));
-        if let Err(log) = tool::judge(command.arg("-c").arg(input).arg("-o").arg(&object))? {
-            return Ok(Entry { report: Err(log), bytes: Vec::new() });
-        }
-        let code = fs::read(&object).at(&object)?;
-        let facts = source.probe.read(&code).ok_or_else(|| {
-            tool::failure(&command, "wrote an object file without its constants".to_owned())
+    /// The flags that every run takes from the environment and the target.
+    pub(crate) fn flags(&self) -> String {
+        self.compiler.args.join(" ")
+    }
+
+    pub(crate) fn list_files(&self, source: &Source) -> Result<Listed> {
+        let (folder, mut command) =
+            self.command(source, source.host.as_deref().unwrap_or_default())?;
+        preprocess::list(&mut command, folder.path())
+    }
+
+    pub(crate) fn compile(&self, cache: &Cache, source: &Source, text: &str) -> Result<HostCode> {
+        // What a header defines is at file scope, beyond the reach of `renames`.
+        let localize = source.analysis.includes_files;
+        let included = (&source.included, &source.includes);
+        let key = digest(&(self, self.unit_flags(source), localize, text, included));
+        let name = format!("ks_{key}");
+        let entry = source.cached(cache, &key, || {
+            let (folder, mut command) = self.command(source, &(renames(source, &name) + text))?;
+            // Members of archives that rustc bundles together need names of their own.
+            let object = folder.path().join(format!("{name}.o"));
+            let library = folder.path().join("kernel.a");
+            // objcopy leaves GCC's unique symbols global.
+            command.args((localize && self.is_gcc).then_some("-fno-gnu-unique"));
+            let warnings = match tool::judge(command.arg("-c").arg("-o").arg(&object))? {
+                Ok(log) => log,
+                Err(log) => return Ok(Entry { report: Err(log), bytes: Vec::new() }),
+            };
+            let code = fs::read(&object).at(&object)?;
+            let facts = source.probe.read(&code).ok_or_else(|| {
+                tool::failure(&command, "wrote an object file without its constants".to_owned())
+            })?;
+            if localize && code.starts_with(b"\x7fELF") {
+                self.localize(&object, &name)?;
+            }
+            tool::run(self.archiver.command().arg("crs").arg(&library).arg(&object))?;
+            let bytes = fs::read(&library).at(&library)?;
+            Ok(Entry { report: Ok(Accepted { facts, warnings }), bytes })
         })?;
-        if localize && code.starts_with(b"\x7fELF") {
-            config.host.localize(&object, &name)?;
-        }
-        // Members of archives that rustc bundles together need names of their own.
-        let member = folder.path().join(format!("{name}.o"));
-        fs::rename(&object, &member).at(&member)?;
-        tool::run(archiver.command().arg("crs").arg(&library).arg(&member))?;
-        Ok(Entry { report: Ok(facts), bytes: fs::read(&library).at(&library)? })
-    })?;
-    Ok(HostCode { name, entry })
+        Ok(HostCode { name, entry })
+    }
+
+    fn unit_flags<'a>(&self, source: &Source<'a>) -> Vec<&'a str> {
+        let folders = options::folders(source.unit.options()).into_iter();
+        let flags = FLAGS.iter().copied().chain(source.shortcut(&self.flags()));
+        flags.chain(folders.flat_map(|folder| ["-I", folder])).collect()
+    }
+
+    fn command(&self, source: &Source, text: &str) -> Result<(TempDir, Command)> {
+        let (folder, input) = source.stage("cpp", text)?;
+        let mut command = self.compiler.command();
+        command.current_dir(&source.includes.root).args(self.unit_flags(source));
+        command.arg("-I").arg(folder.path().join("include")).arg(input);
+        Ok((folder, command))
+    }
 }
 
 /// Makes the unit's names its own: the linker would merge the inline functions and templates of

@@ -6,11 +6,19 @@ use std::thread;
 
 use jobserver::{Acquired, Client};
 
+use crate::settings::variable;
+
 static CLIENT: LazyLock<Option<Client>> = LazyLock::new(|| {
     // SAFETY: cargo passes its jobserver's descriptors to build scripts and to rustc, and neither
     // closes them. Where the variable outlived them, the check for a pipe refuses them.
     unsafe { Client::from_env_ext(true) }.client.ok()
 });
+
+/// How many jobs cargo runs at once. It tells only build scripts.
+pub(crate) fn limit() -> usize {
+    let told = variable("NUM_JOBS").and_then(|jobs| jobs.parse().ok());
+    told.or_else(|| thread::available_parallelism().ok().map(usize::from)).unwrap_or(1)
+}
 
 /// Maps `run` over `tasks`. Each is given as many jobs as are free, from one to its `width`.
 pub(crate) fn map<T: Sync, R: Send + Sync>(

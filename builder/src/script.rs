@@ -5,32 +5,26 @@ use std::path::{Path, PathBuf};
 
 use crate::cache::Cache;
 use crate::compile::compile;
-use crate::config::{self, Config, Cuda, switch, variable};
+use crate::config::{self, Config, Cuda, Package};
 use crate::error::{AtPath, Error, Result};
 use crate::host::HostCompiler;
 use crate::manifest::Manifest;
-use crate::nvcc::{self, Archs, Discovery};
+use crate::nvcc::{self, Discovery};
 use crate::scan::{self, Cfg};
-use crate::{lending, prebuilt, watch};
+use crate::settings::{switch, variable};
+use crate::{dependencies, prebuilt, runtime_images, watch};
 
 const VARIABLES: &[&str] = &[
     "CXXSTDLIB",
     "DOCS_RS",
     "KERNSMITH_ARCHS",
     "KERNSMITH_CACHE_DIR",
+    "KERNSMITH_CACHE_SIZE",
     "KERNSMITH_EXPORT",
     "KERNSMITH_REQUIRE_CUDA",
     "KERNSMITH_SCAN",
     "OBJCOPY",
 ];
-
-/// Whose build script is running.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Package {
-    User,
-    /// It says nothing of a missing nvcc: its dependents do, unless they carry images.
-    Runtime,
-}
 
 pub(crate) fn run(package: Package) {
     if let Err(error) = try_run(package) {
@@ -39,7 +33,8 @@ pub(crate) fn run(package: Package) {
 }
 
 fn try_run(package: Package) -> Result<()> {
-    VARIABLES.iter().chain(nvcc::VARIABLES).for_each(|name| watch::variable(name));
+    let variables = VARIABLES.iter().chain(nvcc::VARIABLES).chain(&dependencies::VARIABLES);
+    variables.for_each(|name| watch::variable(name));
     if variable("DOCS_RS").is_some() {
         return Ok(());
     }
@@ -51,8 +46,8 @@ fn try_run(package: Package) -> Result<()> {
     }
     println!("cargo::rustc-link-search=native={}", config.out.display());
     match package {
-        Package::Runtime => lending::announce_runtime(&config.root),
-        Package::User => lending::prepare(&config)?,
+        Package::Runtime => runtime_images::announce_runtime(&config.root),
+        Package::User => runtime_images::prepare(&config)?,
     }
 
     // The macros compile whatever is not compiled here, so skipping the scan is always safe, and
@@ -63,7 +58,9 @@ fn try_run(package: Package) -> Result<()> {
     let out_dir = config.out.parent().unwrap_or(&config.out);
     let roots = [Manifest::read(&config.root).crate_roots(), generated_files(out_dir)].concat();
     let found = scan::modules(&roots, &config.cfg);
-    found.files.iter().filter(|file| !file.starts_with(out_dir)).for_each(|file| watch::file(file));
+    for file in found.files.iter().filter(|file| !file.starts_with(out_dir)) {
+        watch::file(file.strip_prefix(&config.root).unwrap_or(file));
+    }
     compile(&config, &found.units.iter().collect::<Vec<_>>()).map(drop)
 }
 
@@ -88,16 +85,18 @@ fn configure(package: Package) -> Result<Config> {
     let out_dir = PathBuf::from(from_cargo("OUT_DIR")?);
     let name = from_cargo("CARGO_PKG_NAME")?;
     let cfg = Cfg::from_cargo();
-    Ok(Config {
+    let config = Config {
         version: config::VERSION.to_owned(),
         linked: env::current_exe().and_then(|path| path.metadata()?.modified()).ok(),
-        out: config::artifact_folder(&out_dir),
-        cache: Cache::locate(&out_dir)?,
+        package,
+        root: PathBuf::new(),
+        out: PathBuf::new(),
+        cache: Cache::from_settings()?,
         host: HostCompiler::for_target(&cfg)?,
         cuda: cuda(&name, &root, &out_dir, &cfg, package)?,
-        root,
         cfg,
-    })
+    };
+    Ok(config.at(&root, &config::artifact_folder(&out_dir)))
 }
 
 fn cuda(name: &str, root: &Path, out_dir: &Path, cfg: &Cfg, package: Package) -> Result<Cuda> {
@@ -115,7 +114,7 @@ fn cuda(name: &str, root: &Path, out_dir: &Path, cfg: &Cfg, package: Package) ->
     let mut awaited = match &discovery {
         Discovery::Found(nvcc) => {
             watch::file(&nvcc.path);
-            let archs = Archs::choose(nvcc, cfg.has("target_arch", Some("aarch64")))?;
+            let archs = nvcc.choose_archs(cfg.has("target_arch", Some("aarch64")))?;
             return Ok(Cuda::Toolkit { nvcc: nvcc.clone(), archs, export });
         }
         Discovery::Declined => Vec::new(),
@@ -124,24 +123,24 @@ fn cuda(name: &str, root: &Path, out_dir: &Path, cfg: &Cfg, package: Package) ->
             candidates.clone()
         }
     };
-    let folder = prebuilt::folder(root);
-    awaited.push(folder.clone());
+    awaited.push(prebuilt::folder(root));
     watch::appearance(&awaited, out_dir).at(out_dir)?;
 
     if export {
         return Err(Error::Other(format!("KERNSMITH_EXPORT needs nvcc, but {discovery}")));
     }
-    let required = switch("KERNSMITH_REQUIRE_CUDA")? == Some(true) && package == Package::User;
+    let required = switch("KERNSMITH_REQUIRE_CUDA")? == Some(true);
     if let Some(images) = prebuilt::list(root) {
-        watch::file(&folder);
+        watch::file(&prebuilt::folder("".as_ref()));
         return Ok(Cuda::Prebuilt { images, required });
     }
-    if required {
+    if required && package == Package::User {
         return Err(Error::Other(format!("KERNSMITH_REQUIRE_CUDA is set, but {discovery}")));
     }
-    if package == Package::User && !matches!(discovery, Discovery::Declined) {
+    let declined = matches!(discovery, Discovery::Declined);
+    if package == Package::User && !declined {
         let warning = format!("kernels are built for the host device only: {discovery}");
         warning.lines().for_each(|line| println!("cargo::warning={line}"));
     }
-    Ok(Cuda::Absent)
+    Ok(Cuda::Absent { declined, required })
 }

@@ -10,17 +10,18 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tempfile::TempDir;
 
-use crate::cache::{Judged, portable_digest};
-use crate::config::Config;
+use crate::cache::{Cache, Outcome};
+use crate::digest::portable_digest;
 use crate::error::{AtPath, Error, Result};
-use crate::includes::{self, Include};
-use crate::nvcc::{Passes, options};
+use crate::includes::Includes;
+use crate::options;
+use crate::passes::Passes;
 use crate::probe::Probe;
 
 pub(crate) struct Source<'a> {
     pub(crate) unit: &'a Unit,
     /// The user's files, as they were when they were hashed.
-    pub(crate) includes: Vec<Include>,
+    pub(crate) includes: Includes,
     pub(crate) cuda: String,
     /// `None` for raw kernels.
     pub(crate) host: Option<String>,
@@ -34,23 +35,21 @@ pub(crate) struct Source<'a> {
     pub(crate) variants: usize,
     pub(crate) entries: EntrySet,
     pub(crate) traits: Traits,
-    pub(crate) passes: Passes,
     pub(crate) analysis: Analysis,
     pub(crate) probe: Probe,
 }
 
 impl<'a> Source<'a> {
     /// Renders `unit`, or says why it cannot be.
-    pub(crate) fn render(
-        unit: &'a Unit,
-        includes: Vec<Include>,
-    ) -> std::result::Result<Self, String> {
+    pub(crate) fn render(unit: &'a Unit, includes: Includes) -> std::result::Result<Self, String> {
         options::check(unit.options())?;
-        let files: Vec<_> = includes.iter().map(|file| (&*file.path, &*file.text)).collect();
+        let files: Vec<_> = includes.own.iter().map(|file| (&*file.path, &*file.text)).collect();
         let analysis = unit.analysis(&files);
         let files: Vec<_> = files.into_iter().map(|(_, text)| text).collect();
         let mut source = match unit {
-            Unit::Generated(spec) => Self::generated(unit, spec, analysis, &files.join("\n"))?,
+            Unit::Generated(spec) => {
+                Self::generated(unit, spec, analysis, &includes, &files.join("\n"))?
+            }
             Unit::Raw(spec) => Self::raw(unit, spec, analysis, &includes, &files.join("\n"))?,
         };
         let probe = source.probe.source();
@@ -58,7 +57,6 @@ impl<'a> Source<'a> {
         source.host.iter_mut().for_each(|host| *host += &probe);
         let headers = source.headers.iter().map(|header| header.text.as_str());
         source.included = portable_digest(headers.chain(files));
-        source.includes = includes;
         Ok(source)
     }
 
@@ -66,6 +64,7 @@ impl<'a> Source<'a> {
         unit: &'a Unit,
         spec: &Spec,
         analysis: Analysis,
+        includes: &Includes,
         files: &str,
     ) -> std::result::Result<Self, String> {
         let sources = kernsmith_templates::render(spec).map_err(|error| error.to_string())?;
@@ -81,7 +80,7 @@ impl<'a> Source<'a> {
         let facts = sources.variants.iter().filter_map(|symbols| symbols.accumulator_fact.clone());
         Ok(Self {
             unit,
-            includes: Vec::new(),
+            includes: includes.clone(),
             cuda: sources.cuda,
             host: Some(sources.host),
             headers,
@@ -90,7 +89,6 @@ impl<'a> Source<'a> {
             variants: spec.combinations.len(),
             entries: sources.entries,
             traits: sources.traits,
-            passes: passes(&analysis, sources.arch_specific),
             probe: Probe::new(facts.collect(), structs(types), &analysis.member_names),
             analysis,
             symbols: sources.variants,
@@ -101,10 +99,10 @@ impl<'a> Source<'a> {
         unit: &'a Unit,
         spec: &RawSpec,
         analysis: Analysis,
-        includes: &[Include],
+        includes: &Includes,
         files: &str,
     ) -> std::result::Result<Self, String> {
-        if let (RawSource::File(path), []) = (&spec.source, includes) {
+        if let (RawSource::File(path), []) = (&spec.source, &includes.own[..]) {
             return Err(format!("cannot read `{path}`: the path starts at the package's root"));
         }
         let cuda =
@@ -114,7 +112,7 @@ impl<'a> Source<'a> {
         });
         Ok(Self {
             unit,
-            includes: Vec::new(),
+            includes: includes.clone(),
             headers: kernsmith_templates::headers_for(&format!("{cuda}\n{files}")),
             cuda,
             host: None,
@@ -124,10 +122,18 @@ impl<'a> Source<'a> {
             variants: spec.variants().count(),
             entries: EntrySet::default(),
             traits: Traits::default(),
-            passes: passes(&analysis, true),
             probe: Probe::new(Vec::new(), structs(types), &analysis.member_names),
             analysis,
         })
+    }
+
+    pub(crate) fn passes(&self) -> Passes {
+        Passes::of(self.unit, &self.analysis, &self.headers)
+    }
+
+    /// A guess at the time that nvcc takes, to start the longest first.
+    pub(crate) fn weight(&self) -> usize {
+        self.variants * self.entries.iter().count().max(1)
     }
 
     /// A flag for either compiler that skips what the unit cannot use.
@@ -149,13 +155,13 @@ impl<'a> Source<'a> {
     /// The cache's entry under `key`, or else what `compile` makes of the files that were hashed.
     pub(crate) fn cached<T: Serialize + DeserializeOwned>(
         &self,
-        config: &Config,
+        cache: &Cache,
         key: &str,
-        compile: impl FnOnce() -> Result<Judged<T>>,
-    ) -> Result<Judged<T>> {
-        config.cache.get_or_make(key, || {
+        compile: impl FnOnce() -> Result<Outcome<T>>,
+    ) -> Result<Outcome<T>> {
+        cache.get_or_make(key, || {
             let entry = compile()?;
-            if includes::closure(self.unit, &config.root) != self.includes {
+            if !self.includes.are_current(self.unit) {
                 return Err(Error::Edited { kernel: self.unit.name().to_owned() });
             }
             Ok(entry)
@@ -192,12 +198,4 @@ fn structs<'a>(variants: impl Iterator<Item = Vec<&'a Type>>) -> Vec<(usize, Str
         }
     }
     structs
-}
-
-fn passes(analysis: &Analysis, arch_specific: bool) -> Passes {
-    match (analysis.reads_architecture, arch_specific) {
-        (true, _) => Passes::OnePerArch,
-        (false, true) => Passes::SplitAtAmpere,
-        (false, false) => Passes::Fewest,
-    }
 }

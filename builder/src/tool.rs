@@ -1,7 +1,7 @@
 //! Runs a compiler, and tells its verdict on the code from a failure of its own.
 
 use std::ffi::OsStr;
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitStatus, Output, Stdio};
 
 use serde::{Deserialize, Serialize};
 
@@ -84,11 +84,16 @@ pub(crate) fn run(command: &mut Command) -> Result<String> {
     }
 }
 
-fn capture(command: &mut Command) -> Result<(std::process::ExitStatus, String)> {
+/// Runs a program, whatever becomes of it.
+pub(crate) fn output(command: &mut Command) -> Result<Output> {
     // Diagnostics are parsed, so they must be in English.
     let output = command.env("LC_ALL", "C").stdin(Stdio::null()).output();
-    let output = output.map_err(|error| failure(command, format!("cannot be run: {error}")))?;
-    Ok((output.status, String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into()))
+    output.map_err(|error| failure(command, format!("cannot be run: {error}")))
+}
+
+fn capture(command: &mut Command) -> Result<(ExitStatus, String)> {
+    let Output { status, stdout, stderr } = output(command)?;
+    Ok((status, String::from_utf8_lossy(&[stdout, stderr].concat()).into()))
 }
 
 pub(crate) fn failure(command: &Command, problem: String) -> Error {

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use kernsmith::__private::{broken_driver, cubin_serves};
 use kernsmith::Device;
-use kernsmith_build::__private::{Archs, Discovery, HostCompiler, Nvcc};
+use kernsmith_build::__private::{Discovery, HostCompiler, Nvcc};
 
 use crate::Result;
 
@@ -85,7 +85,7 @@ impl Report {
     fn toolkit(&mut self, nvcc: &Nvcc, gpus: &[Device]) {
         self.fact("toolkit", Discovery::Found(nvcc.clone()));
         self.problems.extend(nvcc.try_out().err().map(|error| error.to_string()));
-        let archs = match Archs::choose(nvcc, cfg!(target_arch = "aarch64")) {
+        let archs = match nvcc.choose_archs(cfg!(target_arch = "aarch64")) {
             Ok(archs) => archs.cubins,
             Err(error) => return self.check("images", Err(error)),
         };

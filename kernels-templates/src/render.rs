@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use kernsmith_abi::{EntrySet, Traits};
-use kernsmith_syntax::{Algorithm, FoldKind, PreludePart, Spec};
+use kernsmith_syntax::{Algorithm, FoldKind, Spec};
 use serde::Serialize;
 use tera::{Context, Tera};
 
@@ -34,8 +34,6 @@ pub struct Sources {
     pub entries: EntrySet,
     /// What the runtime must know of the code.
     pub traits: Traits,
-    /// Whether the code for sm_80 differs from that for sm_75.
-    pub arch_specific: bool,
 }
 
 /// The names that a variant defines.
@@ -105,9 +103,7 @@ pub fn render(spec: &Spec) -> Result<Sources, RenderError> {
     let host = unit("host", &[EntryPoint { name: "host", schedule }], [header].into())?;
 
     let headers = headers_for(&format!("{cuda}\n{host}"));
-    let arch_specific = spec.analysis.prelude.contains(&PreludePart::CudaHalf)
-        || headers.iter().any(|header| header.text.contains("__CUDA_ARCH__ >= 800"));
-    Ok(Sources { cuda, host, headers, variants: symbols, entries, traits, arch_specific })
+    Ok(Sources { cuda, host, headers, variants: symbols, entries, traits })
 }
 
 /// The C++ class template whose `Acc` a fold's schedules store.

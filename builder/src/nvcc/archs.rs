@@ -1,12 +1,13 @@
 //! Which GPUs to compile for, and in how few passes.
 
+use std::collections::BTreeMap;
 use std::process::Command;
 
 use serde::{Deserialize, Serialize};
 
-use super::Nvcc;
-use crate::config::variable;
 use crate::error::{Error, Result};
+use crate::passes::{MILESTONES, Passes};
+use crate::settings::variable;
 use crate::tool;
 
 /// Tegra's generation, which only sits beside Arm processors.
@@ -15,101 +16,112 @@ const ARM_ONLY_MAJOR: u32 = 11;
 pub(super) const OLDEST_DEFAULT: u32 = 70;
 
 /// The contents of a fatbin.
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
 pub struct Archs {
     /// The architectures that get machine code, ascending. Never empty.
     pub cubins: Vec<u32>,
     /// The architecture that also gets PTX.
     pub ptx: Option<u32>,
-}
-
-/// How far architectures may share one pass of nvcc's front end, which is half of its time.
-#[derive(Clone, Copy)]
-pub(crate) enum Passes {
-    /// One before Hopper, and one from it on.
-    Fewest,
-    /// Also one for Ampere, where bfloat16 became native.
-    SplitAtAmpere,
-    /// For code that compares `__CUDA_ARCH__` with a number.
-    OnePerArch,
+    /// The `a` or `f` of those that may use instructions which later GPUs lack.
+    suffixes: BTreeMap<u32, char>,
 }
 
 impl Archs {
     /// Follows `KERNSMITH_ARCHS`, or else takes one architecture of each generation.
-    pub fn choose(nvcc: &Nvcc, arm: bool) -> Result<Self> {
-        let Some(value) = variable("KERNSMITH_ARCHS") else {
-            return Ok(Self::generations(&nvcc.archs, arm));
-        };
-        Self::parse(&value, &nvcc.archs).map_err(|problem| {
-            let known: Vec<_> = nvcc.archs.iter().map(u32::to_string).collect();
-            let (major, minor) = nvcc.release;
+    pub(super) fn choose(known: &[u32], release: (u32, u32), arm: bool) -> Result<Self> {
+        let value = variable("KERNSMITH_ARCHS").unwrap_or("all-major".to_owned());
+        Self::parse(&value, known, arm).map_err(|problem| {
+            let known: Vec<_> = known.iter().map(u32::to_string).collect();
+            let (major, minor) = release;
             let problem = format!("{problem}; nvcc {major}.{minor} has {}", known.join(", "));
             Error::Setting { variable: "KERNSMITH_ARCHS", value, problem }
         })
     }
 
-    /// A cubin runs on the later GPUs of its generation, so the lowest of each covers them all.
-    fn generations(known: &[u32], arm: bool) -> Self {
+    fn parse(list: &str, known: &[u32], arm: bool) -> std::result::Result<Self, String> {
         let wanted = |arch: &u32| *arch >= OLDEST_DEFAULT && (arm || arch / 10 != ARM_ONLY_MAJOR);
-        let mut cubins: Vec<_> = known.iter().copied().filter(wanted).collect();
-        cubins.dedup_by_key(|arch| *arch / 10);
-        Self { cubins, ptx: None }
-    }
-
-    fn parse(list: &str, known: &[u32]) -> std::result::Result<Self, String> {
-        let mut archs = Self { cubins: Vec::new(), ptx: None };
-        for entry in list.split([',', ';', ' ']).filter(|entry| !entry.is_empty()) {
-            let entry = entry.to_lowercase();
+        let all: Vec<_> = known.iter().copied().filter(wanted).collect();
+        let mut archs = Self::default();
+        let list = list.to_lowercase();
+        let entries = list.split(|next: char| next.is_whitespace() || ",;\"'[]".contains(next));
+        for entry in entries.filter(|entry| !entry.is_empty()) {
             let (name, with_ptx) =
-                entry.strip_suffix("+ptx").map_or((&entry[..], false), |name| (name, true));
+                entry.strip_suffix("+ptx").map_or((entry, false), |name| (name, true));
             let named = match name {
                 "native" => native()?,
-                _ => vec![number(name).ok_or_else(|| {
-                    format!(
-                        "`{name}` is not an architecture: write `90`, `80,90`, `90+ptx` or `native`"
-                    )
-                })?],
+                "all" => all.clone(),
+                // A cubin runs on the later GPUs of its generation, so the lowest covers them all.
+                "all-major" => all.chunk_by(|a, b| a / 10 == b / 10).map(|same| same[0]).collect(),
+                _ => vec![archs.parse_one(name)?],
             };
-            for arch in named {
-                if !known.contains(&arch) {
-                    return Err(format!("this toolkit cannot compile for {arch}"));
-                }
-                if with_ptx && archs.ptx.replace(arch).is_some_and(|other| other != arch) {
-                    return Err("only one architecture can have `+ptx`".to_owned());
-                }
-                archs.cubins.push(arch);
+            if let Some(arch) = named.iter().find(|arch| !known.contains(arch)) {
+                return Err(format!("this toolkit cannot compile for {arch}"));
             }
+            if let Some(&newest) = named.iter().max().filter(|_| with_ptx)
+                && archs.ptx.replace(newest).is_some_and(|other| other != newest)
+            {
+                return Err("only one architecture can have `+ptx`".to_owned());
+            }
+            archs.cubins.extend(named);
+        }
+        if let Some(arch) = archs.ptx.filter(|arch| archs.suffixes.contains_key(arch)) {
+            let name = archs.name(arch);
+            return Err(format!("no later GPU can use the PTX of {name}: write `{arch}+ptx`"));
         }
         archs.cubins.sort_unstable();
         archs.cubins.dedup();
         if archs.cubins.is_empty() { Err("the list is empty".to_owned()) } else { Ok(archs) }
     }
 
-    /// The architectures of each pass of the front end, which compiles for the first of them.
-    pub(crate) fn groups(&self, passes: Passes) -> impl Iterator<Item = &[u32]> {
-        let pass = move |arch: u32| match passes {
-            Passes::OnePerArch => arch,
-            _ if arch >= 90 => 90,
-            Passes::SplitAtAmpere if arch >= 80 => 80,
-            _ => 0,
-        };
-        self.cubins.chunk_by(move |&a, &b| pass(a) == pass(b) && Some(b) != self.ptx)
+    /// Parses one architecture as nvcc, CMake or PyTorch spells it, and notes its suffix.
+    fn parse_one(&mut self, name: &str) -> std::result::Result<u32, String> {
+        let bare = name.trim_start_matches("compute").trim_end_matches("-real");
+        let suffix = bare.chars().last().filter(|last| matches!(last, 'a' | 'f'));
+        let arch = number(&bare[..bare.len() - suffix.map_or(0, char::len_utf8)]);
+        let oldest = suffix.map_or(0, |suffix| if suffix == 'a' { 90 } else { 100 });
+        let arch = arch.filter(|&arch| arch >= oldest).ok_or_else(|| {
+            format!(
+                "`{name}` is not an architecture: write `90`, `80,90`, `90+ptx`, `native` or `all`"
+            )
+        })?;
+        self.suffixes.extend(suffix.map(|suffix| (arch, suffix)));
+        Ok(arch)
     }
 
-    pub(crate) fn flags(&self, passes: Passes) -> Vec<String> {
-        let flag = |group: &[u32]| {
-            let ptx =
-                self.ptx.filter(|&arch| arch == group[0]).map(|arch| format!("compute_{arch}"));
-            let code: Vec<_> = group.iter().map(|arch| format!("sm_{arch}")).chain(ptx).collect();
-            format!("--generate-code=arch=compute_{},code=[{}]", group[0], code.join(","))
+    /// What nvcc calls `arch`, after `sm_` or `compute_`.
+    pub(crate) fn name(&self, arch: u32) -> String {
+        self.suffixes.get(&arch).map_or(arch.to_string(), |suffix| format!("{arch}{suffix}"))
+    }
+
+    /// The architectures of each pass of the front end, which compiles for the first of them.
+    pub(crate) fn groups(&self, passes: &Passes) -> Vec<&[u32]> {
+        let share = |&a: &u32, &b: &u32| {
+            // PTX that is kept must come straight from the front end.
+            let keeps_ptx = self.ptx.is_some_and(|ptx| ptx == b || !is_one_era(a, b));
+            let is_specific = [a, b].iter().any(|arch| self.suffixes.contains_key(arch));
+            passes.share(a, b) && !keeps_ptx && !is_specific
         };
-        self.groups(passes).map(flag).collect()
+        self.cubins.chunk_by(share).collect()
+    }
+
+    /// The flag that compiles one source or PTX for all of `group`.
+    pub(crate) fn flag(&self, group: &[u32]) -> String {
+        let first = format!("compute_{}", self.name(group[0]));
+        let cubins = group.iter().map(|&arch| format!("sm_{}", self.name(arch)));
+        let code: Vec<_> =
+            cubins.chain((self.ptx == Some(group[0])).then(|| first.clone())).collect();
+        format!("--generate-code=arch={first},code=[{}]", code.join(","))
     }
 }
 
-/// Parses `90`, `sm_90` or `9.0`.
+/// Whether `ks/ptx.cuh` chooses alike for both.
+pub(super) fn is_one_era(a: u32, b: u32) -> bool {
+    MILESTONES.iter().all(|&milestone| (a >= milestone) == (b >= milestone))
+}
+
+/// Parses `90`, `sm_90`, `sm90` or `9.0`.
 pub(super) fn number(name: &str) -> Option<u32> {
-    name.trim().trim_start_matches("sm_").replace('.', "").parse().ok()
+    name.trim().trim_start_matches("sm").trim_start_matches('_').replace('.', "").parse().ok()
 }
 
 fn native() -> std::result::Result<Vec<u32>, String> {
@@ -125,43 +137,57 @@ mod tests {
 
     const CUDA_13: &[u32] = &[75, 80, 86, 87, 88, 89, 90, 100, 103, 110, 120, 121];
 
-    #[test]
-    fn the_default_is_the_lowest_of_each_generation() {
-        assert_eq!(Archs::generations(CUDA_13, false).cubins, [75, 80, 90, 100, 120]);
-        assert_eq!(Archs::generations(CUDA_13, true).cubins, [75, 80, 90, 100, 110, 120]);
-        assert_eq!(Archs::generations(&[90, 130, 132, 140], false).cubins, [90, 130, 140]);
+    fn parse(list: &str) -> Archs {
+        Archs::parse(list, CUDA_13, false).unwrap()
     }
 
     #[test]
-    fn lists_take_several_spellings() {
-        let archs = Archs::parse("sm_90+PTX, 8.6;80,80", CUDA_13);
-        assert_eq!(archs, Ok(Archs { cubins: vec![80, 86, 90], ptx: Some(90) }));
-        for bad in ["91", "hopper", ",", "80+ptx,90+ptx"] {
-            assert!(Archs::parse(bad, CUDA_13).is_err(), "{bad}");
+    fn the_default_is_the_lowest_of_each_generation() {
+        let default = |known, arm| Archs::parse("all-major", known, arm).unwrap().cubins;
+        assert_eq!(default(CUDA_13, false), [75, 80, 90, 100, 120]);
+        assert_eq!(default(CUDA_13, true), [75, 80, 90, 100, 110, 120]);
+        assert_eq!(default(&[90, 130, 132, 140], false), [90, 130, 140]);
+    }
+
+    #[test]
+    fn lists_take_the_spellings_of_nvcc_cmake_and_pytorch() {
+        let archs = parse("sm_90+PTX, 8.6;80,80");
+        assert_eq!((archs.cubins, archs.ptx), (vec![80, 86, 90], Some(90)));
+        for hopper in ["90a", "SM_90A", "9.0a", "compute_90", "sm90", "90-real", "\"90\"\r"] {
+            assert_eq!(parse(hopper).cubins, [90], "{hopper}");
+        }
+        assert_eq!(parse("ALL").cubins, [75, 80, 86, 87, 88, 89, 90, 100, 103, 120, 121]);
+        assert_eq!(parse("all-major+ptx").ptx, Some(120));
+        for bad in ["91", "hopper", ",", "80+ptx,90+ptx", "80a", "90f", "90a+ptx", "a", "é"] {
+            assert!(Archs::parse(bad, CUDA_13, false).is_err(), "{bad}");
         }
     }
 
     #[test]
     fn architectures_share_passes_where_the_code_allows() {
         let flags = |list, passes| {
-            let flags = Archs::parse(list, CUDA_13).unwrap().flags(passes);
+            let archs = parse(list);
+            let flags: Vec<_> =
+                archs.groups(&passes).iter().map(|group| archs.flag(group)).collect();
             flags.join(" ").replace("--generate-code=arch=", "")
         };
+        let split_at = |archs: &[u32]| Passes::SplitAt(archs.iter().copied().collect());
+        assert_eq!(flags("75,80,90", split_at(&[])), "compute_75,code=[sm_75,sm_80,sm_90]");
         assert_eq!(
-            flags("75,80,90,100", Passes::Fewest),
-            "compute_75,code=[sm_75,sm_80] compute_90,code=[sm_90,sm_100]"
-        );
-        assert_eq!(
-            flags("75,80,86", Passes::SplitAtAmpere),
-            "compute_75,code=[sm_75] compute_80,code=[sm_80,sm_86]"
+            flags("75,86,90", split_at(&[80])),
+            "compute_75,code=[sm_75] compute_86,code=[sm_86,sm_90]"
         );
         assert_eq!(
             flags("90,100", Passes::OnePerArch),
             "compute_90,code=[sm_90] compute_100,code=[sm_100]"
         );
         assert_eq!(
-            flags("90,100+ptx", Passes::Fewest),
-            "compute_90,code=[sm_90] compute_100,code=[sm_100,compute_100]"
+            flags("90a,100", split_at(&[])),
+            "compute_90a,code=[sm_90a] compute_100,code=[sm_100]"
+        );
+        assert_eq!(
+            flags("80,90,100+ptx", split_at(&[])),
+            "compute_80,code=[sm_80] compute_90,code=[sm_90] compute_100,code=[sm_100,compute_100]"
         );
     }
 }

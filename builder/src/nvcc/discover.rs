@@ -5,8 +5,9 @@ use std::process::Command;
 use std::{env, fmt, fs};
 
 use super::{Nvcc, archs};
-use crate::config::variable;
+use crate::ambient;
 use crate::error::{Error, Result};
+use crate::settings::variable;
 use crate::tool::{self, Tool};
 
 /// The variables that choose an nvcc, or change what it does.
@@ -49,7 +50,7 @@ impl Discovery {
     /// Searches, and adds each file that it tries to `tried`, by the path that led to it.
     pub(crate) fn run_noting(tried: &mut Vec<PathBuf>) -> Result<Self> {
         match variable("KERNSMITH_NVCC") {
-            Some(value) if value == "none" => return Ok(Self::Declined),
+            Some(value) if value.eq_ignore_ascii_case("none") => return Ok(Self::Declined),
             Some(value) => {
                 let on_path = paths("PATH").into_iter().map(|folder| folder.join(&value));
                 let path = on_path.chain([PathBuf::from(&value)]).find(|path| path.is_file());
@@ -141,8 +142,12 @@ fn inspect(path: &Path) -> Result<Nvcc> {
     }
 
     command.args(variable("NVCC_CCBIN").map(|compiler| format!("--compiler-bindir={compiler}")));
-    let flags = ["NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"].map(variable);
-    let identity = format!("{banner}{flags:?}");
+    let mut identity = banner;
+    for name in ["NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"] {
+        let flags = variable(name).map(|flags| ambient::for_nvcc(&flags));
+        identity += &format!("{flags:?}");
+        command.envs(flags.map(|flags| (name, flags)));
+    }
     Ok(Nvcc { path, release, archs, tool: Tool::new(&command), identity })
 }
 

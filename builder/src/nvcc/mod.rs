@@ -2,7 +2,7 @@
 
 mod archs;
 mod discover;
-pub(crate) mod options;
+mod shared_pass;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -11,19 +11,25 @@ use std::process::Command;
 use serde::{Deserialize, Serialize};
 
 pub use archs::Archs;
-pub(crate) use archs::Passes;
 pub use discover::Discovery;
 pub(crate) use discover::{SEARCH_PATHS, VARIABLES};
 
 use crate::artifact::Image;
-use crate::cache::{Entry, Judged, digest};
-use crate::config::Config;
+use crate::cache::{Cache, Entry, Outcome};
+use crate::digest::digest;
 use crate::error::{AtPath, Error, Result};
+use crate::includes::Reads;
+use crate::options;
+use crate::preprocess::{self, Listed};
 use crate::probe::Facts;
 use crate::source::Source;
 use crate::tool::{self, Tool, Verdict};
 
-const FLAGS: &[&str] = &["-w", "--expt-relaxed-constexpr", "-Xcompiler=-iquote."];
+const FLAGS: &[&str] = &["--expt-relaxed-constexpr", "-Xcompiler=-iquote."];
+const FATBIN_FLAGS: &[&str] = &["-fatbin", "-Xfatbin=-compress-all", "--resource-usage"];
+
+/// The first release whose `--split-compile` has been compared with a plain run.
+const SPLITS_SINCE: (u32, u32) = (13, 0);
 
 /// Signs that nvcc cannot work with the C++ compiler that it preprocesses with.
 const HOST_COMPILER_TROUBLE: &[&str] = &[
@@ -35,7 +41,7 @@ const HOST_COMPILER_TROUBLE: &[&str] = &[
 ];
 
 /// A working nvcc.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Hash, Serialize, Deserialize)]
 pub struct Nvcc {
     /// Where it is.
     pub path: PathBuf,
@@ -54,63 +60,155 @@ pub(crate) struct Compiled {
     pub(crate) image: Image,
     /// The symbols of a raw unit's variants.
     pub(crate) symbols: Vec<String>,
-    /// What ptxas says of each entry point's registers and memory.
+    /// What it printed: its warnings, and each entry point's registers and memory.
     pub(crate) resources: String,
 }
 
 /// A fatbin, or nvcc's errors.
-pub(crate) type GpuCode = Judged<Compiled>;
+pub(crate) type GpuCode = Outcome<Compiled>;
+
+/// How many processors one run of nvcc may use.
+#[derive(Clone, Copy)]
+pub(crate) struct Parallelism {
+    /// For different architectures.
+    pub(crate) archs: usize,
+    /// For different entry points. This costs some time in all, and may number registers otherwise.
+    pub(crate) entries: usize,
+}
+
+/// A fatbin and nvcc's log, or its errors.
+type Built = std::result::Result<(Vec<u8>, String), String>;
 
 impl Nvcc {
+    /// Follows `KERNSMITH_ARCHS`, or else takes one architecture of each generation.
+    pub fn choose_archs(&self, arm: bool) -> Result<Archs> {
+        Archs::choose(&self.archs, self.release, arm)
+    }
+
+    /// Its version, and the flags that it takes from the environment.
+    pub(crate) fn flags(&self) -> &str {
+        &self.identity
+    }
+
+    /// The files that any pass reads.
+    pub(crate) fn list_files(&self, archs: &Archs, source: &Source) -> Result<Listed> {
+        let mut all = Listed { reads: Reads::default(), is_complete: true };
+        let (folder, input) = source.stage("cu", &source.cuda)?;
+        for group in archs.groups(&source.passes()) {
+            let mut command = self.command(source, folder.path(), &input);
+            command.arg(format!("-arch=sm_{}", archs.name(group[0])));
+            let listed = preprocess::list(&mut command, folder.path())?;
+            all.reads.extend(listed.reads);
+            all.is_complete &= listed.is_complete;
+        }
+        Ok(all)
+    }
+
     pub(crate) fn compile(
         &self,
-        config: &Config,
+        cache: &Cache,
         archs: &Archs,
         source: &Source,
-        threads: usize,
+        parallelism: Parallelism,
     ) -> Result<GpuCode> {
-        let mut flags = archs.flags(source.passes);
-        flags.extend(["-fatbin", "-Xfatbin=-compress-all", "--resource-usage"].map(String::from));
-        source.cached(config, &self.key(source, &flags), || {
-            let (folder, mut command) = self.command(&config.root, source)?;
-            command.args(&flags).arg(format!("--threads={threads}"));
-            if !source.raw_functions.is_empty() {
-                command.arg("--keep").arg("--keep-dir").arg(folder.path());
+        let groups = archs.groups(&source.passes());
+        let flags: Vec<_> = groups.iter().map(|group| archs.flag(group)).collect();
+        source.cached(cache, &self.key(source, &flags), || {
+            let mut threads = vec![format!("--threads={}", parallelism.archs)];
+            if parallelism.entries > 1
+                && self.release >= SPLITS_SINCE
+                && source.unit.options().is_empty()
+            {
+                threads.push(format!("--split-compile={}", parallelism.entries));
             }
-            let resources = match judge(&mut command)? {
-                Ok(log) => log,
-                Err(log) => return Ok(Entry { report: Err(log), bytes: Vec::new() }),
+            let (folder, input) = source.stage("cu", &source.cuda)?;
+            let folder = folder.path();
+            let front_end = || {
+                let mut command = self.command(source, folder, &input);
+                command.args(&threads);
+                command
             };
+            let built =
+                if groups.iter().all(|group| archs::is_one_era(group[0], group[group.len() - 1])) {
+                    let mut command = front_end();
+                    if !source.raw_functions.is_empty() {
+                        command.arg("--keep").arg("--keep-dir").arg(folder);
+                    }
+                    run(command.args(&flags).args(FATBIN_FLAGS), &folder.join("output"))?
+                } else {
+                    self.share_passes(archs, &groups, front_end, &threads, folder)?
+                };
+            let rejected = |log| Ok(Entry { report: Err(log), bytes: Vec::new() });
+            let (bytes, resources) = match built {
+                Ok(built) => built,
+                Err(log) => return rejected(log),
+            };
+
             let mut symbols = Vec::new();
             if !source.raw_functions.is_empty() {
-                let ptx = kept_ptx(folder.path())
-                    .ok_or_else(|| tool::failure(&command, "kept no PTX".to_owned()))?;
+                let ptx = kept_ptx(folder).ok_or_else(|| self.failure("kept no PTX"))?;
                 match kernsmith_templates::raw_symbols(&ptx, &source.raw_functions) {
                     Ok(found) => symbols = found,
-                    Err(log) => return Ok(Entry { report: Err(log), bytes: Vec::new() }),
+                    Err(log) => return rejected(log),
                 }
             }
             let image =
                 Image { archs: archs.cubins.clone(), ptx: archs.ptx, toolkit: self.release };
-            let report = Ok(Compiled { image, symbols, resources });
-            Ok(Entry { report, bytes: output(folder.path())? })
+            Ok(Entry { report: Ok(Compiled { image, symbols, resources }), bytes })
         })
+    }
+
+    /// Runs the front end once for each of `groups`, and assembles its PTX for each era in it.
+    fn share_passes(
+        &self,
+        archs: &Archs,
+        groups: &[&[u32]],
+        front_end: impl Fn() -> Command,
+        threads: &[String],
+        folder: &Path,
+    ) -> Result<Built> {
+        let (mut fatbins, mut logs) = (Vec::new(), String::new());
+        let (path, output) = (folder.join("kernel.ptx"), folder.join("output"));
+        for group in groups {
+            let arch = format!("-arch=compute_{}", archs.name(group[0]));
+            let ptx = match run(front_end().args(["-ptx", "-DKS_SHARED_PASS", &arch]), &output)? {
+                Ok((ptx, log)) => {
+                    logs += &log;
+                    String::from_utf8_lossy(&ptx).into_owned()
+                }
+                Err(log) => return Ok(Err(log)),
+            };
+            for era in group.chunk_by(|&a, &b| archs::is_one_era(a, b)) {
+                fs::write(&path, shared_pass::retarget(&ptx, group[0], era[0])).at(&path)?;
+                let mut command = self.tool.command();
+                command.args(threads).arg(archs.flag(era)).args(FATBIN_FLAGS).arg(&path);
+                match run(&mut command, &output)? {
+                    Ok((fatbin, log)) => {
+                        logs += &log;
+                        fatbins.push(fatbin);
+                    }
+                    Err(log) => return Ok(Err(log)),
+                }
+            }
+        }
+        let unknown = || self.failure("wrote a fatbin in a format that this kernsmith cannot read");
+        Ok(Ok((shared_pass::join(&fatbins).ok_or_else(unknown)?, logs)))
     }
 
     /// Answers the probe for one architecture. `KS_FACTS` leaves the entry points out.
     pub(crate) fn facts(
         &self,
-        config: &Config,
-        arch: u32,
+        cache: &Cache,
+        arch: &str,
         source: &Source,
     ) -> Result<std::result::Result<Facts, String>> {
         let flags = ["-cubin".into(), "-DKS_FACTS".into(), format!("-arch=sm_{arch}")];
-        let entry = source.cached(config, &self.key(source, &flags), || {
-            let (folder, mut command) = self.command(&config.root, source)?;
-            let report = match judge(command.args(&flags))? {
-                Ok(_) => Ok(source.probe.read(&output(folder.path())?).ok_or_else(|| {
-                    tool::failure(&command, "wrote a cubin without its constants".to_owned())
-                })?),
+        let entry = source.cached(cache, &self.key(source, &flags), || {
+            let (folder, input) = source.stage("cu", &source.cuda)?;
+            let mut command = self.command(source, folder.path(), &input);
+            let lacking = || self.failure("wrote a cubin without its constants");
+            let report = match run(command.args(&flags), &folder.path().join("output"))? {
+                Ok((cubin, _)) => Ok(source.probe.read(&cubin).ok_or_else(lacking)?),
                 Err(log) => Err(log),
             };
             Ok(Entry { report, bytes: Vec::new() })
@@ -129,23 +227,33 @@ impl Nvcc {
     }
 
     fn key(&self, source: &Source, flags: &[String]) -> String {
-        let shortcut = source.shortcut(&self.identity);
-        digest(&(&self.tool, &self.identity, FLAGS, shortcut, flags, source.cuda_digest()))
+        let flags = (FLAGS, FATBIN_FLAGS, source.shortcut(&self.identity), flags);
+        digest(&(env!("CARGO_PKG_VERSION"), self, flags, source.cuda_digest(), &source.includes))
     }
 
-    fn command(&self, root: &Path, source: &Source) -> Result<(tempfile::TempDir, Command)> {
-        let (folder, input) = source.stage("cu", &source.cuda)?;
+    /// The command that compiles `input`, which is staged in `folder`.
+    fn command(&self, source: &Source, folder: &Path, input: &Path) -> Command {
+        let options = options::with_standard(source.unit.options());
         let mut command = self.tool.command();
-        command.current_dir(root).args(FLAGS).args(options::with_standard(source.unit.options()));
-        command.args(source.shortcut(&self.identity)).arg("-I").arg(folder.path().join("include"));
-        command.arg(input).arg("-o").arg(folder.path().join("output"));
-        Ok((folder, command))
+        command.current_dir(&source.includes.root).args(FLAGS).args(&options);
+        // A warning in kernsmith's own code is not the user's to fix.
+        command.args(options.iter().any(|option| option.contains("Werror")).then_some("-w"));
+        command.args(source.shortcut(&self.identity)).arg("-I").arg(folder.join("include"));
+        command.arg(input);
+        command
+    }
+
+    fn failure(&self, problem: &str) -> Error {
+        tool::failure(&self.tool.command(), problem.to_owned())
     }
 }
 
-fn output(folder: &Path) -> Result<Vec<u8>> {
-    let path = folder.join("output");
-    fs::read(&path).at(&path)
+/// Runs nvcc, and reads the file that it is to write.
+fn run(command: &mut Command, output: &Path) -> Result<Built> {
+    Ok(match judge(command.arg("-o").arg(output))? {
+        Ok(log) => Ok((fs::read(output).at(output)?, log)),
+        Err(log) => Err(log),
+    })
 }
 
 fn judge(command: &mut Command) -> Result<Verdict> {

@@ -15,9 +15,6 @@ use syn::{Attribute, Expr, ExprLit, Lit, Meta};
 
 pub(crate) use cfg::Cfg;
 
-use crate::compile::is_compiled;
-use crate::config::Config;
-
 #[derive(Default)]
 pub(crate) struct Found {
     pub(crate) units: Vec<Unit>,
@@ -32,21 +29,11 @@ pub(crate) fn modules(roots: &[PathBuf], cfg: &Cfg) -> Found {
     scanner.found
 }
 
-/// The units declared beside `unit` in `file`, if the build script has left `unit` to its macro.
-///
-/// Macros expand one at a time, so the first in a test or an example compiles for the whole file.
-pub fn neighbours(config: &Config, file: &Path, unit: &Unit) -> Vec<Unit> {
-    if is_compiled(config, unit) || file.extension().is_none_or(|extension| extension != "rs") {
-        return Vec::new();
-    }
-    let mut under_test = config.cfg.clone();
-    under_test.set("test", None);
-    let mut scans = [&config.cfg, &under_test].into_iter().map(|cfg| {
-        let mut scanner = Scanner { cfg, visited: None, found: Found::default() };
-        scanner.file(file, file);
-        scanner.found.units
-    });
-    scans.find(|units| units.contains(unit)).unwrap_or_default()
+/// The units declared in one file.
+pub(crate) fn file(path: &Path, cfg: &Cfg) -> Vec<Unit> {
+    let mut scanner = Scanner { cfg, visited: None, found: Found::default() };
+    scanner.file(path, path);
+    scanner.found.units
 }
 
 struct Scanner<'a> {

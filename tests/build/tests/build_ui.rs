@@ -2,7 +2,7 @@
 
 use std::env;
 
-/// trybuild's crate has no build script, so it borrows this one's `OUT_DIR`, or goes without.
+/// trybuild's crate has no build script, so it borrows this one's `OUT_DIR`.
 #[test]
 fn mistakes_are_explained() {
     // SAFETY: this is the program's only test, so no other thread reads the environment.
@@ -11,8 +11,4 @@ fn mistakes_are_explained() {
         env::set_var("OUT_DIR", env!("OUT_DIR"));
     }
     trybuild::TestCases::new().compile_fail("tests/ui/*.rs");
-
-    // SAFETY: as above.
-    unsafe { env::remove_var("OUT_DIR") };
-    trybuild::TestCases::new().compile_fail("tests/ui_without_build_script/*.rs");
 }

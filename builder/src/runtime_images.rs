@@ -7,12 +7,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::artifact::{Artifact, Gpu};
-use crate::cache::{to_json, write_atomically};
 use crate::compile::compile;
-use crate::config::{Config, Cuda, variable};
+use crate::config::{Config, Cuda};
 use crate::error::{Error, Result};
+use crate::files::{to_json, write_atomically};
 use crate::manifest::Manifest;
 use crate::scan;
+use crate::settings::variable;
 
 /// Follows from the `links` key of the runtime's manifest.
 const RUNTIME_ROOT: &str = "DEP_KERNSMITH_0_1_ROOT";
@@ -46,7 +47,7 @@ pub(crate) fn prepare(config: &Config) -> Result<()> {
             Gpu::Stale { reason, required: false } => {
                 println!("cargo::warning=kernsmith's own kernels get no GPU code: {reason}");
             }
-            _ => folders.push(artifact.folder),
+            _ => folders.extend(artifact.folder.file_name().map(PathBuf::from)),
         }
     }
     write_atomically(&config.out.join(LIST), &to_json(&folders)?)
@@ -56,5 +57,5 @@ pub(crate) fn prepare(config: &Config) -> Result<()> {
 pub fn lent_artifacts(config: &Config) -> Vec<Artifact> {
     let json = fs::read(config.out.join(LIST)).unwrap_or_default();
     let folders: Vec<PathBuf> = serde_json::from_slice(&json).unwrap_or_default();
-    folders.iter().filter_map(|folder| Artifact::load(folder)).collect()
+    folders.iter().filter_map(|folder| Artifact::load(&config.out.join(folder))).collect()
 }

@@ -11,7 +11,7 @@ const OPAQUE: &[&str] = &["-optf", "--options-file", "-forward-unknown", "--forw
 /// The starts of the host compiler's options that can lead it to a header.
 const HOST_SEARCHES: &[&str] = &["-I", "-i", "--include", "--imacros", "-Xpreprocessor", "@"];
 
-/// The folders in which nvcc looks for headers.
+/// The folders in which both compilers look for headers.
 pub(crate) fn folders(options: &[String]) -> Vec<&str> {
     values(options, FOLDERS)
 }
@@ -34,7 +34,7 @@ pub(crate) fn check(options: &[String]) -> Result<(), String> {
 }
 
 /// The user's options with one `-std`: theirs if it is newer than the headers need.
-pub(super) fn with_standard(options: &[String]) -> Vec<String> {
+pub(crate) fn with_standard(options: &[String]) -> Vec<String> {
     let mut standard = "c++17";
     let mut kept = Vec::new();
     let options = for_nvcc(options);

@@ -1,4 +1,0 @@
-#[kernsmith::elementwise("T x -> T y", "y = -x")]
-fn negate();
-
-fn main() {}
