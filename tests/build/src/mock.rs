@@ -41,7 +41,7 @@ impl WatchedCompiler {
     /// Makes `project` use it. The shell commands `first` run before each kernel is compiled.
     pub fn new(project: &Project, first: &str) -> Self {
         let script = format!(
-            r#"case "$*" in *kernel.cpp*) ;; *) exec c++ "$@";; esac
+            r#"case "$*" in *kernel.cpp*' -c '*) ;; *) exec c++ "$@";; esac
 printf '(' >>"$project/log"
 {first}
 c++ "$@"

@@ -3,7 +3,7 @@
 use std::fs;
 
 use kernsmith_build_tests::mock::WatchedCompiler;
-use kernsmith_build_tests::{Project, adder, main_calling, workspace};
+use kernsmith_build_tests::{Outcome, Project, adder, main_calling, workspace};
 
 #[test]
 fn only_an_edited_kernel_is_compiled_again_and_one_at_a_time_under_j1() {
@@ -114,13 +114,56 @@ fn a_header_saved_during_a_build_is_not_cached_under_its_old_text() {
 }
 
 #[test]
+fn a_second_project_finds_the_users_cache_and_runs_no_compiler() {
+    let (first, second) = (Project::new("first_user"), Project::new("second_user"));
+    let logged = r#"case "$*" in *kernel.cpp*) echo run >>"$project/log";; esac; exec c++ "$@""#;
+    let compiler = first.script("cxx", logged);
+    let kernel = r##"#[kernsmith::elementwise("i32 x -> i32 y", "y = AMOUNT", preamble = "#include \"amount.h\"")]
+        fn a();"##;
+    let runs = [&first, &second].map(|project| {
+        project.write("src/main.rs", kernel.to_owned() + &main_calling(&["a"]));
+        project.write("amount.h", "#define AMOUNT 3").set("CXX", &compiler);
+        let home = first.root.join("home");
+        project.set("KERNSMITH_CACHE_DIR", "").set("XDG_CACHE_HOME", &home);
+        let macros = format!("XDG_CACHE_HOME={home:?} exec \"$@\"");
+        let mut run = project.cargo("run");
+        run.env("RUSTC_WORKSPACE_WRAPPER", project.script("rustc", &macros));
+        assert_eq!(Outcome::of(&mut run, true).stdout, "[3]");
+        fs::read_to_string(first.root.join("log")).unwrap()
+    });
+    assert_eq!(runs[0], runs[1]);
+    assert_ne!(fs::read_dir(first.root.join("home/kernsmith")).unwrap().count(), 0);
+}
+
+#[test]
+fn a_build_survives_an_unusable_home_and_the_eviction_of_all_that_it_made() {
+    let project = Project::new("no_room");
+    project.write("src/main.rs", adder("a", 1) + &main_calling(&["a"]));
+    project.write("home", "a file, so that no folder can be made in it");
+    project.set("KERNSMITH_CACHE_DIR", "").set("XDG_CACHE_HOME", project.root.join("home"));
+    assert_eq!(project.succeeds("run").stdout, "[1]");
+
+    let error = project.set("KERNSMITH_CACHE_DIR", project.root.join("home/cache")).fails("build");
+    assert!(error.contains("KERNSMITH_CACHE_DIR="), "{error}");
+    let error = project.set("KERNSMITH_CACHE_SIZE", "plenty").fails("build");
+    assert!(error.contains("KERNSMITH_CACHE_SIZE=plenty: expected a size"), "{error}");
+
+    let cache = project.root.join("cache");
+    project.set("KERNSMITH_CACHE_DIR", &cache).set("KERNSMITH_CACHE_SIZE", "1 kb");
+    assert_eq!(project.succeeds("run").stdout, "[1]");
+    assert_eq!(fs::read_dir(cache).unwrap().count(), 0);
+}
+
+#[test]
 fn installing_a_missing_header_is_enough() {
     let project = Project::new("installed_header");
-    let compiler = WatchedCompiler::new(&project, r#"export CPATH="$project/system""#);
+    project.set("CXX", project.script("cxx", r#"CPATH="$project/system" exec c++ "$@""#));
     let kernel = r##"#[kernsmith::elementwise("i32 x -> i32 y", "y = AMOUNT", preamble = "#include <amount.h>")]
         fn a();"##;
     project.write("src/main.rs", kernel.to_owned() + &main_calling(&["a"]));
     assert!(project.fails("build").contains("amount.h"));
-    assert!(!compiler.cache.exists());
-    assert_eq!(project.write("system/amount.h", "#define AMOUNT 4").succeeds("run").stdout, "[4]");
+    for amount in [4, 5] {
+        project.write("system/amount.h", format!("#define AMOUNT {amount}"));
+        assert_eq!(project.succeeds("run").stdout, format!("[{amount}]"));
+    }
 }

@@ -76,6 +76,32 @@ fn a_library_under_strict_lints_may_rename_the_dependency_and_declare_in_every_t
 }
 
 #[test]
+fn a_package_without_a_build_script_declares_kernels_in_every_target() {
+    let project = Project::new("no_script");
+    std::fs::remove_file(project.root.join("build.rs")).unwrap();
+    project.manifest(&format!(
+        "[dependencies]\nkernsmith = {{ path = {:?} }}",
+        workspace().join("runtime")
+    ));
+    let doctest = r#"//! ```
+        //! #[kernsmith::elementwise("i32 x -> i32 y", "y = x + 2")]
+        //! fn b();
+        //! assert_eq!(no_script::a(&b(0).unwrap()).unwrap().item().unwrap(), 3);
+        //! ```
+    "#;
+    project.write("src/lib.rs", doctest.to_owned() + &adder("a", 1));
+    let kernel = r##"#[kernsmith::elementwise("i32 x -> i32 y", "y = AMOUNT", preamble = "#include \"amount.h\"")]
+        fn c();"##;
+    project.write("src/main.rs", kernel.to_owned() + &main_calling(&["no_script::a", "c"]));
+    for amount in [3, 4] {
+        project.write("amount.h", format!("#define AMOUNT {amount}"));
+        assert_eq!(project.succeeds("run").stdout, format!("[1, {amount}]"));
+    }
+    assert!(!project.was_compiled(&project.succeeds("build")));
+    assert!(project.succeeds("test --doc").stdout.contains("1 passed"));
+}
+
+#[test]
 fn an_editors_expansion_and_docs_rs_compile_nothing() {
     let project = Project::new("documented");
     let compiler = WatchedCompiler::new(&project, "");

@@ -33,10 +33,48 @@ fn without_a_gpu_the_default_is_a_cubin_for_each_generation_and_no_ptx() {
     }
     assert!(!members.contains(&"sm_86".to_owned()), "{members:?}");
 
+    project.set("KERNSMITH_ARCHS", "compute_80;9.0a").succeeds("build");
+    assert_eq!(fatbin::contents(&project.program()).concat(), ["sm_80", "sm_90"]);
+
     project.set("KERNSMITH_ARCHS", "90+ptx").succeeds("build");
     let mut members = fatbin::contents(&project.program()).concat();
     members.sort();
     assert_eq!(members, ["compute_90", "sm_90"]);
+}
+
+#[test]
+#[cfg_attr(not(nvcc), ignore = "needs nvcc")]
+fn one_pass_of_the_front_end_gives_each_generation_the_code_that_its_own_would() {
+    let project = project("one_pass");
+    let nvcc = option_env!("REAL_NVCC").unwrap_or_default();
+    let logged = format!(r#"echo "$*" >>"$project/log"; exec {nvcc:?} "$@""#);
+    project.set("KERNSMITH_NVCC", project.script("nvcc", &logged));
+    // A split run may number registers otherwise.
+    project.set("KERNSMITH_CACHE_DIR", project.root.join("cache")).set("NUM_JOBS", "1");
+    let cubins = |archs: &str| {
+        project.write("log", "").set("KERNSMITH_ARCHS", archs).succeeds("build");
+        let log = std::fs::read_to_string(project.root.join("log")).unwrap();
+        assert_eq!(log.matches("kernel.cu").count(), 1, "{log}");
+        fatbin::cubins(&project.program())
+    };
+    assert!(cubins("75,80,90") == ["75", "80", "90"].map(cubins).concat());
+}
+
+#[test]
+fn flags_in_the_environment_do_not_change_results() {
+    let project = Project::new("fast_math");
+    let program = r#"
+        #[kernsmith::elementwise("f32 x -> bool y", "y = isnan(x)")]
+        fn is_nan();
+        kernsmith::reduction! { fn max("f32 x -> f32 y", reduce = "a > b || a != a ? a : b"); }
+        fn main() -> kernsmith::Result<()> {
+            let x = kernsmith::Array::from_slice(&[1.0, f32::NAN, f32::INFINITY], [3])?;
+            print!("{:?} {}", is_nan(&x)?.to_vec()?, max(&x, ..)?.item()?);
+            Ok(())
+        }"#;
+    project.write("src/main.rs", program);
+    project.set("CXXFLAGS", "-ffast-math -Ofast -ffinite-math-only -Wall -Werror");
+    assert_eq!(project.succeeds("run").stdout, "[false, true, false] NaN");
 }
 
 #[test]
@@ -81,7 +119,7 @@ fn a_toolkit_newer_than_any_known_builds_for_what_it_lists() {
 #[test]
 fn a_demand_that_cannot_be_met_is_an_error() {
     let project = project("demands");
-    let error = project.set("KERNSMITH_REQUIRE_CUDA", "1").fails("build");
+    let error = project.set("KERNSMITH_REQUIRE_CUDA", "TRUE").fails("build");
     assert!(error.contains("KERNSMITH_REQUIRE_CUDA is set, but"), "{error}");
     let error = project.set("KERNSMITH_NVCC", "/no/such/nvcc").fails("build");
     assert!(error.contains("KERNSMITH_NVCC=/no/such/nvcc"), "{error}");
