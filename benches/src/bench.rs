@@ -6,7 +6,6 @@ use kernsmith::{Array, Explanation};
 use crate::contender::{Call, Contender};
 use crate::data::Value;
 use crate::record::{OURS, Outcome, PythonMethod, Record};
-use crate::rows::Row;
 use crate::timing::{self, Method, Sampler};
 use crate::workload::Workload;
 
@@ -25,21 +24,6 @@ pub struct Bench {
 }
 
 impl Bench {
-    /// Runs a row. Whatever goes wrong is part of its record, so that the other rows still run.
-    pub fn run(row: &Row, settings: Settings) -> Record {
-        let record = Record {
-            name: row.name.clone(),
-            title: row.title.clone(),
-            targets: row.targets.clone(),
-            ..Record::default()
-        };
-        let mut bench = Self { settings, record };
-        if let Err(error) = (row.run)(&mut bench) {
-            bench.outcome(OURS, Err(error));
-        }
-        bench.record
-    }
-
     /// `full`, or `small` under `--small`.
     pub fn size(&self, full: usize, small: usize) -> usize {
         if self.settings.small { small } else { full }

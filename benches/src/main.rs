@@ -6,11 +6,13 @@ mod data;
 mod kernels;
 mod options;
 mod peers;
+mod problem;
 mod record;
 mod report;
 mod rows;
 mod target;
 mod timing;
+mod verdict;
 mod workload;
 
 use std::process::ExitCode;
@@ -19,7 +21,6 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 use kernsmith::Device;
 
-use bench::Bench;
 use options::{Command, Options};
 use record::Run;
 
@@ -62,7 +63,7 @@ fn measure(options: &Options) -> Result<Run> {
         if options.verbose {
             eprintln!("{:6.2} s  {}", start.elapsed().as_secs_f64(), row.name);
         }
-        run.records.push(Bench::run(row, settings));
+        run.records.push(row.measure(settings));
     }
     eprintln!("{} rows in {:.1} s", rows.len(), start.elapsed().as_secs_f64());
 

@@ -133,7 +133,7 @@ impl Run {
     }
 
     pub fn save(&self, folder: &Path) -> Result<()> {
-        crate::report::write(&folder.join("bench.json"), &serde_json::to_string(self)?)
+        write(&folder.join("bench.json"), &serde_json::to_string(self)?)
     }
 
     /// Joins data files. Every record keeps its own run's peers, so its ratios stay true.
@@ -157,4 +157,11 @@ impl Run {
         }
         Ok(run)
     }
+}
+
+pub fn write(path: &Path, text: &str) -> Result<()> {
+    let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
+    folder
+        .and_then(|()| fs::write(path, text))
+        .with_context(|| format!("writing {}", path.display()))
 }

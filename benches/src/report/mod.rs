@@ -4,12 +4,11 @@ mod chart;
 mod table;
 
 use std::fs;
-use std::path::Path;
 
 use anyhow::{Context, Result};
 
 use crate::options::Options;
-use crate::record::Run;
+use crate::record::{Run, write};
 
 const BEGIN: &str = "<!-- begin: written by scripts/bench --docs -->\n";
 const END: &str = "<!-- end: written by scripts/bench --docs -->";
@@ -34,11 +33,4 @@ pub fn publish(run: &Run, options: &Options) -> Result<()> {
         write(&docs.join("performance.svg"), &chart)?;
     }
     Ok(())
-}
-
-pub fn write(path: &Path, text: &str) -> Result<()> {
-    let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
-    folder
-        .and_then(|()| fs::write(path, text))
-        .with_context(|| format!("writing {}", path.display()))
 }

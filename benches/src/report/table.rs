@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::record::{Outcome, Record, Run};
 use crate::rows::GROUPS;
-use crate::target::{Target, Verdict};
+use crate::target::Target;
+use crate::verdict::Verdict;
 
 struct Table<'a> {
     title: &'static str,

@@ -13,10 +13,11 @@ use crate::contender::Contender;
 use crate::kernels::{add, sum};
 use crate::peers::floor::{self, Floor, LEN};
 use crate::peers::{self, cub};
+use crate::problem::{self, Problem};
 use crate::record::{OURS, PythonMethod};
 use crate::target::{Measure, Target};
 use crate::timing::{self, CALLS, Method};
-use crate::workload::{self, Operand, Problem, Workload};
+use crate::workload::{Operand, Workload};
 
 const THREADS: usize = 8;
 
@@ -38,7 +39,7 @@ pub fn rows() -> Vec<Row> {
             let (x, y) = (Operand::contiguous(&[1024; 2]), Operand::permuted(&[1024; 2], &[1, 0]));
             let workload = bench.sized(&Workload::add(x, y));
             bench.python(&workload, PythonMethod::CallCost);
-            workload::race(bench, &workload, Method::CallCost)
+            problem::race(bench, &workload, Method::CallCost)
         }),
         Row::new("sum", "sum", |bench| flat_sum(bench, LEN))
             .target(of_floor().must(1.15).goal(1.02)),
@@ -62,7 +63,7 @@ fn small_add() -> Workload {
 
 fn first_call(bench: &mut Bench, workload: &Workload) -> Result<()> {
     bench.python(workload, PythonMethod::FirstCall);
-    workload::race(bench, workload, Method::FirstCall)?;
+    problem::race(bench, workload, Method::FirstCall)?;
     if bench.wants(floor::LOAD) {
         bench.outcome(floor::LOAD, Floor::first_call());
     }

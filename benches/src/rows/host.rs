@@ -11,9 +11,10 @@ use super::{Row, contraction};
 use crate::bench::Bench;
 use crate::contender::Contender;
 use crate::kernels::{add, sum};
+use crate::problem::{self, Problem};
 use crate::target::{Measure, Target};
 use crate::timing::Method;
-use crate::workload::{self, Operand, Problem, Workload};
+use crate::workload::{Operand, Workload};
 
 const PEER: &str = "ndarray";
 const LEN: usize = 1 << 26;
@@ -77,5 +78,5 @@ fn flat_sum(bench: &mut Bench) -> Result<()> {
 }
 
 fn matmul(bench: &mut Bench) -> Result<()> {
-    workload::race(bench, &bench.sized(&contraction::matmul([1024; 3])), Method::Wall)
+    problem::race(bench, &bench.sized(&contraction::matmul([1024; 3])), Method::Wall)
 }

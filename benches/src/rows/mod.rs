@@ -14,11 +14,12 @@ mod sweep;
 
 use anyhow::Result;
 
-use crate::bench::Bench;
-use crate::record::{PythonMethod, Record};
+use crate::bench::{Bench, Settings};
+use crate::problem;
+use crate::record::{OURS, PythonMethod, Record};
 use crate::target::Target;
 use crate::timing::Method;
-use crate::workload::{self, Workload};
+use crate::workload::Workload;
 
 /// The tables, in the order in which they run. First calls must come before any other.
 pub const GROUPS: &[Group] = &[
@@ -93,7 +94,7 @@ pub struct Row {
     pub name: String,
     pub title: String,
     pub targets: Vec<Target>,
-    pub run: Run,
+    run: Run,
 }
 
 impl Row {
@@ -104,7 +105,7 @@ impl Row {
     /// The throughput of `workload`, beside the native peers.
     pub fn native(name: &str, title: &str, workload: Workload) -> Self {
         Self::new(name, title, move |bench| {
-            workload::race(bench, &bench.sized(&workload), Method::Throughput)
+            problem::race(bench, &bench.sized(&workload), Method::Throughput)
         })
     }
 
@@ -113,13 +114,28 @@ impl Row {
         Self::new(name, title, move |bench| {
             let workload = bench.sized(&workload);
             bench.python(&workload, PythonMethod::Throughput);
-            workload::race(bench, &workload, Method::Throughput)
+            problem::race(bench, &workload, Method::Throughput)
         })
     }
 
     pub fn target(mut self, target: Target) -> Self {
         self.targets.push(target);
         self
+    }
+
+    /// Whatever goes wrong is part of the record, so that the other rows still run.
+    pub fn measure(&self, settings: Settings) -> Record {
+        let record = Record {
+            name: self.name.clone(),
+            title: self.title.clone(),
+            targets: self.targets.clone(),
+            ..Record::default()
+        };
+        let mut bench = Bench { settings, record };
+        if let Err(error) = (self.run)(&mut bench) {
+            bench.outcome(OURS, Err(error));
+        }
+        bench.record
     }
 }
 

@@ -1,7 +1,6 @@
 //! A computation as plain data, from which come our call, the reference and the Python peers' calls.
 
 mod operand;
-mod problem;
 mod reference;
 
 use std::fmt;
@@ -9,7 +8,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 pub use operand::Operand;
-pub use problem::{Problem, race};
+pub use reference::Expected;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

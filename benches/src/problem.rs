@@ -3,14 +3,13 @@
 use anyhow::{Result, bail};
 use kernsmith::{Array, Explanation, View, ViewMut, f16, s};
 
-use super::reference::Expected;
-use super::{Op, Type, Workload};
 use crate::bench::Bench;
 use crate::contender::Contender;
 use crate::data::{Random, Value};
 use crate::kernels::{add, argmax, l1_distance, min_plus, mul_sum, sum};
 use crate::peers;
 use crate::timing::Method;
+use crate::workload::{Expected, Op, Type, Workload};
 
 pub struct Problem<T: Random> {
     pub workload: Workload,
