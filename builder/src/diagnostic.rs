@@ -1,9 +1,14 @@
-//! Reads the errors out of what nvcc, GCC and Clang print.
+//! Reads the errors and warnings out of what nvcc, GCC and Clang print.
 
 /// The start of the file names that `#line` gives to a variant's parts.
 const VARIANT_PREFIX: &str = "ks-user/";
 
-/// One error of a C++ compiler.
+/// The warnings that are sure to be mistakes, as GCC, Clang and nvcc label them: a function without
+/// a `return`, and an expression without an effect.
+const WARNINGS: &[&str] =
+    &["[-Wreturn-type]", "[-Wunused-value]", "[-Wunused-comparison]", "#117-D", "#174-D", "#940-D"];
+
+/// One error or warning of a C++ compiler.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Diagnostic {
     /// The compiler's words.
@@ -76,15 +81,29 @@ impl Place {
 impl Diagnostic {
     /// The errors in a compiler's output.
     pub fn parse(log: &str) -> Vec<Self> {
+        Self::read(log, Self::error)
+    }
+
+    /// The warnings in a compiler's output that are worth showing.
+    pub fn parse_warnings(log: &str) -> Vec<Self> {
+        Self::read(log, Self::warning)
+    }
+
+    fn read(log: &str, heading: fn(&str) -> Option<Self>) -> Vec<Self> {
         let mut errors: Vec<Self> = Vec::new();
+        // Whether the lines belong to the last of `errors`.
+        let mut is_open = false;
         // GCC prints the instantiations before an error, once for all errors in the function.
         let mut context = Vec::new();
         let mut previous = "";
         for line in log.lines() {
-            let last = errors.last_mut();
-            if let Some(mut error) = Self::heading(line) {
+            let last = errors.last_mut().filter(|_| is_open);
+            if let Some(mut error) = heading(line) {
+                is_open = true;
                 error.places.extend_from_slice(&context);
                 errors.push(error);
+            } else if line.contains(": warning") && !line.starts_with(' ') {
+                is_open = false;
             } else if line.contains(": In ") || line.contains(": At global scope") {
                 context.clear();
             } else if let Some((place, _)) = line.split_once(":   required ") {
@@ -102,7 +121,15 @@ impl Diagnostic {
         signs.iter().any(|sign| self.message.contains(sign))
     }
 
-    fn heading(line: &str) -> Option<Self> {
+    fn warning(line: &str) -> Option<Self> {
+        let label = WARNINGS.iter().find(|&label| line.contains(label))?;
+        let (place, message) = line.split_once(": warning")?;
+        let places = vec![Place::parse(place).filter(|_| !line.starts_with(' '))?];
+        let message = message.replace(label, "");
+        Some(Self { message: without_variant_namespaces(message.trim_matches([' ', ':'])), places })
+    }
+
+    fn error(line: &str) -> Option<Self> {
         if let Some(tool) = ["ptxas", "nvcc"].into_iter().find(|tool| line.starts_with(tool)) {
             let (head, message) = line.split_once(" : ")?;
             let is_error = head.contains("error") || head.contains("fatal");

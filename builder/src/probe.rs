@@ -4,12 +4,13 @@
 use std::collections::BTreeSet;
 use std::fmt::Write as _;
 
+use kernsmith_abi::call::MAX_ELEMENT_BYTES;
 use serde::{Deserialize, Serialize};
 
 const MARKER: &[u8] = b"kernsmith facts:";
 
 /// The layout that C++ gives a struct.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct StructLayout {
     /// Its name in both languages.
     pub name: String,
@@ -19,6 +20,17 @@ pub struct StructLayout {
     pub align: usize,
     /// Its public data members.
     pub members: Vec<Member>,
+    /// The kind of number in each byte: `i`, `u`, `f`, or `b` for `bfloat16`. The letter is a
+    /// capital in a number's first byte, and `?` where it is not known.
+    pub numbers: String,
+}
+
+/// Two devices may spell the same bits differently.
+impl PartialEq for StructLayout {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.name, self.bytes, self.align, &self.members)
+            == (&other.name, other.bytes, other.align, &other.members)
+    }
 }
 
 /// A data member of a C++ struct.
@@ -95,12 +107,22 @@ impl Probe {
         }
         let mut source =
             format!("\n#ifdef KS_FACTS\n#line 1 \"ks-probe\"\n{}", include_str!("probe.cuh"));
-        for (index, name) in self.candidates.iter().enumerate().filter(|_| !self.structs.is_empty())
-        {
-            // A macro's name is no member's, and would not even parse as one.
+        let mut letters = String::new();
+        if !self.structs.is_empty() {
+            source += include_str!("probe_structs.cuh");
+            for (index, name) in self.candidates.iter().enumerate() {
+                // A macro's name is no member's, and would not even parse as one.
+                let _ = writeln!(
+                    source,
+                    "#ifdef {name}\nKS_NO_MEMBER({index})\n#else\nKS_MEMBER({index}, {name})\n#endif"
+                );
+            }
+            let members = (0..self.candidates.len()).map(|k| format!("ks_member_{k}<ks_struct>"));
             let _ = writeln!(
                 source,
-                "#ifdef {name}\nKS_NO_MEMBER({index})\n#else\nKS_MEMBER({index}, {name})\n#endif"
+                "template <class ks_struct> constexpr char ks_letter_in_members(unsigned ks_at) \
+                 {{ return ks_letter_among<{}>(ks_at); }}",
+                members.collect::<Vec<_>>().join(", "),
             );
         }
         let mut facts: Vec<_> =
@@ -112,6 +134,9 @@ impl Probe {
             );
             let ty = format!("ks_variant_{variant}::ks_is_{name}");
             facts.extend([format!("sizeof({ty})"), format!("alignof({ty})")]);
+            for at in (0..MAX_ELEMENT_BYTES).step_by(16) {
+                let _ = write!(letters, "\n  KS_LETTERS_16({ty}, {at}),");
+            }
             for index in 0..self.candidates.len() {
                 facts.extend(
                     ["offset", "bytes"].map(|fact| format!("ks_member_{index}<{ty}>::{fact}")),
@@ -120,7 +145,7 @@ impl Probe {
         }
         let marker: String = MARKER.iter().map(|byte| format!("{byte}, ")).collect();
         let facts: String = facts.iter().map(|fact| format!("\n  KS_FACT({fact}),")).collect();
-        source + &format!("KS_FACT_TABLE = {{{marker}{facts}\n}};\n#endif\n")
+        source + &format!("KS_FACT_TABLE = {{{marker}{letters}{facts}\n}};\n#endif\n")
     }
 
     /// Reads the answers out of an object file or a cubin.
@@ -129,15 +154,19 @@ impl Probe {
             return Some(Facts::default());
         }
         let start = object.windows(MARKER.len()).position(|window| window == MARKER)?;
-        let (words, _) = object[start + MARKER.len()..].as_chunks();
+        let (letters, words) = object[start + MARKER.len()..]
+            .split_at_checked(self.structs.len() * MAX_ELEMENT_BYTES)?;
+        let (words, _) = words.as_chunks();
         let mut words = words.iter().map(|&word| u32::from_le_bytes(word) as usize);
 
         let accumulator_bytes =
             self.accumulators.iter().map(|_| words.next()).collect::<Option<_>>()?;
         let mut structs = Vec::new();
-        for (_, name) in &self.structs {
+        for ((_, name), letters) in self.structs.iter().zip(letters.chunks(MAX_ELEMENT_BYTES)) {
             let (bytes, align) = (words.next()?, words.next()?);
-            let mut layout = StructLayout { name: name.clone(), bytes, align, members: Vec::new() };
+            let numbers = letters.iter().take(bytes).map(|&letter| char::from(letter)).collect();
+            let mut layout =
+                StructLayout { name: name.clone(), bytes, align, members: Vec::new(), numbers };
             for name in &self.candidates {
                 let member =
                     Member { name: name.clone(), offset: words.next()?, bytes: words.next()? };

@@ -40,7 +40,7 @@ impl MacroScope {
                 .iter()
                 .map(|path| format!("#include \"{path}\"\n"))
                 .collect(),
-            define: if own.is_empty() {
+            define: if own.is_empty() && pre_includes.is_empty() {
                 String::new()
             } else {
                 format!("#line 1 \"ks-options\"\n{}{hide}", lines(&own))

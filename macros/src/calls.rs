@@ -1,7 +1,7 @@
 //! The call forms of a generated kernel. Each gathers its arguments and calls the runtime.
 
 use kernsmith_abi::Role;
-use kernsmith_syntax::{Algorithm, FoldKind, Item, Param, Spec};
+use kernsmith_syntax::{Algorithm, FoldKind, Item, Param, ScalarCause, Spec};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
@@ -148,8 +148,17 @@ impl Calls<'_> {
             let ty = self.ty(param);
             match param.role {
                 Role::Scalar => {
-                    inputs.push(quote!(#name: #ty));
-                    args.push(quote!(#private::Arg::value(&#name)));
+                    match self.spec.analysis.implied_scalars.get(&param.name) {
+                        None => {
+                            inputs.push(quote!(#name: #ty));
+                            args.push(quote!(#private::Arg::value(&#name)));
+                        }
+                        Some(&cause) => {
+                            let bound = scalar_bound(cause);
+                            inputs.push(quote!(#name: impl #private::#bound<#ty>));
+                            args.push(quote!(#private::Arg::value(&#private::#bound::<#ty>::value(#name))));
+                        }
+                    }
                 }
                 Role::Input | Role::RawInput => {
                     let first_output = in_place.as_ref().filter(|_| param.role == Role::Input);
@@ -203,6 +212,17 @@ impl Calls<'_> {
 
     fn ty(&self, param: &Param) -> TokenStream {
         self.kernel.names.param_type(&param.ty, &self.spec.placeholders)
+    }
+}
+
+/// The trait whose error says why a parameter takes no array.
+fn scalar_bound(cause: ScalarCause) -> TokenStream {
+    match cause {
+        ScalarCause::LoopPrep => quote!(ScalarInLoopPrep),
+        ScalarCause::Reduce => quote!(ScalarInReduce),
+        ScalarCause::Post => quote!(ScalarInPost),
+        ScalarCause::Identity => quote!(ScalarInIdentity),
+        ScalarCause::NoSubscript => quote!(ScalarWithoutSubscript),
     }
 }
 

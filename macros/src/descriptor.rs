@@ -5,15 +5,14 @@
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use kernsmith_build::__private::{
-    Artifact, Config, Gpu, Host, Image, StructLayout, lent_artifacts,
-};
+use kernsmith_build::__private::{Artifact, Config, Gpu, Host, Image, lent_artifacts};
 use kernsmith_syntax::{Declaration, Item, Type, Unit};
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote, quote_spanned};
+use quote::{format_ident, quote};
 
 use crate::function::lints;
 use crate::names::Names;
+use crate::twins;
 
 const NOT_COMPILED: &str = "it was expanded for documentation, which compiles nothing";
 
@@ -77,7 +76,7 @@ pub(crate) fn emit(declaration: &Declaration, code: Option<&Code>, names: &Names
     let (traits, entries) = artifact.map_or((0, 0), |artifact| (artifact.traits, artifact.entries));
     let (image, host) = (image(artifact, private), host_code(code));
     let layouts = artifact.iter().flat_map(|artifact| &artifact.structs);
-    let layout_checks = layouts.map(|layout| layout_check(layout, declaration, names));
+    let layout_checks = layouts.map(|layout| twins::check(layout, declaration, names));
     let includes = artifact.iter().flat_map(|artifact| &artifact.includes);
     let record = artifact.map(|artifact| artifact.folder.join(Artifact::RECORD));
     let files = declaration
@@ -192,30 +191,6 @@ fn host_code(code: Option<&Code>) -> TokenStream {
                 end: ::core::primitive::i64,
             );)*
         }
-    }
-}
-
-fn layout_check(layout: &StructLayout, declaration: &Declaration, names: &Names) -> TokenStream {
-    let (StructLayout { name, bytes, align, members }, private) = (layout, &names.private);
-    let members = members.iter().map(|member| {
-        let (name, offset, bytes) = (&member.name, member.offset, member.bytes);
-        quote!(#private::Field { name: #name, offset: #offset, bytes: #bytes })
-    });
-    let ty = names.ty(&Type::Struct(name.clone()));
-    let fail = quote_spanned!(declaration.origins.structs[name]=> ::core::panic!("{}", difference.as_str()));
-    let difference = format_ident!("difference", span = declaration.origins.structs[name]);
-    quote! {
-        const _: () = {
-            let layout = #private::StructLayout {
-                name: #name,
-                bytes: #bytes,
-                align: #align,
-                members: &[#(#members),*],
-            };
-            if let ::core::option::Option::Some(#difference) = layout.difference::<#ty>() {
-                #fail
-            }
-        };
     }
 }
 

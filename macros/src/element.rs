@@ -34,6 +34,11 @@ pub(crate) fn derive(item: TokenStream) -> syn::Result<TokenStream> {
             bytes: ::core::mem::size_of::<#ty>(),
         })
     });
+    let numbers = types.iter().map(|ty| {
+        let element = without_arrays(ty);
+        let letters = quote_spanned!(element.span()=> <#element as #krate::Element>::NUMBERS);
+        quote!((::core::mem::size_of::<#ty>(), #letters))
+    });
     let field_checks = types.iter().map(|ty| {
         let element = without_arrays(ty);
         let message = "a kernel may store any bits in a field, so none can be `bool`: use `u8`";
@@ -56,6 +61,8 @@ pub(crate) fn derive(item: TokenStream) -> syn::Result<TokenStream> {
             // The checks above are the trait's conditions.
             unsafe impl #krate::Element for #name {
                 const FIELDS: &'static [#private::Field] = &[#(#fields),*];
+                const NUMBERS: &'static [::core::primitive::u8] =
+                    &#private::struct_numbers::<{ ::core::mem::size_of::<#name>() }>(&[#(#numbers),*]);
             }
         };
     })

@@ -68,12 +68,15 @@ impl Kernel<'_> {
             let types = types.iter().map(|ty| self.names.ty(ty));
             quote!(<Self as #krate::Compiled<(#(#types,)*)>>::variant())
         });
+        let decided = self.decided_impls();
         quote! {
             #function
 
             #struct_docs
             #lints
             #vis struct #name {}
+
+            #decided
 
             #lints
             impl #name {
@@ -91,13 +94,14 @@ impl Kernel<'_> {
         let Form { is_unsafe, params, returns, body } = form;
         let (kernel, krate, bound) = (&self.item.name, &self.names.krate, self.bound());
         let generics = self.placeholders.iter().map(|name| generic(name));
+        let decided = self.decided_bound();
         let unsafety = is_unsafe.then(|| quote!(unsafe));
         quote! {
             #[inline]
             #vis #unsafety fn #name<#(#generics: #krate::Element),*>(#(#params),*)
                 -> #krate::Result<#returns>
             where
-                #kernel: #bound,
+                #kernel: #bound #decided,
             {
                 #body
             }

@@ -7,9 +7,11 @@ mod descriptor;
 mod element;
 mod expand;
 mod function;
+mod inference;
 mod names;
 mod raw;
 mod report;
+mod twins;
 
 use kernsmith_syntax::{BlockMacro, FoldKind};
 use proc_macro::TokenStream;

@@ -23,6 +23,10 @@ pub unsafe trait Element: Copy + Send + Sync + 'static {
     #[doc(hidden)]
     const FIELDS: &'static [Field] = &[];
 
+    /// The kind of number in each byte, repeated to fill the type.
+    #[doc(hidden)]
+    const NUMBERS: &'static [u8] = b"?";
+
     /// Whether every bit pattern is a value without the help of `normalize`.
     #[doc(hidden)]
     const ANY_BITS: bool = true;
@@ -42,10 +46,15 @@ unsafe impl Element for bool {
 }
 
 macro_rules! numbers {
-    ($($number:ty),*) => {$(
+    ($($number:ty: $letters:literal),*) => {$(
         // SAFETY: numbers have no padding and no invalid values.
-        unsafe impl Element for $number {}
+        unsafe impl Element for $number {
+            const NUMBERS: &'static [u8] = $letters;
+        }
     )*};
 }
 
-numbers!(i8, i16, i32, i64, u8, u16, u32, u64, f16, bf16, f32, f64, Complex<f32>, Complex<f64>);
+numbers!(i8: b"I", i16: b"Ii", i32: b"Iiii", i64: b"Iiiiiiii");
+numbers!(u8: b"U", u16: b"Uu", u32: b"Uuuu", u64: b"Uuuuuuuu");
+numbers!(f16: b"Ff", bf16: b"Bb", f32: b"Ffff", f64: b"Ffffffff");
+numbers!(Complex<f32>: b"Ffff", Complex<f64>: b"Ffffffff");

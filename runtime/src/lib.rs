@@ -52,6 +52,7 @@ mod plan;
 mod process;
 mod stream;
 mod struct_layout;
+mod struct_numbers;
 
 pub use half::{bf16, f16};
 pub use num_complex::Complex;

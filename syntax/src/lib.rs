@@ -26,7 +26,7 @@ mod tokens;
 mod type_name;
 mod types;
 
-pub use analysis::{Analysis, Cost, PreludePart, TypeDeclaration, is_supplied_header};
+pub use analysis::{Analysis, Cost, PreludePart, ScalarCause, TypeDeclaration, is_supplied_header};
 pub use combinations::MAX_COMBINATIONS;
 pub use declaration::{BlockMacro, Declaration, Origins, Unit, parse_block, parse_elementwise};
 pub use item::Item;

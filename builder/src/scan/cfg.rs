@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use proc_macro2::{TokenStream, TokenTree};
+use cargo_platform::CfgExpr;
 use serde::{Deserialize, Serialize};
 use syn::{Attribute, Meta};
 
@@ -37,34 +37,39 @@ impl Cfg {
     /// Whether every `cfg` among `attrs` holds.
     pub(super) fn allows(&self, attrs: &[Attribute]) -> bool {
         attrs.iter().all(|attr| match &attr.meta {
-            Meta::List(list) if list.path.is_ident("cfg") => self.all(list.tokens.clone()),
+            Meta::List(list) if list.path.is_ident("cfg") => {
+                let predicate = format!("all({})", list.tokens).parse::<CfgExpr>();
+                predicate.is_ok_and(|predicate| predicate.matches(&self.options()))
+            }
             _ => true,
         })
     }
 
-    fn all(&self, predicates: TokenStream) -> bool {
-        self.each(predicates).into_iter().all(|holds| holds)
+    fn options(&self) -> Vec<cargo_platform::Cfg> {
+        let spellings = self.0.iter().map(|(name, value)| match value {
+            Some(value) => format!("{name} = \"{value}\""),
+            None => name.clone(),
+        });
+        spellings.filter_map(|option| option.parse().ok()).collect()
     }
+}
 
-    fn each(&self, predicates: TokenStream) -> Vec<bool> {
-        let tokens: Vec<_> = predicates.into_iter().collect();
-        let is_comma =
-            |token: &_| matches!(token, TokenTree::Punct(punct) if punct.as_char() == ',');
-        tokens
-            .split(is_comma)
-            .filter(|piece| !piece.is_empty())
-            .map(|piece| self.holds(piece))
-            .collect()
-    }
+#[cfg(test)]
+mod tests {
+    use syn::parse::Parser as _;
 
-    fn holds(&self, predicate: &[TokenTree]) -> bool {
-        let name = predicate[0].to_string();
-        match (name.as_str(), &predicate[1..]) {
-            ("all", [TokenTree::Group(group)]) => self.all(group.stream()),
-            ("any", [TokenTree::Group(group)]) => self.each(group.stream()).contains(&true),
-            ("not", [TokenTree::Group(group)]) => !self.all(group.stream()),
-            (_, [_, value]) => self.has(&name, Some(value.to_string().trim_matches('"'))),
-            _ => name == "true" || self.has(&name, None),
-        }
+    use super::*;
+
+    #[test]
+    fn predicates_are_read_as_rustc_reads_them() {
+        let mut cfg = Cfg::default();
+        cfg.set("unix", None);
+        cfg.set("feature", Some("small-ints"));
+        let holds = |predicate| {
+            cfg.allows(&Attribute::parse_outer.parse_str(&format!("#[cfg({predicate})]")).unwrap())
+        };
+        assert!(holds("all(unix, feature = \"small-ints\",),") && holds("not(any())"));
+        assert!(holds("true") && holds("r#unix"));
+        assert!(!holds("feature") && !holds("any(test, not(unix))") && !holds("= ="));
     }
 }

@@ -8,6 +8,7 @@ use kernsmith_build::__private::{Diagnostic, Place};
 use kernsmith_syntax::{Declaration, ParamType, Text, Unit};
 use proc_macro2::Span;
 
+use super::hints::hints;
 use crate::function::{spell_tuple, spell_types};
 
 const MAX_LISTED_TYPES: usize = 8;
@@ -54,14 +55,10 @@ impl Finding {
             Some(place) => {
                 (first_of(&["file", "source", "preamble"]), Excerpt::of_file(root, place))
             }
-            None => (first_of(&["body"]), None),
+            None => (faulty_option(error, declaration).or(first_of(&["body"])), None),
         };
         notes.extend(types_note(&declaration.unit, variants));
-        if error.message.contains("RawArray") {
-            notes.push(
-                "help: a `raw` parameter is an array: subscript it, or make it `scalar`".to_owned(),
-            );
-        }
+        notes.extend(hints(&error.message, &declaration.unit));
         Self {
             span: span.unwrap_or(declaration.items[0].name.span()),
             message: in_users_terms(&error.message, &declaration.unit),
@@ -73,6 +70,18 @@ impl Finding {
     pub(super) fn line(&self) -> Option<&str> {
         self.excerpt.as_ref().map(|excerpt| excerpt.text.as_str())
     }
+}
+
+/// Where the option was written that an error outside the user's code is about.
+fn faulty_option(error: &Diagnostic, declaration: &Declaration) -> Option<Span> {
+    let (options, spans) = (declaration.unit.options(), &declaration.origins.options);
+    let quoted = error.message.split(['\'', '"']).skip(1).step_by(2);
+    let mut words = quoted.map(|word| word.trim_start_matches('-')).filter(|word| !word.is_empty());
+    let is_about_options = error.places.first().is_none_or(|place| place.file == "ks-options");
+    let named = words.find_map(|word| options.iter().position(|option| option.contains(word)));
+    // ptxas gives no place for a fault in the code either.
+    let first = (!error.message.starts_with("ptxas")).then_some(0);
+    spans.get(named.or(first).filter(|_| is_about_options)?).copied()
 }
 
 /// Replaces the names that the templates give to the parameters' types.

@@ -4,23 +4,38 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use kernsmith_build::__private::{Diagnostic, Place};
-use kernsmith_syntax::Declaration;
+use kernsmith_syntax::{Declaration, Type, TypeDeclaration, Unit};
 
 use super::finding::{ASSERTION, Finding};
+use super::hints::placeholder_is_no_struct;
 
 /// Later errors of a C++ compiler mostly follow from earlier ones.
 const MAX_FINDINGS: usize = 8;
 
 /// The distinct errors in a compiler's output; at least one.
 pub(super) fn gather(log: &str, declaration: &Declaration, root: &Path) -> Vec<Finding> {
-    if let Some(finding) = unbalanced_bracket(declaration) {
-        return vec![finding];
+    match unbalanced_bracket(declaration).or_else(|| struct_of_one_letter(declaration)) {
+        Some(finding) => vec![finding],
+        None => distinct(without_follow_ups(Diagnostic::parse(log)), declaration, root),
     }
-    let diagnostics = without_follow_ups(Diagnostic::parse(log));
-    let is_users = |place: &&Place| match place.variant {
+}
+
+/// The distinct warnings that arose in the user's code.
+pub(super) fn gather_warnings(log: &str, declaration: &Declaration, root: &Path) -> Vec<Finding> {
+    let mut warnings = Diagnostic::parse_warnings(log);
+    warnings.retain(|warning| is_users(&warning.places[0], declaration, root));
+    distinct(warnings, declaration, root)
+}
+
+fn is_users(place: &Place, declaration: &Declaration, root: &Path) -> bool {
+    match place.variant {
         Some(_) => declaration.origins.fragments.contains_key(&place.file),
         None => Path::new(&place.file).is_relative() && root.join(&place.file).is_file(),
-    };
+    }
+}
+
+fn distinct(diagnostics: Vec<Diagnostic>, declaration: &Declaration, root: &Path) -> Vec<Finding> {
+    let is_users = |place: &&Place| is_users(place, declaration, root);
     let any_placed =
         diagnostics.iter().any(|error| error.places.iter().any(|place| is_users(&place)));
 
@@ -86,6 +101,17 @@ fn unbalanced_bracket(declaration: &Declaration) -> Option<Finding> {
         _ => format!("a `{bracket}` closes nothing in `{key}`"),
     };
     Some(Finding::plain(declaration.origins.fragments.get(key)?.span, message))
+}
+
+/// The struct collides with the placeholder's typedef, and every use of it is an error too.
+fn struct_of_one_letter(declaration: &Declaration) -> Option<Finding> {
+    let Unit::Generated(spec) = &declaration.unit else { return None };
+    let (_, name) = spec.placeholders.iter().enumerate().find(|&(column, name)| {
+        matches!(spec.analysis.declared_types.get(name), Some(TypeDeclaration::Class(_)))
+            && spec.combinations.iter().any(|types| types[column] != Type::Struct(name.clone()))
+    })?;
+    let span = declaration.origins.fragments.get("preamble")?.span;
+    Some(Finding::plain(span, placeholder_is_no_struct(name)))
 }
 
 /// Whether a place is in a raw unit's source, which belongs to no one variant.

@@ -2,17 +2,18 @@
 
 mod finding;
 mod gather;
+mod hints;
+mod warnings;
 
 use std::path::Path;
 
 use kernsmith_build::__private::{Artifact, Gpu, Host};
 use kernsmith_syntax::{Declaration, cpp};
-use proc_macro2::{Ident, Span, TokenStream};
-use quote::quote;
+use proc_macro2::TokenStream;
 
 use self::finding::Finding;
 use self::gather::gather;
-use crate::function::lints;
+use self::warnings::warning;
 
 /// The starts of names and headers that only nvcc has.
 const GPU_NAMES: &[&str] = &[
@@ -56,7 +57,8 @@ pub(crate) fn examine(declaration: &Declaration, artifact: &Artifact, root: &Pat
         }
         Gpu::Stale { reason, required: false } => {
             let note = format!("this kernel gets no GPU code: there is no nvcc, and {reason}");
-            report.tokens = warning("stale_image", item.name.span(), &note, declaration);
+            report.tokens =
+                warning("stale_image", &Finding::plain(item.name.span(), note), declaration);
         }
         Gpu::Image(_) | Gpu::Absent => {}
     }
@@ -73,10 +75,15 @@ pub(crate) fn examine(declaration: &Declaration, artifact: &Artifact, root: &Pat
             };
             let note =
                 format!("this kernel runs only on a GPU, as the host compiler refuses it: {cause}");
-            report.tokens.extend(warning("gpu_only", cause.span, &note, declaration));
+            report.tokens.extend(warning(
+                "gpu_only",
+                &Finding::plain(cause.span, note),
+                declaration,
+            ));
             report.host_error = cause.to_string();
         }
     }
+    report.tokens.extend(warnings::of_code("", declaration, root));
     report
 }
 
@@ -104,17 +111,4 @@ fn needs_gpu(finding: &Finding) -> bool {
     line.iter().any(|word| matches!(*word, "asm" | "__asm" | "__asm__"))
         || complaint.contains("'asm'")
         || is_about_a_name && words.any(|word| GPU_NAMES.iter().any(|name| word.starts_with(name)))
-}
-
-/// Stable Rust lets a macro warn only by using something deprecated.
-fn warning(name: &str, span: Span, note: &str, declaration: &Declaration) -> TokenStream {
-    let (name, lints) = (Ident::new(name, span), lints(&declaration.items[0].attrs));
-    quote! {
-        #lints
-        const _: () = {
-            #[deprecated(note = #note)]
-            const #name: () = ();
-            #name
-        };
-    }
 }

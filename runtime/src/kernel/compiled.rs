@@ -30,9 +30,16 @@ use super::Variant;
 #[diagnostic::on_unimplemented(
     message = "the kernel `{Self}` was not compiled for the types `{Types}`",
     label = "there is no code for these types, and none is promoted to another",
-    note = "add them to `types(..)` in the declaration of `{Self}`, or convert the arguments"
+    note = "add them to `types(..)` in the declaration of `{Self}`, or convert the arguments",
+    note = "in a generic function, add the bound `where {Self}: kernsmith::Compiled<{Types}>`"
 )]
-pub unsafe trait Compiled<Types> {
+pub unsafe trait Compiled<Types>: Decided<Types> {
     #[doc(hidden)]
     fn variant() -> &'static Variant;
 }
+
+/// Follows from [`Compiled`]. Its impls help rustc to infer a result's type from its inputs'.
+pub trait Decided<Types> {}
+
+/// Says which impl of [`Decided`] is the one for `Types`.
+pub trait UnderRule<const RULE: usize, Types> {}

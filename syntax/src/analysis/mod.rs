@@ -64,8 +64,8 @@ pub struct Analysis {
     /// whether a name is one.
     pub member_names: BTreeSet<String>,
 
-    /// Each plain input that was made a scalar, and the key of the fragment that made it one.
-    pub implied_scalars: BTreeMap<String, &'static str>,
+    /// Each input that the code, and not the signature, makes a scalar.
+    pub implied_scalars: BTreeMap<String, ScalarCause>,
     /// Each plain input whose address is used as if it were in the array, and the fragment's key.
     pub addressed_inputs: BTreeMap<String, &'static str>,
     /// The first bracket without a partner, and its fragment's key.
@@ -88,6 +88,21 @@ pub enum Cost {
     Light,
     /// Long, or with loops: one copy.
     Heavy,
+}
+
+/// Why an input that is not declared `scalar` is one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ScalarCause {
+    /// `loop_prep` names it.
+    LoopPrep,
+    /// `reduce` names it.
+    Reduce,
+    /// `post` names it.
+    Post,
+    /// `identity` names it.
+    Identity,
+    /// It is `raw`, but the code computes with it and never subscripts it.
+    NoSubscript,
 }
 
 /// How a preamble declares a type's name.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use kernsmith_abi::Role;
 
+use super::ScalarCause;
 use super::scan::Fragment;
 use crate::{Param, cpp};
 
@@ -46,40 +47,48 @@ fn mentions<'a>(tokens: &'a [&'a str], name: &'a str) -> impl Iterator<Item = Me
 }
 
 /// The keys of the fragments that run outside any one element, and the names that each binds.
-const OUTSIDE_ELEMENTS: [(&str, &[&str]); 4] =
-    [("loop_prep", &[]), ("reduce", &["a", "b"]), ("post", &["a"]), ("identity", &[])];
+const OUTSIDE_ELEMENTS: [(&str, &[&str], ScalarCause); 4] = [
+    ("loop_prep", &[], ScalarCause::LoopPrep),
+    ("reduce", &["a", "b"], ScalarCause::Reduce),
+    ("post", &["a"], ScalarCause::Post),
+    ("identity", &[], ScalarCause::Identity),
+];
 
-/// Makes a scalar of each plain input that is named outside any one element, and says where.
-pub(super) fn take_named_as_scalars(
+/// Makes scalars of the inputs that are used as such, and says why. `code` has the tokens of the
+/// fragments that see the parameters, and `macros` those of the macros.
+pub(super) fn take_as_scalars(
     params: &mut [Param],
     fragments: &[Fragment],
-) -> BTreeMap<String, &'static str> {
+    code: &[&str],
+    macros: &[&str],
+) -> BTreeMap<String, ScalarCause> {
     let mut taken = BTreeMap::new();
-    for param in params.iter_mut().filter(|param| param.role == Role::Input) {
-        let name = &param.name[..];
-        let names_it = |Fragment { key, tokens }: &&Fragment| {
-            OUTSIDE_ELEMENTS.iter().any(|(outside, bound)| outside == key && !bound.contains(&name))
-                && mentions(tokens, name).next().is_some_and(|first| !first.declares())
+    for param in params {
+        let cause = match param.role {
+            Role::Input => named_outside_elements(&param.name, fragments),
+            Role::RawInput => {
+                is_number(&param.name, code, macros).then_some(ScalarCause::NoSubscript)
+            }
+            _ => None,
         };
-        if let Some(fragment) = fragments.iter().find(names_it) {
-            taken.insert(param.name.clone(), fragment.key);
+        if let Some(cause) = cause {
+            taken.insert(param.name.clone(), cause);
             param.role = Role::Scalar;
         }
     }
     taken
 }
 
-/// Makes a scalar of each raw input that `code` computes with and never subscripts.
-pub(super) fn take_raw_values_as_scalars(params: &mut [Param], code: &[&str], preamble: &[&str]) {
-    // The preamble's functions have parameters of their own, but its macros see the kernel's.
-    let macros = if preamble.contains(&"define") { preamble } else { &[] };
-    for param in params.iter_mut().filter(|param| param.role == Role::RawInput) {
-        let name = &param.name;
-        let is_array = mentions(code, name)
-            .chain(mentions(macros, name))
-            .any(|mention| matches!(mention.next, "[" | "."));
-        if !is_array && mentions(code, name).any(|mention| mention.is_operand()) {
-            param.role = Role::Scalar;
-        }
-    }
+fn named_outside_elements(name: &str, fragments: &[Fragment]) -> Option<ScalarCause> {
+    fragments.iter().find_map(|Fragment { key, tokens }| {
+        let &(_, bound, cause) = OUTSIDE_ELEMENTS.iter().find(|(outside, ..)| outside == key)?;
+        let is_named = mentions(tokens, name).next().is_some_and(|first| !first.declares());
+        (is_named && !bound.contains(&name)).then_some(cause)
+    })
+}
+
+fn is_number(name: &str, code: &[&str], macros: &[&str]) -> bool {
+    let mut all = mentions(code, name).chain(mentions(macros, name));
+    !all.any(|mention| matches!(mention.next, "[" | "."))
+        && mentions(code, name).any(|mention| mention.is_operand())
 }

@@ -40,8 +40,7 @@ pub(crate) fn analyse(
     let scan = Scan::new(&texts, options);
     let preamble = scan.tokens(|key| key == "preamble");
     let own = scan.tokens(|key| !matches!(key, "preamble" | "options" | "reduce_type"));
-    let implied_scalars = roles::take_named_as_scalars(params, &scan.fragments);
-    roles::take_raw_values_as_scalars(params, &own, &preamble);
+    let implied_scalars = roles::take_as_scalars(params, &scan.fragments, &own, &scan.macros);
 
     let has_unseen_header = !scan.includes.iter().copied().all(headers::is_known);
     let opaque = has_unseen_header || scan.pastes();
@@ -215,8 +214,10 @@ impl<'a> Scan<'a> {
 
 fn declared_types(preamble: &[&str]) -> BTreeMap<String, TypeDeclaration> {
     let mut declared = BTreeMap::new();
-    for pair in preamble.windows(2) {
-        let class = ["struct", "class", "union"].into_iter().find(|&key| key == pair[0]);
+    for (at, pair) in preamble.windows(2).enumerate() {
+        let is_template_parameter = matches!(preamble[..at], [.., "<" | ","]);
+        let mut keys = ["struct", "class", "union"].into_iter();
+        let class = keys.find(|&key| key == pair[0] && !is_template_parameter);
         match (class, pair) {
             (Some(key), [_, name]) => {
                 declared.insert((*name).to_owned(), TypeDeclaration::Class(key));

@@ -4,6 +4,7 @@ mod atomics;
 mod bodies;
 mod complex;
 mod folds;
+mod generics;
 mod halves;
 mod hidden_names;
 mod math;
