@@ -142,7 +142,7 @@ fn naming(unit: &Unit) -> impl Fn(Error) -> Error {
 }
 
 /// Whether `unit` has its artifact already.
-pub(crate) fn is_compiled(config: &Config, unit: &Unit) -> bool {
+pub fn is_compiled(config: &Config, unit: &Unit) -> bool {
     locate(config, unit).is_ok_and(|(folder, _)| folder.join(Artifact::RECORD).exists())
 }
 

@@ -120,6 +120,13 @@ impl Config {
         (config.version == VERSION).then(|| config.at(root, out))
     }
 
+    /// Whether the target has the `cfg` option `name`, or `name = "value"`.
+    ///
+    /// Features are left out: without a build script, those known here are not the package's.
+    pub fn target_has(&self, name: &str, value: Option<&str>) -> bool {
+        name != "feature" && self.cfg.has(name, value)
+    }
+
     /// Fills in the paths that are not saved.
     pub(crate) fn at(mut self, root: &Path, out: &Path) -> Self {
         // `out` is in `<target>/<profile>/build`, and the profiles share one cache.

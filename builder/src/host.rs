@@ -33,7 +33,6 @@ const FLAGS: &[&str] = &[
     "-fno-math-errno",
     "-fno-strict-aliasing",
     "-fwrapv",
-    "-ffp-contract=fast",
     "-fvisibility=hidden",
     // The probe reads the object file, which must therefore hold machine code.
     "-fno-lto",
@@ -198,7 +197,10 @@ impl HostCompiler {
 
     fn unit_flags<'a>(&self, source: &Source<'a>) -> Vec<&'a str> {
         let folders = options::folders(source.unit.options()).into_iter();
-        let flags = FLAGS.iter().copied().chain(source.shortcut(&self.flags()));
+        let fuses = options::fuses(source.unit.options());
+        let contraction = if fuses { "-ffp-contract=fast" } else { "-ffp-contract=off" };
+        let flags =
+            FLAGS.iter().copied().chain([contraction]).chain(source.shortcut(&self.flags()));
         flags.chain(folders.flat_map(|folder| ["-I", folder])).collect()
     }
 

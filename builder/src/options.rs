@@ -16,6 +16,11 @@ pub(crate) fn folders(options: &[String]) -> Vec<&str> {
     values(options, FOLDERS)
 }
 
+/// Whether a multiply and an add may be fused, which the host follows too. The last word stands.
+pub(crate) fn fuses(options: &[String]) -> bool {
+    values(options, &["-fmad", "--fmad"]).last() != Some(&"false")
+}
+
 /// Refuses an option that could bring in a file which no edit would rebuild.
 pub(crate) fn check(options: &[String]) -> Result<(), String> {
     let starts =
@@ -71,6 +76,14 @@ mod tests {
         assert_eq!(folders(&options), ["a", "b", "c", "d", "e", "f", "g", "h"]);
         assert_eq!(pre_included(&options), ["x.h", "y.h", "z.h"]);
         assert_eq!(check(&options), Ok(()));
+    }
+
+    #[test]
+    fn fusing_is_forbidden_in_every_spelling() {
+        for options in ["--fmad=false", "-fmad=false", "--use_fast_math --fmad false"] {
+            assert!(!fuses(&split(options)), "{options}");
+        }
+        assert!(fuses(&split("-fmad=false -fmad=true")) && fuses(&[]));
     }
 
     #[test]

@@ -4,9 +4,10 @@ use std::io::Write;
 
 use kernsmith::__private::{broken_driver, cubin_serves};
 use kernsmith::Device;
-use kernsmith_build::__private::{Discovery, HostCompiler, Nvcc};
+use kernsmith_build::__private::{Cache, Discovery, HostCompiler, Nvcc};
 
 use crate::Result;
+use crate::packages::Packages;
 
 #[derive(Default)]
 struct Report {
@@ -20,12 +21,11 @@ pub(crate) fn report(out: &mut dyn Write) -> Result<()> {
     let gpus = report.gpus();
     report.check("device", Device::current().map(|device| device.to_string()));
     report.check("C++", HostCompiler::for_triple(env!("TARGET")).map(|compiler| compiler.version));
+    let cache = Cache::from_settings();
+    report.check("cache", cache.map(|cache| crate::cache::describe(&cache)));
     match Discovery::run() {
         Ok(Discovery::Found(nvcc)) => report.toolkit(&nvcc, &gpus),
-        Ok(absent) if gpus.is_empty() => report.fact("toolkit", absent),
-        Ok(absent) => {
-            report.check("toolkit", Err(format!("kernels would get no GPU code: {absent}")))
-        }
+        Ok(absent) => report.no_toolkit(&absent, &gpus),
         Err(error) => report.check("toolkit", Err(error)),
     }
 
@@ -80,6 +80,22 @@ impl Report {
             );
         }
         gpus
+    }
+
+    fn no_toolkit(&mut self, absent: &Discovery, gpus: &[Device]) {
+        let mut text = absent.to_string();
+        let crates = Packages::here().map(|packages| packages.without_images()).unwrap_or_default();
+        if !crates.is_empty() {
+            text += &format!(
+                "\nKernels in these crates are built without GPU code: {}. Build again once there \
+                 is an nvcc.",
+                crates.join(", ")
+            );
+        }
+        match gpus {
+            [] => self.fact("toolkit", text),
+            _ => self.check("toolkit", Err(format!("kernels would get no GPU code: {text}"))),
+        }
     }
 
     fn toolkit(&mut self, nvcc: &Nvcc, gpus: &[Device]) {

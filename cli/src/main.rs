@@ -1,7 +1,9 @@
-//! `cargo kernsmith`: checks a machine's set-up, and shows what kernels compile to.
+//! `cargo kernsmith`: checks a machine's set-up, shows what kernels compile to, and tends their cache.
 
 mod artifacts;
+mod cache;
 mod doctor;
+mod packages;
 mod resources;
 mod show;
 
@@ -13,6 +15,8 @@ use kernsmith_build::__private::Artifact;
 const USAGE: &str = "\
 Usage:
   cargo kernsmith doctor                      the driver, GPUs and compilers, and what to fix
+  cargo kernsmith cache                       where compiled kernels are kept, and their size
+  cargo kernsmith cache clear                 removes them
   cargo kernsmith show                        this package's kernels and their images
   cargo kernsmith show KERNEL                 each entry point's registers and memory
   cargo kernsmith show KERNEL --source        the CUDA C++ that nvcc compiled
@@ -44,6 +48,8 @@ fn run(args: &[&str], out: &mut dyn Write) -> Result<()> {
     match *own {
         [] | ["help" | "--help" | "-h"] => Ok(writeln!(out, "{USAGE}")?),
         ["doctor"] => doctor::report(out),
+        ["cache"] => cache::show(out),
+        ["cache", "clear" | "clean" | "--clear"] => cache::clear(out),
         ["show"] => show::summary(&artifacts::of_package(for_cargo)?, out),
         ["show", name] if !name.starts_with('-') => show::entry_points(&named(name)?, out),
         ["show", name, "--source"] => show::file(&named(name)?, Artifact::CUDA_SOURCE, out),

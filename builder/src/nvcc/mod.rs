@@ -117,7 +117,7 @@ impl Nvcc {
             let mut threads = vec![format!("--threads={}", parallelism.archs)];
             if parallelism.entries > 1
                 && self.release >= SPLITS_SINCE
-                && source.unit.options().is_empty()
+                && !source.unit.options().iter().any(|option| option.contains("split-compile"))
             {
                 threads.push(format!("--split-compile={}", parallelism.entries));
             }
