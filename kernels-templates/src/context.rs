@@ -1,25 +1,28 @@
 //! The data that the templates see. The user's code is only ever a value here, never a template.
 
+use std::collections::BTreeMap;
+
 use kernsmith_abi::{Role, Traits};
-use kernsmith_syntax::{Algorithm, Analysis, Builtin, Fold, Spec, Type, TypeDeclaration};
+use kernsmith_syntax::{Analysis, Param, Spec, Type, TypeDeclaration};
 use serde::Serialize;
 
-use crate::Symbols;
 use crate::rewrite::{self, preamble};
 use crate::scope::MacroScope;
+use crate::{Symbols, kind};
 
-/// One combination of types.
+/// The C++ namespace of one combination of types.
 #[derive(Serialize)]
-pub(crate) struct Variant {
+pub(crate) struct Namespace {
     number: usize,
     symbols: Symbols,
     typedefs: Vec<Typedef>,
-    params: Vec<Param>,
-    inputs: Vec<Param>,
-    outputs: Vec<Param>,
+    params: Vec<Binding>,
+    inputs: Vec<Binding>,
+    outputs: Vec<Binding>,
     hoisted: String,
     undefs: String,
-    code: Code,
+    /// The user's fragments by key, each between `#line` directives.
+    code: BTreeMap<&'static str, String>,
 }
 
 #[derive(Serialize)]
@@ -43,8 +46,9 @@ impl Typedef {
     }
 }
 
+/// How a parameter comes into scope.
 #[derive(Clone, Serialize)]
-struct Param {
+struct Binding {
     name: String,
     cpp: String,
     role: &'static str,
@@ -52,19 +56,6 @@ struct Param {
     position: usize,
     /// Its place among the plain inputs and outputs.
     operand: usize,
-}
-
-/// The user's fragments, each between `#line` directives; empty where there is none.
-#[derive(Default, Serialize)]
-struct Code {
-    preamble: String,
-    body: String,
-    loop_prep: String,
-    map: String,
-    reduce: String,
-    post: String,
-    identity: String,
-    reduce_type: String,
 }
 
 /// [`Traits`], by name.
@@ -88,7 +79,7 @@ impl Flags {
     pub(crate) fn new(spec: &Spec, traits: Traits) -> Self {
         Self {
             checked: spec.checked,
-            has_raw: spec.params.iter().any(|param| param.role.is_raw()),
+            has_raw: spec.has_raw(),
             faults: traits.has(Traits::FAULTS),
             coordinates: traits.has(Traits::COORDINATES),
             ordered: traits.has(Traits::KEEPS_ORDER),
@@ -103,7 +94,7 @@ impl Flags {
     }
 }
 
-impl Variant {
+impl Namespace {
     pub(crate) fn new(spec: &Spec, number: usize, symbols: Symbols, macros: &MacroScope) -> Self {
         let types = &spec.combinations[number];
         let located = |key: &str, code: &str| {
@@ -114,23 +105,12 @@ impl Variant {
         let fragment = |key: &str, code: &str| located(key, &rewrite::fragment(spec, types, code));
 
         let preamble = preamble::split(&rewrite::fragment(spec, types, &spec.preamble));
-        let code = match &spec.algorithm {
-            Algorithm::Elementwise { body, loop_prep } => Code {
-                body: fragment("body", body),
-                loop_prep: fragment("loop_prep", loop_prep),
-                ..Code::default()
-            },
-            Algorithm::Fold(fold) => Code {
-                map: fragment("map", &fold.map),
-                reduce: fragment("reduce", &fold.reduce),
-                post: fragment("post", &fold.post),
-                identity: fold.identity.iter().map(|code| fragment("identity", code)).collect(),
-                reduce_type: located("reduce_type", accumulator(spec, fold, types)),
-                ..Code::default()
-            },
-        };
+        let fragments = kind::fragments(spec, types).into_iter();
+        let mut code: BTreeMap<_, _> =
+            fragments.map(|(key, code)| (key, fragment(key, code))).collect();
+        code.insert("preamble", located("preamble", &preamble.scoped));
 
-        let params = params(spec, types);
+        let params = bindings(spec, types);
         let with_role = |role| params.iter().filter(|p| p.role == role).cloned().collect();
         let typedefs = spec.placeholders.iter().zip(types);
         Self {
@@ -142,14 +122,14 @@ impl Variant {
             params,
             hoisted: located("preamble", &preamble.hoisted),
             undefs: macros.around(&preamble.undefs),
-            code: Code { preamble: located("preamble", &preamble.scoped), ..code },
+            code,
         }
     }
 }
 
-fn params(spec: &Spec, types: &[Type]) -> Vec<Param> {
+fn bindings(spec: &Spec, types: &[Type]) -> Vec<Binding> {
     let mut operands = 0;
-    let describe = |(position, param): (usize, &kernsmith_syntax::Param)| {
+    let describe = |(position, param): (usize, &Param)| {
         let operand = operands;
         operands += usize::from(matches!(param.role, Role::Input | Role::Output));
         let role = match param.role {
@@ -160,16 +140,7 @@ fn params(spec: &Spec, types: &[Type]) -> Vec<Param> {
             Role::RawOutput => "raw_output",
         };
         let cpp = param.ty.resolve(types).cpp_name().into();
-        Param { name: param.name.clone(), cpp, role, position, operand }
+        Binding { name: param.name.clone(), cpp, role, position, operand }
     };
     spec.params.iter().enumerate().map(describe).collect()
-}
-
-/// `reduce_type`, or else the first output's type, widened if it is a half.
-fn accumulator<'a>(spec: &'a Spec, fold: &'a Fold, types: &'a [Type]) -> &'a str {
-    let first_output = spec.params.iter().find(|param| param.role.is_output());
-    fold.reduce_type.as_deref().unwrap_or(match first_output.map(|param| param.ty.resolve(types)) {
-        None | Some(Type::Builtin(Builtin::F16 | Builtin::Bf16)) => "float",
-        Some(ty) => ty.cpp_name(),
-    })
 }

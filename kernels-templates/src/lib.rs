@@ -6,8 +6,8 @@
 //! This crate is an implementation detail of `kernsmith` and has no stable interface.
 
 mod context;
-mod entries;
 mod headers;
+mod kind;
 mod prelude;
 mod raw;
 mod render;

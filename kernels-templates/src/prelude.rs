@@ -9,9 +9,8 @@ pub(crate) fn includes(spec: &Spec) -> Vec<&'static str> {
         parts
             .extend(spec.params.iter().filter_map(|param| defining(param.ty.resolve(combination))));
     }
-    let has_raw = spec.params.iter().any(|param| param.role.is_raw());
     let mut headers = vec!["ks/prelude/core.cuh"];
-    headers.extend(has_raw.then_some("ks/prelude/raw.cuh"));
+    headers.extend(spec.has_raw().then_some("ks/prelude/raw.cuh"));
     headers.extend(parts.into_iter().map(header));
     headers
 }

@@ -9,17 +9,19 @@ use tera::{Context, Tera};
 use crate::scope::MacroScope;
 use crate::{RenderError, prelude};
 
+/// What one variant's C++ function is checked against.
 #[derive(Serialize)]
-struct Variant<'a> {
+struct Prototype<'a> {
     name: &'a str,
     cpp_name: &'a str,
     fragment: String,
     typedefs: Vec<String>,
-    params: Vec<Param>,
+    params: Vec<Expected>,
 }
 
+/// What one of its parameters must be.
 #[derive(Serialize)]
-struct Param {
+struct Expected {
     fragment: String,
     /// The C++ type that Rust's corresponds to.
     cpp: String,
@@ -29,7 +31,8 @@ struct Param {
 
 /// Writes the translation unit for `spec`.
 pub fn render_raw(spec: &RawSpec, analysis: &Analysis) -> Result<String, RenderError> {
-    let variants: Vec<_> = spec.variants().map(|(kernel, types)| variant(kernel, types)).collect();
+    let variants: Vec<_> =
+        spec.variants().map(|(kernel, types)| prototype(kernel, types)).collect();
     let mut context = Context::new();
     for (name, part) in [("half", PreludePart::Half), ("complex", PreludePart::Complex)] {
         context.insert(name, &(analysis.prelude.contains(&part) || needs(spec, part)));
@@ -65,7 +68,7 @@ pub fn raw_symbols(ptx: &str, fragments: &[String]) -> Result<Vec<String>, Strin
     found.collect()
 }
 
-fn variant<'a>(kernel: &'a RawKernel, types: &[Type]) -> Variant<'a> {
+fn prototype<'a>(kernel: &'a RawKernel, types: &[Type]) -> Prototype<'a> {
     let typedefs = kernel.placeholders.iter().zip(types);
     let param = |param: &RawParam| {
         let ty = param.ty.resolve(types);
@@ -75,9 +78,9 @@ fn variant<'a>(kernel: &'a RawKernel, types: &[Type]) -> Variant<'a> {
             Passing::Pointer { mutable: true, .. } => (format!("{cpp}*"), format!("*mut {rust}")),
             Passing::Pointer { .. } => (format!("const {cpp}*"), format!("*const {rust}")),
         };
-        Param { fragment: kernel.fragment(Some(param)), cpp, rust }
+        Expected { fragment: kernel.fragment(Some(param)), cpp, rust }
     };
-    Variant {
+    Prototype {
         name: &kernel.name,
         cpp_name: &kernel.cpp_name,
         fragment: kernel.fragment(None),

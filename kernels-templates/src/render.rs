@@ -4,20 +4,14 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use kernsmith_abi::{EntrySet, Traits};
-use kernsmith_syntax::{Algorithm, FoldKind, Spec};
+use kernsmith_syntax::Spec;
 use serde::Serialize;
 use tera::{Context, Tera};
 
-use crate::context::{Flags, Variant};
+use crate::context::{Flags, Namespace};
+use crate::kind::Kind;
 use crate::scope::{self, MacroScope};
-use crate::{Header, entries, headers_for, prelude, traits};
-
-const TEMPLATES: [(&str, &str); 4] = [
-    ("unit", include_str!("../templates/unit.tera")),
-    ("parameters", include_str!("../templates/parameters.tera")),
-    ("elementwise", include_str!("../templates/elementwise.tera")),
-    ("fold", include_str!("../templates/fold.tera")),
-];
+use crate::{Header, headers_for, prelude};
 
 /// A kernel's C++, with every variant in each translation unit.
 #[derive(Clone, Debug)]
@@ -67,21 +61,28 @@ struct EntryPoint {
 
 /// Writes the C++ for `spec`.
 pub fn render(spec: &Spec) -> Result<Sources, RenderError> {
-    let traits = traits::of(spec);
-    let entries = entries::gpu(spec, traits);
-    let symbols: Vec<_> = (0..spec.combinations.len()).map(|k| symbols(spec, k)).collect();
+    let kind = Kind::of(spec);
+    let Kind { entries, traits, .. } = kind;
+    let symbols: Vec<_> = (0..spec.combinations.len()).map(|k| symbols(spec, &kind, k)).collect();
     let macros = MacroScope::new(&spec.options);
     let (withhold, give_back) = scope::withhold(&spec.analysis);
-    let variant = |(k, names): (usize, &Symbols)| Variant::new(spec, k, names.clone(), &macros);
+    let variant = |(k, names): (usize, &Symbols)| Namespace::new(spec, k, names.clone(), &macros);
     let variants: Vec<_> = symbols.iter().enumerate().map(variant).collect();
 
     let mut tera = Tera::new();
-    tera.add_raw_templates(TEMPLATES).map_err(RenderError)?;
+    tera.add_raw_templates([
+        ("unit", include_str!("../templates/unit.tera")),
+        ("parameters", include_str!("../templates/parameters.tera")),
+        ("code", kind.code),
+        ("interface", kind.interface),
+    ])
+    .map_err(RenderError)?;
     let unit = |target: &str, entry_points: &[EntryPoint], schedule_headers: BTreeSet<&str>| {
         let mut context = Context::new();
         context.insert("target", target);
-        context.insert("fold", &matches!(spec.algorithm, Algorithm::Fold(_)));
-        context.insert("algebra", algebra(spec));
+        context.insert("kind_header", kind.header);
+        context.insert("raw_arguments", kind.raw_arguments);
+        context.insert("algebra", &kind.algebra);
         context.insert("flags", &Flags::new(spec, traits));
         context.insert("variants", &variants);
         context.insert("macros", &macros);
@@ -99,22 +100,14 @@ pub fn render(spec: &Spec) -> Result<Sources, RenderError> {
         .collect();
     let cuda =
         unit("gpu", &entry_points, entries.iter().map(|entry| entry.schedule().1).collect())?;
-    let (schedule, header) = entries::host(spec);
+    let (schedule, header) = kind.host;
     let host = unit("host", &[EntryPoint { name: "host", schedule }], [header].into())?;
 
     let headers = headers_for(&format!("{cuda}\n{host}"));
     Ok(Sources { cuda, host, headers, variants: symbols, entries, traits })
 }
 
-/// The C++ class template whose `Acc` a fold's schedules store.
-fn algebra(spec: &Spec) -> &'static str {
-    match &spec.algorithm {
-        Algorithm::Fold(fold) if fold.kind != FoldKind::Reduction => "Semigroup",
-        _ => "Fold",
-    }
-}
-
-fn symbols(spec: &Spec, number: usize) -> Symbols {
+fn symbols(spec: &Spec, kind: &Kind, number: usize) -> Symbols {
     let types = spec.combinations[number].iter().map(|ty| ty.rust_name());
     let words: Vec<_> = [&*spec.name].into_iter().chain(types).collect();
     let ascii = |c: char| if c.is_ascii_alphanumeric() { c } else { '_' };
@@ -123,7 +116,6 @@ fn symbols(spec: &Spec, number: usize) -> Symbols {
         // Type names may hold underscores, so only the number is sure to tell variants apart.
         gpu: format!("{readable}_v{number}"),
         host: format!("v{number}"),
-        accumulator_fact: matches!(spec.algorithm, Algorithm::Fold(_))
-            .then(|| format!("ks_fact_accumulator_{number}")),
+        accumulator_fact: kind.algebra.map(|_| format!("ks_fact_accumulator_{number}")),
     }
 }

@@ -1,22 +1,16 @@
-//! The call forms of a generated kernel. Each gathers its arguments and calls the runtime.
+//! One call form of a generated kernel, which gathers its arguments and calls the runtime.
 
 use kernsmith_abi::Role;
-use kernsmith_syntax::{Algorithm, FoldKind, Item, Param, ScalarCause, Spec};
+use kernsmith_syntax::{Item, Param, ScalarCause, Spec};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
-use crate::function::{Form, Kernel, Method};
+use crate::function::{Form, Kernel};
 use crate::names::{self, Names};
-
-const INTO: &str = " Writes into existing outputs.";
-const OVER: &str = " Runs once for each element of `shape`, to which plain arrays broadcast.";
-const EXCLUSIVE: &str = " Leaves each element out of its own prefix.";
-const EXCLUSIVE_INTO: &str = " Like `exclusive`, but writes into existing outputs.";
-const EXPLAIN: &str = " Says how a call with these arguments would run, without running it.";
 
 /// What becomes of the outputs.
 #[derive(Clone, Copy, PartialEq)]
-enum Outputs {
+pub(crate) enum Outputs {
     Returned,
     Passed,
     /// Planned for, and not made.
@@ -25,123 +19,43 @@ enum Outputs {
 
 /// What a form takes besides the signature's parameters.
 #[derive(Default)]
-struct Extra {
+pub(crate) struct Extra {
     /// Before the inputs.
-    leading: Option<TokenStream>,
+    pub(crate) leading: Option<TokenStream>,
     /// Between the inputs and the outputs.
-    middle: Option<TokenStream>,
+    pub(crate) middle: Option<TokenStream>,
     /// What the runtime's function takes after the arguments.
-    forwarded: TokenStream,
+    pub(crate) forwarded: TokenStream,
+    /// Whether an input may be `InPlace`.
+    pub(crate) in_place: bool,
 }
 
-struct Calls<'a> {
-    kernel: Kernel<'a>,
-    spec: &'a Spec,
+pub(crate) struct Calls<'a> {
+    pub(crate) kernel: Kernel<'a>,
+    pub(crate) spec: &'a Spec,
     /// The parameters' names in Rust.
     idents: Vec<Ident>,
 }
 
-pub(crate) fn emit(spec: &Spec, item: &Item, names: &Names) -> TokenStream {
-    let Spec { placeholders, combinations, .. } = spec;
-    let kind = match &spec.algorithm {
-        Algorithm::Elementwise { .. } => None,
-        Algorithm::Fold(fold) => Some(fold.kind),
-    };
-    let extra = match kind {
-        None => "shape",
-        Some(FoldKind::Reduction) => "axes",
-        Some(FoldKind::Scan) => "axis",
-        Some(FoldKind::Segmented) => "offsets",
-    };
-    let mut idents =
-        names::parameters(spec.params.iter().map(|param| &param.name[..]).chain([extra]));
-    let extra = idents.remove(spec.params.len());
-    let calls = Calls { kernel: Kernel { item, placeholders, combinations, names }, spec, idents };
-    match kind {
-        None => calls.elementwise(&extra),
-        Some(FoldKind::Reduction) => calls.reduction(&extra),
-        Some(FoldKind::Scan) => calls.scan(&extra),
-        Some(FoldKind::Segmented) => calls.segmented(&extra),
-    }
-}
-
-impl Calls<'_> {
-    fn elementwise(&self, shape: &Ident) -> TokenStream {
-        let has = |role| self.spec.params.iter().any(|param| param.role == role);
-        let implied = Extra { forwarded: quote!(::core::option::Option::None), ..Extra::default() };
-        let named = Extra {
-            leading: Some(quote!(#shape: impl ::core::convert::AsRef<[::core::primitive::usize]>)),
-            middle: None,
-            forwarded: quote!(::core::option::Option::Some(#shape.as_ref())),
-        };
-        let mut methods = Vec::new();
-        let mut add = |name, doc, form| methods.push(Method { name, doc, form });
-        if has(Role::Input) || has(Role::Output) {
-            add("into", INTO, self.form("elementwise", Outputs::Passed, &implied));
-        }
-        add("over", OVER, self.form("elementwise", Outputs::Passed, &named));
-        let allocates = has(Role::Input) && !has(Role::RawOutput);
-        if allocates {
-            add("explain", EXPLAIN, self.form("explain_elementwise", Outputs::Explained, &implied));
-        }
-        let main = allocates.then(|| self.form("elementwise", Outputs::Returned, &implied));
-        self.kernel.emit(main, methods)
+impl<'a> Calls<'a> {
+    /// Also gives the Rust name of the one parameter, `extra`, that the kind adds.
+    pub(crate) fn new(
+        spec: &'a Spec,
+        item: &'a Item,
+        names: &'a Names,
+        extra: &str,
+    ) -> (Self, Ident) {
+        let Spec { placeholders, combinations, .. } = spec;
+        let mut idents =
+            names::parameters(spec.params.iter().map(|param| &param.name[..]).chain([extra]));
+        let extra = idents.remove(spec.params.len());
+        (Self { kernel: Kernel { item, placeholders, combinations, names }, spec, idents }, extra)
     }
 
-    fn reduction(&self, axes: &Ident) -> TokenStream {
-        let krate = &self.kernel.names.krate;
-        let extra = Extra {
-            leading: None,
-            middle: Some(quote!(#axes: impl ::core::convert::Into<#krate::Axes>)),
-            forwarded: quote!(::core::convert::Into::into(#axes)),
-        };
-        let explain = self.form("explain_reduce", Outputs::Explained, &extra);
-        let methods = vec![
-            Method { name: "into", doc: INTO, form: self.form("reduce", Outputs::Passed, &extra) },
-            Method { name: "explain", doc: EXPLAIN, form: explain },
-        ];
-        self.kernel.emit(Some(self.form("reduce", Outputs::Returned, &extra)), methods)
-    }
-
-    fn scan(&self, axis: &Ident) -> TokenStream {
-        let form = |outputs, exclusive: bool| {
-            let middle = Some(quote!(#axis: ::core::primitive::isize));
-            self.form(
-                "scan",
-                outputs,
-                &Extra { leading: None, middle, forwarded: quote!(#axis, #exclusive) },
-            )
-        };
-        let methods = vec![
-            Method { name: "into", doc: INTO, form: form(Outputs::Passed, false) },
-            Method { name: "exclusive", doc: EXCLUSIVE, form: form(Outputs::Returned, true) },
-            Method {
-                name: "exclusive_into",
-                doc: EXCLUSIVE_INTO,
-                form: form(Outputs::Passed, true),
-            },
-        ];
-        self.kernel.emit(Some(form(Outputs::Returned, false)), methods)
-    }
-
-    fn segmented(&self, offsets: &Ident) -> TokenStream {
-        let krate = &self.kernel.names.krate;
-        let extra = Extra {
-            leading: None,
-            middle: Some(quote!(#offsets: impl #krate::Offsets)),
-            forwarded: quote!(#krate::Offsets::arg(&#offsets)),
-        };
-        let into = Method {
-            name: "into",
-            doc: INTO,
-            form: self.form("segmented", Outputs::Passed, &extra),
-        };
-        self.kernel.emit(Some(self.form("segmented", Outputs::Returned, &extra)), vec![into])
-    }
-
-    fn form(&self, runtime: &str, outputs: Outputs, extra: &Extra) -> Form {
+    pub(crate) fn form(&self, runtime: &str, outputs: Outputs, extra: &Extra) -> Form {
         let Names { krate, private, .. } = self.kernel.names;
-        let in_place = self.in_place_type().filter(|_| outputs == Outputs::Passed);
+        let in_place =
+            self.in_place_type().filter(|_| extra.in_place && outputs == Outputs::Passed);
         let (mut inputs, mut passed, mut args) = (Vec::new(), Vec::new(), Vec::new());
         let (mut slots, mut types) = (Vec::new(), Vec::new());
         for (param, name) in self.spec.params.iter().zip(&self.idents) {
@@ -206,8 +120,7 @@ impl Calls<'_> {
     /// The type of `InPlace`, where the kernel has an output for it to stand for.
     fn in_place_type(&self) -> Option<TokenStream> {
         let first = self.spec.params.iter().find(|param| param.role.is_output())?;
-        let is_elementwise = matches!(self.spec.algorithm, Algorithm::Elementwise { .. });
-        (is_elementwise && first.role == Role::Output).then(|| self.ty(first))
+        (first.role == Role::Output).then(|| self.ty(first))
     }
 
     fn ty(&self, param: &Param) -> TokenStream {

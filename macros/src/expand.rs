@@ -10,7 +10,7 @@ use quote::quote;
 
 use crate::descriptor::Code;
 use crate::names::Names;
-use crate::{calls, cfg, descriptor, raw, report};
+use crate::{cfg, descriptor, kind, raw, report};
 
 pub(crate) fn elementwise(args: TokenStream, item: TokenStream) -> TokenStream {
     let file = file_of(&args);
@@ -101,7 +101,7 @@ fn build(
 fn emit(declaration: &Declaration, code: Option<&Code>, names: &Names) -> TokenStream {
     let names = names.with_structs(&declaration.origins);
     let functions = match &declaration.unit {
-        Unit::Generated(spec) => calls::emit(spec, &declaration.items[0], &names),
+        Unit::Generated(spec) => kind::emit(spec, &declaration.items[0], &names),
         Unit::Raw(spec) => {
             let kernels = spec.kernels.iter().zip(&declaration.items);
             kernels.map(|(kernel, item)| raw::emit(kernel, item, &names)).collect()

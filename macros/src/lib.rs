@@ -8,6 +8,7 @@ mod element;
 mod expand;
 mod function;
 mod inference;
+mod kind;
 mod names;
 mod raw;
 mod report;

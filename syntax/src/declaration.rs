@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use proc_macro2::{Span, TokenStream};
 
 use crate::parser::Parser;
-use crate::{Analysis, FoldKind, Item, RawSpec, Spec, Statement, Text, analysis};
+use crate::{Analysis, BlockMacro, Item, RawSpec, Spec, Statement, Text, analysis};
 
 /// What one run of a compiler builds.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -72,35 +72,6 @@ pub struct Origins {
     pub bare_types: BTreeMap<String, TokenStream>,
     /// The files that `include_str!` read.
     pub files: Vec<PathBuf>,
-}
-
-/// A macro that takes any number of declarations.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum BlockMacro {
-    /// `reduction!`, `scan!` or `segmented_reduction!`.
-    Fold(FoldKind),
-    /// `raw_kernel!`.
-    Raw,
-}
-
-impl BlockMacro {
-    /// Every such macro.
-    pub const ALL: [Self; 4] = [
-        Self::Fold(FoldKind::Reduction),
-        Self::Fold(FoldKind::Scan),
-        Self::Fold(FoldKind::Segmented),
-        Self::Raw,
-    ];
-
-    /// The name under which `kernsmith` exports it.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::Fold(FoldKind::Reduction) => "reduction",
-            Self::Fold(FoldKind::Scan) => "scan",
-            Self::Fold(FoldKind::Segmented) => "segmented_reduction",
-            Self::Raw => "raw_kernel",
-        }
-    }
 }
 
 /// Parses `#[elementwise(args)] item`, written in `file`.

@@ -4,13 +4,11 @@ use proc_macro2::{Span, TokenStream};
 
 use crate::analysis::analyse;
 use crate::keys::is_keyed;
+use crate::kind::ELEMENTWISE;
 use crate::parser::Parser;
 use crate::signature::Signature;
 use crate::tokens::{self, is_punct};
 use crate::{Algorithm, Item, Spec, Statement, Unit};
-
-const KEYS: &[&str] = &["types", "preamble", "loop_prep", "options"];
-const RESERVED: &[&str] = &["i", "_ind"];
 
 impl Parser<'_> {
     pub(crate) fn elementwise(
@@ -31,13 +29,14 @@ impl Parser<'_> {
             }
         };
 
-        let keys = self.keys(keys, KEYS);
+        let keys = self.keys(keys, ELEMENTWISE.keys);
         let body = self.fragment("body", body);
         let preamble = self.code(&keys, "preamble").unwrap_or_default();
         let loop_prep = self.code(&keys, "loop_prep").unwrap_or_default();
         let options = self.options(&keys);
         let signature = self.text(signature)?;
-        let Signature { mut params, placeholders, .. } = self.signature(&signature, RESERVED)?;
+        let Signature { mut params, placeholders, .. } =
+            self.signature(&signature, ELEMENTWISE.reserved)?;
         let combinations = self.combinations(keys.get("types"), &placeholders)?;
         let (item, body) = (item?, body?);
 

@@ -4,23 +4,12 @@ use kernsmith_abi::Role;
 
 use crate::analysis::analyse;
 use crate::keys::{Keys, is_keyed};
+use crate::kind::FOLD;
 use crate::parser::Parser;
 use crate::signature::Signature;
 use crate::{Algorithm, Fold, FoldKind, Item, Param, Spec, Statement, Text, Unit, cpp};
 
 const FORM: &str = r#"fn name("T x -> T y", reduce = "a + b", identity = "0");"#;
-const KEYS: &[&str] = &[
-    "map",
-    "reduce",
-    "post",
-    "identity",
-    "reduce_type",
-    "ordered",
-    "types",
-    "preamble",
-    "options",
-];
-const RESERVED: &[&str] = &["_index", "_count", "_J", "_j", "_i", "_in_ind", "_out_ind"];
 
 impl Parser<'_> {
     pub(crate) fn fold(
@@ -39,18 +28,18 @@ impl Parser<'_> {
             return self.fail(function.parentheses.span(), message);
         };
 
-        let keys = self.keys(keys, KEYS);
+        let keys = self.keys(keys, FOLD.keys);
         let [map, reduce, post, identity, reduce_type] =
             ["map", "reduce", "post", "identity", "reduce_type"]
                 .map(|name| self.nonempty_code(&keys, name));
         if !keys.contains_key("reduce") {
             self.error(item.name.span(), "the operator is missing: add `reduce = \"a + b\"`");
         }
-        let ordered = self.flag(&keys, "ordered") || kind != FoldKind::Reduction;
+        let ordered = self.flag(&keys, "ordered") || kind.is_always_ordered();
         let preamble = self.code(&keys, "preamble").unwrap_or_default();
         let options = self.options(&keys);
         let signature = self.text(signature)?;
-        let mut signature = self.signature(&signature, RESERVED)?;
+        let mut signature = self.signature(&signature, FOLD.reserved)?;
         let combinations = self.combinations(keys.get("types"), &signature.placeholders);
 
         let Signature { params, placeholders, .. } = &mut signature;

@@ -2,7 +2,7 @@
 
 use kernsmith_abi::Role;
 
-use crate::{Analysis, Type};
+use crate::{Analysis, FoldKind, Type};
 
 /// A checked kernel declaration.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -28,6 +28,16 @@ pub struct Spec {
 }
 
 impl Spec {
+    /// The number of parameters in this role.
+    pub fn count(&self, role: Role) -> usize {
+        self.params.iter().filter(|param| param.role == role).count()
+    }
+
+    /// Whether the code subscripts a parameter.
+    pub fn has_raw(&self) -> bool {
+        self.params.iter().any(|param| param.role.is_raw())
+    }
+
     /// Every piece of the user's C++, starting with the preamble.
     pub fn fragments(&self) -> Vec<&str> {
         let mut fragments = vec![&self.preamble];
@@ -103,15 +113,4 @@ pub struct Fold {
     pub reduce_type: Option<String>,
     /// Whether operands must be combined in order. Always true of scans and segmented reductions.
     pub ordered: bool,
-}
-
-/// Which results of a fold are kept.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum FoldKind {
-    /// One for each position on the axes that are not reduced.
-    Reduction,
-    /// Every prefix along an axis.
-    Scan,
-    /// One for each segment.
-    Segmented,
 }

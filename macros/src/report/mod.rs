@@ -83,7 +83,7 @@ pub(crate) fn examine(declaration: &Declaration, artifact: &Artifact, root: &Pat
             report.host_error = cause.to_string();
         }
     }
-    report.tokens.extend(warnings::of_code("", declaration, root));
+    report.tokens.extend(warnings::of_code(&artifact.warnings, declaration, root));
     report
 }
 

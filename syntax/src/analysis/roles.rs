@@ -6,6 +6,7 @@ use kernsmith_abi::Role;
 
 use super::ScalarCause;
 use super::scan::Fragment;
+use crate::kind::Setting;
 use crate::{Param, cpp};
 
 /// A free use of a name: the tokens before it, and the one after.
@@ -46,14 +47,6 @@ fn mentions<'a>(tokens: &'a [&'a str], name: &'a str) -> impl Iterator<Item = Me
         .filter(|mention| !matches!(mention.previous(), "." | "->" | "::"))
 }
 
-/// The keys of the fragments that run outside any one element, and the names that each binds.
-const OUTSIDE_ELEMENTS: [(&str, &[&str], ScalarCause); 4] = [
-    ("loop_prep", &[], ScalarCause::LoopPrep),
-    ("reduce", &["a", "b"], ScalarCause::Reduce),
-    ("post", &["a"], ScalarCause::Post),
-    ("identity", &[], ScalarCause::Identity),
-];
-
 /// Makes scalars of the inputs that are used as such, and says why. `code` has the tokens of the
 /// fragments that see the parameters, and `macros` those of the macros.
 pub(super) fn take_as_scalars(
@@ -80,10 +73,10 @@ pub(super) fn take_as_scalars(
 }
 
 fn named_outside_elements(name: &str, fragments: &[Fragment]) -> Option<ScalarCause> {
-    fragments.iter().find_map(|Fragment { key, tokens }| {
-        let &(_, bound, cause) = OUTSIDE_ELEMENTS.iter().find(|(outside, ..)| outside == key)?;
+    fragments.iter().find_map(|Fragment { setting, tokens, .. }| {
+        let Setting { makes_scalars, binds, .. } = setting.as_ref()?;
         let is_named = mentions(tokens, name).next().is_some_and(|first| !first.declares());
-        (is_named && !bound.contains(&name)).then_some(cause)
+        makes_scalars.filter(|_| is_named && !binds.contains(&name))
     })
 }
 

@@ -7,15 +7,20 @@ use kernsmith_abi::Role;
 
 use super::{Analysis, Cost, PreludePart, TypeDeclaration};
 use super::{addresses, cost, headers, outputs, prelude, roles};
+use crate::kind::Setting;
 use crate::{Param, RawSource, RawSpec, cpp, options};
-
-/// The keys of the fragments that run for each element.
-const REPEATED: [&str; 3] = ["body", "map", "reduce"];
 
 /// A piece of C++, and the key that it was given under.
 pub(super) struct Fragment<'a> {
     pub(super) key: &'static str,
+    pub(super) setting: Option<Setting>,
     pub(super) tokens: Vec<&'a str>,
+}
+
+impl Fragment<'_> {
+    fn runs(&self, condition: fn(Setting) -> bool) -> bool {
+        self.setting.is_some_and(condition)
+    }
 }
 
 /// A declaration's C++, lexed.
@@ -38,14 +43,15 @@ pub(crate) fn analyse(
 ) -> Analysis {
     let texts = texts(code, options);
     let scan = Scan::new(&texts, options);
-    let preamble = scan.tokens(|key| key == "preamble");
-    let own = scan.tokens(|key| !matches!(key, "preamble" | "options" | "reduce_type"));
+    let preamble = scan.tokens(|code| code.key == "preamble");
+    let own = scan.tokens(|code| code.setting.is_some());
     let implied_scalars = roles::take_as_scalars(params, &scan.fragments, &own, &scan.macros);
 
     let has_unseen_header = !scan.includes.iter().copied().all(headers::is_known);
     let opaque = has_unseen_header || scan.pastes();
     // A preamble's functions cannot see the kernel's names, but its macros can.
-    let visible = [own, scan.tokens(|key| key == "reduce_type"), scan.macros.clone()].concat();
+    let visible =
+        [own, scan.tokens(|code| code.key == "reduce_type"), scan.macros.clone()].concat();
     let names = |names: &[&str]| opaque || visible.iter().any(|token| names.contains(token));
     let is_coordinates = |(at, token): (usize, &&str)| {
         *token == "_ind" && visible.get(at + 1..at + 3) != Some(&[".", "size"])
@@ -57,9 +63,12 @@ pub(crate) fn analyse(
     parts.extend(prelude::for_headers().filter(|_| has_unseen_header));
     parts.extend(prelude::all().filter(|_| scan.pastes()));
 
-    let repeated = scan.tokens(|key| REPEATED.contains(&key));
+    let repeated = scan.tokens(|code| code.runs(|setting| setting.repeats));
     let address = |param: &Param| {
-        let mut fragments = scan.fragments.iter().filter(|code| matches!(code.key, "body" | "map"));
+        let mut fragments = scan
+            .fragments
+            .iter()
+            .filter(|code| code.runs(|setting| setting.makes_scalars.is_none()));
         let fragment =
             fragments.find(|code| addresses::takes_address(&code.tokens, &param.name))?;
         Some((param.name.clone(), fragment.key))
@@ -149,7 +158,7 @@ impl<'a> Scan<'a> {
                 }
                 tokens.extend(found);
             }
-            fragments.push(Fragment { key, tokens });
+            fragments.push(Fragment { key, setting: Setting::of(key), tokens });
         }
         let has_options = !options.is_empty();
         let scan = Self { fragments, all: Vec::new(), macros, includes, has_options };
@@ -157,8 +166,8 @@ impl<'a> Scan<'a> {
     }
 
     /// The tokens of the chosen fragments, with a semicolon between each and the next.
-    fn tokens(&self, chosen: impl Fn(&str) -> bool) -> Vec<&'a str> {
-        let fragments = self.fragments.iter().filter(|fragment| chosen(fragment.key));
+    fn tokens(&self, chosen: impl Fn(&Fragment) -> bool) -> Vec<&'a str> {
+        let fragments = self.fragments.iter().filter(|fragment| chosen(fragment));
         fragments.map(|fragment| &fragment.tokens[..]).collect::<Vec<_>>().join(&";")
     }
 
@@ -170,7 +179,7 @@ impl<'a> Scan<'a> {
     /// Whether the body or `post` is sure to assign the output `name` without reading it.
     fn overwrites(&self, name: &str, opaque: bool) -> bool {
         let is_default = |code: &Fragment| code.key == "post" && code.tokens.is_empty();
-        let statements = self.tokens(|key| matches!(key, "body" | "post"));
+        let statements = self.tokens(|code| code.runs(|setting| setting.assigns_outputs));
         let may_hide_a_use =
             |token: &&str| *token == name || *token == "{" || outputs::JUMPS.contains(token);
         !opaque

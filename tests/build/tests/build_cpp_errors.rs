@@ -139,3 +139,55 @@ fn a_type_that_differs_between_devices_is_an_error() {
     ];
     assert_shows(&project.fails("build"), 2, &parts);
 }
+
+const SUSPECT: &str = r#"
+#[kernsmith::elementwise("T x -> T y", "y == 2 * x")]
+fn compared();
+
+#[kernsmith::elementwise("T x -> T y", "y = twice(x)",
+    preamble = "__device__ T twice(T x) { x *= 2; }")]
+fn unreturned();
+
+#[kernsmith::elementwise("T x -> T y", "int unused; y = x")]
+fn harmless();
+
+fn main() {}
+"#;
+
+#[test]
+fn a_missing_return_and_a_statement_without_effect_are_warned_of_once() {
+    let stderr = Project::new("warnings").write("src/main.rs", SUSPECT).succeeds("build").stderr;
+    assert_eq!(stderr.matches("suspect_code").count(), 2, "{stderr}");
+    assert!(stderr.contains("src/main.rs:2:40") && stderr.contains("src/main.rs:6:16"), "{stderr}");
+}
+
+#[test]
+fn an_error_about_cupys_internals_or_a_placeholder_says_what_to_write() {
+    let source = r##"
+        #[kernsmith::elementwise("f32 x -> f32 y", "y = _raw_x[0]")]
+        fn internal();
+        #[kernsmith::elementwise("P p -> f32 y", "y = p.x", preamble = r#"#include "p.h""#)]
+        fn one_letter();
+        fn main() {}
+    "##;
+    let project = Project::new("hints");
+    project.write("src/main.rs", source).write("p.h", "struct P { float x; };");
+    assert_shows(&project.fails("build"), 2, &["declare the parameter `raw`", "types(P = [P])"]);
+}
+
+#[test]
+#[cfg_attr(not(nvcc), ignore = "needs nvcc")]
+fn an_option_that_nvcc_refuses_is_one_error_at_that_option() {
+    let source = r#"
+        #[kernsmith::elementwise("f32 x -> f32 y", "y = x", options = ["-O3", "--bogus"])]
+        fn unknown();
+        #[kernsmith::elementwise("f32 x -> f32 y", "y = x", options = ["-Xcompiler", "-fbogus"])]
+        fn passed_on();
+        #[kernsmith::elementwise("f32 x -> f32 y", "y = x")]
+        fn innocent();
+        fn main() {}
+    "#;
+    let project = Project::new("bad_options");
+    let errors = project.write("src/main.rs", source).use_real_nvcc().fails("build");
+    assert_shows(&errors, 2, &["src/main.rs:2:79", "src/main.rs:4:86"]);
+}

@@ -120,8 +120,13 @@ fn a_fault_is_reported_once_by_the_stream_and_always_by_the_output() -> Result<(
     Ok(())
 }
 
-#[elementwise("int32 x -> int32 y", "y = x")]
-fn copy();
+/// The elements of a contiguous array at fault, which does not follow them through a pointer.
+fn despite_faults(array: &Array<i32>) -> Result<Vec<i32>> {
+    let pointer = array.device_ptr()?;
+    // SAFETY: the alias is only read, on the same stream, while the array is lent.
+    unsafe { Array::from_raw_parts(pointer.as_ptr().cast_mut(), &[array.len()], &[1], ()) }?
+        .to_vec()
+}
 
 #[test]
 fn a_bad_read_gives_zero_and_a_bad_write_touches_nothing() -> Result<()> {
@@ -129,11 +134,11 @@ fn a_bad_read_gives_zero_and_a_bad_write_touches_nothing() -> Result<()> {
     let _guard = stream.enter();
     let mut table = counting(&[6])?;
     let read = take(table.slice(s![1..5])?, &vector(&[-1, 0, 4]))?;
-    assert_eq!(copy(&read)?.to_vec()?, [0, 2, 0]);
+    assert_eq!(despite_faults(&read)?, [0, 2, 0]);
 
     put::into(9, &vector(&[-1, 0, 4]), table.slice_mut(s![1..5])?)?;
     assert!(matches!(table.to_vec(), Err(Error::SubscriptOutOfRange { operation: "put", .. })));
-    assert_eq!(copy(&table)?.to_vec()?, [1, 9, 3, 4, 5, 6]);
+    assert_eq!(despite_faults(&table)?, [1, 9, 3, 4, 5, 6]);
     Ok(())
 }
 

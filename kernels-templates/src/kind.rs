@@ -1,0 +1,156 @@
+//! All that differs between the kinds of generated kernel.
+
+use kernsmith_abi::reduce::MAX_CONTRACTED_INPUTS;
+use kernsmith_abi::tile::MAX_TILED_OPERANDS;
+use kernsmith_abi::{Entry, EntrySet, Role, Traits};
+use kernsmith_syntax::{Algorithm, Builtin, Fold, FoldKind, Spec, Type};
+
+use crate::traits::{self, plain_operands};
+
+/// What one kernel's kind makes of it.
+pub(crate) struct Kind {
+    /// The template that wraps the user's fragments in functions.
+    pub(crate) code: &'static str,
+    /// The template that presents those functions to the schedules.
+    pub(crate) interface: &'static str,
+    /// The header that the two need.
+    pub(crate) header: &'static str,
+    /// What a raw array's constructor takes after its slot, its sink and its position.
+    pub(crate) raw_arguments: &'static str,
+    /// The C++ class template whose `Acc` the schedules store, if there is an accumulator.
+    pub(crate) algebra: Option<&'static str>,
+    /// The C++ function template that runs it on the host, and its header.
+    pub(crate) host: (&'static str, &'static str),
+    /// Its GPU entry points. Each costs build time, so each must be able to pay off.
+    pub(crate) entries: EntrySet,
+    pub(crate) traits: Traits,
+}
+
+impl Kind {
+    pub(crate) fn of(spec: &Spec) -> Self {
+        match &spec.algorithm {
+            Algorithm::Elementwise { .. } => elementwise(spec),
+            Algorithm::Fold(fold) => match fold.kind {
+                FoldKind::Reduction => reduction(spec, fold),
+                FoldKind::Scan => scan(spec, fold),
+                FoldKind::Segmented => segmented(spec, fold),
+            },
+        }
+    }
+}
+
+/// The fragments that the templates place, by key, in the variant for `types`.
+pub(crate) fn fragments<'a>(spec: &'a Spec, types: &'a [Type]) -> Vec<(&'static str, &'a str)> {
+    match &spec.algorithm {
+        Algorithm::Elementwise { body, loop_prep } => {
+            vec![("body", body), ("loop_prep", loop_prep)]
+        }
+        Algorithm::Fold(fold) => vec![
+            ("map", &fold.map),
+            ("reduce", &fold.reduce),
+            ("post", &fold.post),
+            ("identity", fold.identity.as_deref().unwrap_or_default()),
+            ("reduce_type", accumulator(spec, fold, types)),
+        ],
+    }
+}
+
+fn elementwise(spec: &Spec) -> Kind {
+    let code = &spec.analysis;
+    let keeps_order = code.reads_coordinates || code.reads_position;
+    let traits = traits::common(spec)
+        .with(Traits::COORDINATES, code.reads_coordinates)
+        .with(Traits::KEEPS_ORDER, keeps_order);
+    let has_raw = spec.has_raw();
+    // Neighbouring threads must have neighbouring `i` for subscripts to coalesce.
+    let packs = !traits.has(Traits::HEAVY) && !has_raw && spec.count(Role::Output) > 0;
+    Kind {
+        code: include_str!("../templates/elementwise/code.tera"),
+        interface: include_str!("../templates/elementwise/interface.tera"),
+        header: "ks/prelude/indexer.cuh",
+        raw_arguments: ", _ks_dense",
+        algebra: None,
+        host: ("host::elementwise", "ks/host/elementwise.cuh"),
+        entries: wanted(&[
+            (Entry::Flat, packs),
+            (Entry::Wide, packs),
+            (Entry::Tiled, packs && fits_tiles(spec, traits) && !keeps_order),
+            (Entry::Dense, has_raw),
+            (Entry::Strided, true),
+        ]),
+        traits,
+    }
+}
+
+fn reduction(spec: &Spec, fold: &Fold) -> Kind {
+    let kind = any_fold(spec, fold, "Fold", ("host::reduce", "ks/host/reduce.cuh"));
+    let inputs = spec.count(Role::Input);
+    let reorders = !kind.traits.has(Traits::HEAVY) && !fold.ordered;
+    let tiles = fits_tiles(spec, kind.traits);
+    let contracts = (2..=MAX_CONTRACTED_INPUTS).contains(&inputs);
+    let unrolls = contracts && kind.traits.has(Traits::CHEAP);
+    let entries = wanted(&[
+        (Entry::ReduceRows, reorders),
+        (Entry::ReduceColumns, reorders),
+        (Entry::ReduceTiled, tiles),
+        (Entry::ReduceShort, tiles),
+        (Entry::ReduceStrided, true),
+        (Entry::ContractSmall, contracts),
+        (Entry::ContractLarge, unrolls),
+        (Entry::ContractLast, unrolls && inputs > 2),
+    ]);
+    Kind { entries, ..kind }
+}
+
+fn scan(spec: &Spec, fold: &Fold) -> Kind {
+    let kind = any_fold(spec, fold, "Semigroup", ("host::scan", "ks/host/scan.cuh"));
+    Kind { entries: wanted(&[(Entry::Scan, true)]), ..kind }
+}
+
+fn segmented(spec: &Spec, fold: &Fold) -> Kind {
+    let kind = any_fold(spec, fold, "Semigroup", ("host::segmented", "ks/host/segmented.cuh"));
+    // Its offsets are checked.
+    let traits = kind.traits.with(Traits::FAULTS, true);
+    Kind { entries: wanted(&[(Entry::Segmented, true)]), traits, ..kind }
+}
+
+fn any_fold(
+    spec: &Spec,
+    fold: &Fold,
+    algebra: &'static str,
+    host: (&'static str, &'static str),
+) -> Kind {
+    Kind {
+        code: include_str!("../templates/fold/code.tera"),
+        interface: include_str!("../templates/fold/interface.tera"),
+        header: "ks/fold.cuh",
+        raw_arguments: "",
+        algebra: Some(algebra),
+        host,
+        entries: EntrySet::default(),
+        traits: traits::common(spec)
+            .with(Traits::KEEPS_ORDER, fold.ordered)
+            .with(Traits::IDENTITY, fold.identity.is_some())
+            .with(Traits::INDEX, spec.analysis.reads_index)
+            .with(Traits::RESULT_INDEX, spec.analysis.reads_result_index),
+    }
+}
+
+/// `reduce_type`, or else the first output's type, widened if it is a half.
+fn accumulator<'a>(spec: &'a Spec, fold: &'a Fold, types: &'a [Type]) -> &'a str {
+    let first_output = spec.params.iter().find(|param| param.role.is_output());
+    fold.reduce_type.as_deref().unwrap_or(match first_output.map(|param| param.ty.resolve(types)) {
+        None | Some(Type::Builtin(Builtin::F16 | Builtin::Bf16)) => "float",
+        Some(ty) => ty.cpp_name(),
+    })
+}
+
+fn fits_tiles(spec: &Spec, traits: Traits) -> bool {
+    !traits.has(Traits::HEAVY)
+        && spec.count(Role::Input) > 0
+        && plain_operands(spec) <= MAX_TILED_OPERANDS
+}
+
+fn wanted(candidates: &[(Entry, bool)]) -> EntrySet {
+    candidates.iter().filter(|(_, wanted)| *wanted).map(|(entry, _)| *entry).collect()
+}
