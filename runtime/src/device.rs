@@ -1,20 +1,15 @@
-//! Devices: which there are, which is the default, and what each keeps for the whole process.
+//! What a device is. Opening one is in `discovery`, and what it keeps is in `memory`.
 
+use std::fmt;
 use std::hash::{Hash, Hasher};
-use std::io::{self, Write};
 use std::panic::{RefUnwindSafe, UnwindSafe};
-use std::sync::{LazyLock, Mutex, Once, OnceLock};
-use std::{env, fmt, ptr};
 
-use crate::driver::{self, During, Gpu, Unavailable};
-use crate::fault::{Records, Sheet};
-use crate::memory::{HostBlock, Limbo, PinnedPool, Pool};
-use crate::process::{self, lock};
-use crate::stream::{Registry, Use};
-use crate::{Error, Result, Stream};
+use crate::driver::Gpu;
 
 /// The most GPUs that one process can use.
 pub(crate) const MAX_GPUS: usize = 16;
+/// Those, and the host.
+pub(crate) const MAX_DEVICES: usize = MAX_GPUS + 1;
 
 /// A GPU, or the host's cores.
 ///
@@ -31,71 +26,17 @@ pub(crate) const MAX_GPUS: usize = 16;
 /// # Ok::<(), kernsmith::Error>(())
 /// ```
 #[derive(Clone, Copy)]
-pub struct Device(pub(crate) &'static Resources);
-
-/// What a device keeps until the process ends.
-#[derive(Default)]
-pub(crate) struct Resources {
-    gpu: Option<Gpu>,
-    pub pool: Pool,
-    pub pinned: PinnedPool,
-    pub records: Records,
-    pub queues: Registry,
-    /// Dropping these may run users' code, so they are never swept under a lock.
-    pub retired: Limbo<Use, Box<dyn Send>>,
-    /// Serves threads whose own streams have gone with their thread-locals.
-    pub spare_stream: OnceLock<Stream>,
-}
+pub struct Device(Option<&'static Gpu>);
 
 impl Device {
     /// The host's cores, which run the same kernels through the same streams.
     pub fn host() -> Self {
-        static HOST: LazyLock<Resources> = LazyLock::new(Resources::default);
-        Self(&HOST)
+        Self(None)
     }
 
-    /// GPU number `ordinal`, as the driver counts them.
-    pub fn cuda(ordinal: usize) -> Result<Self> {
-        const OPERATION: &str = "Device::cuda";
-        static GPUS: [Mutex<Option<Device>>; MAX_GPUS] = [const { Mutex::new(None) }; MAX_GPUS];
-
-        let count = count_gpus(OPERATION)?;
-        if ordinal >= count {
-            return Err(Error::NoSuchGpu { ordinal, count });
-        }
-        let mut slot = lock(&GPUS[ordinal]);
-        if let Some(device) = *slot {
-            return Ok(device);
-        }
-        let gpu = Gpu::open(ordinal).during(OPERATION)?;
-        let device = Self(Box::leak(Box::new(Resources { gpu: Some(gpu), ..Default::default() })));
-        // Pinning memory can wait on the whole GPU, so the first kernel must not have to.
-        device.add_records(OPERATION)?;
-        Ok(*slot.insert(device))
-    }
-
-    /// How many GPUs there are: zero where there is no driver.
-    ///
-    /// A driver that fails to start also has none, and that is said once on stderr.
-    pub fn cuda_count() -> Result<usize> {
-        match count_gpus("Device::cuda_count") {
-            Err(Error::NoGpu { reason }) => {
-                static WARNED: Once = Once::new();
-                if driver::broken_driver() {
-                    let advice = "set KERNSMITH_DEVICE=host to run on the CPU without this warning";
-                    WARNED.call_once(|| {
-                        _ = writeln!(io::stderr(), "kernsmith: using no GPU: {reason}; {advice}");
-                    });
-                }
-                Ok(0)
-            }
-            count => count,
-        }
-    }
-
-    /// The device of this thread's current stream.
-    pub fn current() -> Result<Self> {
-        Stream::current().map(|stream| stream.device())
+    /// A GPU is opened once, for the rest of the process.
+    pub(crate) fn of(gpu: Gpu) -> Self {
+        Self(Some(Box::leak(Box::new(gpu))))
     }
 
     /// Whether this is the host.
@@ -130,64 +71,20 @@ impl Device {
 
     #[inline]
     pub(crate) fn gpu(&self) -> Option<&'static Gpu> {
-        self.0.gpu.as_ref()
+        self.0
     }
 
-    /// The device of a thread that has entered no stream.
-    pub(crate) fn process_default() -> Result<Self> {
-        static DEFAULT: OnceLock<Device> = OnceLock::new();
-        if let Some(&device) = DEFAULT.get() {
-            return Ok(device);
-        }
-        let demand = env::var_os("KERNSMITH_DEVICE").unwrap_or_default();
-        let demand = demand.to_string_lossy();
-        let name = demand.trim().to_lowercase();
-        let (kind, number) =
-            name.split_once(':').map_or((&name[..], None), |it| (it.0, Some(it.1)));
-        let device = match (kind.trim(), number.map(|number| number.trim().parse())) {
-            ("", None) if Self::cuda_count()? == 0 => Self::host(),
-            ("" | "cuda" | "gpu", None) => Self::cuda(0)?,
-            ("cuda" | "gpu", Some(Ok(ordinal))) => Self::cuda(ordinal)?,
-            ("host" | "cpu", None | Some(Ok(0))) => Self::host(),
-            _ => return Err(Error::InvalidDeviceName { value: demand.into_owned() }),
-        };
-        Ok(*DEFAULT.get_or_init(|| device))
+    /// Its place in a table of [`MAX_DEVICES`] entries.
+    #[inline]
+    pub(crate) fn index(&self) -> usize {
+        self.0.map_or(MAX_GPUS, |gpu| gpu.ordinal)
     }
-
-    /// Blank fault records that this device can write.
-    pub(crate) fn sheet(self, operation: &'static str, len: usize) -> Result<Sheet> {
-        self.0.records.take(len, || self.add_records(operation))
-    }
-
-    fn add_records(self, operation: &'static str) -> Result<()> {
-        let slab = HostBlock::new(operation, self, Records::SLAB_BYTES)?;
-        // SAFETY: the block is of that size, and is leaked.
-        unsafe { self.0.records.add(slab.leak()) };
-        Ok(())
-    }
-
-    /// Releases whatever was dropped with work pending, if that work has since finished.
-    pub(crate) fn sweep(&self) {
-        self.0.retired.sweep();
-        self.0.pool.sweep();
-    }
-}
-
-fn count_gpus(operation: &'static str) -> Result<usize> {
-    process::check(operation)?;
-    process::watch_for_fork();
-    driver::gpu_count().map(|count| count.min(MAX_GPUS)).map_err(|why| match why {
-        Unavailable::NoGpu(reason) | Unavailable::Broken(reason) => Error::NoGpu { reason },
-        Unavailable::TooOld { found, needed, symbol } => {
-            Error::DriverLacksSymbol { symbol, found, needed }
-        }
-    })
 }
 
 impl PartialEq for Device {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        ptr::eq(self.0, other.0)
+        self.0.map(std::ptr::from_ref) == other.0.map(std::ptr::from_ref)
     }
 }
 

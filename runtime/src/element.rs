@@ -3,7 +3,16 @@
 use half::{bf16, f16};
 use num_complex::Complex;
 
-use crate::struct_layout::Field;
+/// A field of a struct, in either language.
+#[derive(Clone, Copy, Debug)]
+pub struct Field {
+    /// Its name; in a tuple struct, its position.
+    pub name: &'static str,
+    /// Its distance from the start of the struct.
+    pub offset: usize,
+    /// Its size.
+    pub bytes: usize,
+}
 
 /// A type that arrays hold and kernels compute on.
 ///

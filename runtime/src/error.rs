@@ -1,7 +1,9 @@
 //! The one error type.
 
-use crate::Device;
-use crate::layout::MAX_RANK;
+use kernsmith_abi::call::MAX_RANK;
+
+use crate::device::Device;
+use crate::driver::DriverError;
 
 /// The result of every fallible call in this crate.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -268,6 +270,27 @@ pub enum Error {
          fork earlier, or start a new program"
     )]
     Forked { operation: &'static str },
+}
+
+/// Names the operation that a driver call was part of.
+pub(crate) trait During<T> {
+    fn during(self, operation: &'static str) -> Result<T>;
+}
+
+impl<T> During<T> for Result<T, DriverError> {
+    #[inline]
+    fn during(self, operation: &'static str) -> Result<T> {
+        #[cold]
+        fn failure(operation: &'static str, error: DriverError) -> Error {
+            Error::Driver {
+                operation,
+                call: error.call,
+                code: error.code,
+                message: error.message(),
+            }
+        }
+        self.map_err(|error| failure(operation, error))
+    }
 }
 
 fn name_shapes(shapes: &[(&str, Vec<usize>)]) -> String {

@@ -37,7 +37,9 @@ extern crate self as kernsmith;
 #[path = "private.rs"]
 pub mod __private;
 mod array;
+mod contents;
 mod device;
+mod discovery;
 mod driver;
 mod element;
 mod error;
@@ -50,6 +52,7 @@ mod macros;
 mod memory;
 mod plan;
 mod process;
+mod queue;
 mod stream;
 mod struct_layout;
 mod struct_numbers;
@@ -57,7 +60,8 @@ mod struct_numbers;
 pub use half::{bf16, f16};
 pub use num_complex::Complex;
 
-pub use array::{Array, PinnedBuffer, View, ViewMut};
+pub use array::{Array, View, ViewMut};
+pub use contents::PinnedBuffer;
 pub use device::Device;
 pub use element::Element;
 pub use error::{Error, Result};
@@ -66,5 +70,4 @@ pub use kernel::{
 };
 pub use layout::{NewAxis, Slice, SliceElem};
 pub use macros::*;
-pub use memory::MemoryUsage;
-pub use stream::{Event, Graph, Stream, StreamGuard};
+pub use stream::{Event, Graph, MemoryUsage, Stream, StreamGuard};

@@ -6,6 +6,7 @@ pub use kernsmith_abi::{Entry, EntrySet, HostEntry, Role, Traits};
 
 pub use self::doctor::*;
 pub use self::testing::{Forced, with_forced};
+pub use crate::element::Field;
 pub use crate::fault::PanicSite;
 pub use crate::kernel::scalar::*;
 pub use crate::kernel::{
@@ -13,7 +14,7 @@ pub use crate::kernel::{
     UnderRule, Variant, VariantInfo, elementwise, explain_elementwise, explain_reduce, launch_raw,
     lend_image, preload, reduce, scan, segmented,
 };
-pub use crate::struct_layout::{Field, StructLayout};
+pub use crate::struct_layout::StructLayout;
 pub use crate::struct_numbers::{numbers_differ, struct_numbers};
 
 /// For ready-made algorithms, such as the sorts, that make one call out of several launches.

@@ -1,17 +1,6 @@
 //! Compares, at compile time, a Rust struct with the C++ struct of its name.
 
-use crate::Element;
-
-/// A field of a struct, in either language.
-#[derive(Clone, Copy, Debug)]
-pub struct Field {
-    /// Its name; in a tuple struct, its position.
-    pub name: &'static str,
-    /// Its distance from the start of the struct.
-    pub offset: usize,
-    /// Its size.
-    pub bytes: usize,
-}
+use crate::element::{Element, Field};
 
 /// What a C++ compiler made of a struct.
 #[derive(Clone, Copy, Debug)]

@@ -1,27 +1,19 @@
-//! Arrays, and the views that borrow them.
+//! Arrays, and the views that borrow them. What touches their elements is in `contents`.
 
 mod common;
-mod format;
-mod pinned;
 mod raw;
-mod transfer;
 mod view;
 mod view_mut;
 
 use std::marker::PhantomData;
 
-pub use pinned::PinnedBuffer;
 pub use raw::RawView;
-#[cfg(feature = "cudarc")]
-pub(crate) use transfer::check_length;
 pub use view::View;
 pub use view_mut::ViewMut;
 
-use crate::kernel::copy;
 use crate::layout::Layout;
 use crate::memory::Storage;
-use crate::stream::submit;
-use crate::{Element, Input, Result, SliceElem};
+use crate::{Element, Result, SliceElem};
 
 /// An n-dimensional array in a device's memory.
 ///
@@ -43,42 +35,6 @@ pub struct Array<T> {
 }
 
 impl<T: Element> Array<T> {
-    /// An array of `data`, taken in C order.
-    pub fn from_slice(data: &[T], shape: impl AsRef<[usize]>) -> Result<Self> {
-        Self::upload("Array::from_slice", data, shape.as_ref())
-    }
-
-    /// An array whose bytes are all zero.
-    pub fn zeros(shape: impl AsRef<[usize]>) -> Result<Self> {
-        const OPERATION: &str = "Array::zeros";
-        let layout = Layout::contiguous(OPERATION, shape.as_ref())?;
-        let bytes = layout.bytes(OPERATION, size_of::<T>())?;
-        submit(OPERATION, |submission| {
-            let storage = submission.allocate(bytes)?;
-            // SAFETY: these bytes were just allocated, to the layout's size.
-            unsafe {
-                submission.memset(storage.address(), 0, bytes)?;
-                Ok(Self::from_storage(storage, layout))
-            }
-        })
-    }
-
-    /// An array whose elements are all `value`.
-    pub fn full(shape: impl AsRef<[usize]>, value: T) -> Result<Self> {
-        Self::filled("Array::full", shape.as_ref(), value)
-    }
-
-    fn filled(operation: &'static str, shape: &[usize], input: impl Input<T>) -> Result<Self> {
-        let layout = Layout::contiguous(operation, shape)?;
-        let bytes = layout.bytes(operation, size_of::<T>())?;
-        let storage = submit(operation, |submission| submission.allocate(bytes))?;
-        // SAFETY: the storage has the layout's size, and the user gets it only once it is written.
-        unsafe {
-            let array = Self::from_storage(storage, layout);
-            copy::assign(operation, input.arg(), array.raw()).map(|()| array)
-        }
-    }
-
     /// A view of the whole array.
     #[inline]
     pub fn view(&self) -> View<'_, T> {

@@ -22,15 +22,13 @@ pub use module::cubin_serves;
 pub(crate) use module::{Function, Module};
 pub(crate) use stream::{Event, Stream};
 
-use crate::Error;
-
 pub(crate) type Result<T> = std::result::Result<T, DriverError>;
 
 /// A call that failed. The code stays a number, since a newer driver has codes that we do not know.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct DriverError {
-    call: &'static str,
-    code: u32,
+    pub call: &'static str,
+    pub code: u32,
 }
 
 impl DriverError {
@@ -38,13 +36,8 @@ impl DriverError {
         self.code == code as u32
     }
 
-    /// The public error for this failure in `operation`.
-    #[cold]
-    pub fn during(self, operation: &'static str) -> Error {
-        Error::Driver { operation, call: self.call, code: self.code, message: self.message() }
-    }
-
-    fn message(self) -> String {
+    /// The driver's words for it.
+    pub fn message(self) -> String {
         // SAFETY: those are the two functions.
         let described = api::table().ok().and_then(|api| unsafe {
             api::describe(self.code, [Some(api.cuGetErrorName), Some(api.cuGetErrorString)])
@@ -58,17 +51,5 @@ impl DriverError {
             _ => "",
         };
         described + advice
-    }
-}
-
-/// Names the operation that a driver call was part of.
-pub(crate) trait During<T> {
-    fn during(self, operation: &'static str) -> crate::Result<T>;
-}
-
-impl<T> During<T> for Result<T> {
-    #[inline]
-    fn during(self, operation: &'static str) -> crate::Result<T> {
-        self.map_err(|error| error.during(operation))
     }
 }

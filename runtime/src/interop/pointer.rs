@@ -6,7 +6,7 @@ use crate::array::RawView;
 use crate::layout::Layout;
 use crate::memory::Storage;
 use crate::stream::{current, submit};
-use crate::{Array, Element, Error, Result, Stream};
+use crate::{Array, Element, Error, Result, Stream, View, ViewMut};
 
 /// Tells the ordering code about work that it cannot see.
 struct Loan<'a> {
@@ -77,6 +77,31 @@ impl<'a, T> DevicePtrMut<'a, T> {
         &self.0.stream
     }
 }
+
+macro_rules! readable {
+    ($($array:ty),*) => {$(
+        impl<T: Element> $array {
+            /// Lends the elements to another library, which reads them on the current stream.
+            pub fn device_ptr(&self) -> Result<DevicePtr<'_, T>> {
+                DevicePtr::new(self.raw())
+            }
+        }
+    )*};
+}
+
+macro_rules! writable {
+    ($($array:ty),*) => {$(
+        impl<T: Element> $array {
+            /// Lends the elements to another library, which writes them on the current stream.
+            pub fn device_ptr_mut(&mut self) -> Result<DevicePtrMut<'_, T>> {
+                DevicePtrMut::new(self.raw())
+            }
+        }
+    )*};
+}
+
+readable!(Array<T>, View<'_, T>, ViewMut<'_, T>);
+writable!(Array<T>, ViewMut<'_, T>);
 
 impl<T: Element> Array<T> {
     /// An array over someone else's memory on the current device, without a copy.

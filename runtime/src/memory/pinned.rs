@@ -2,9 +2,9 @@
 
 use std::sync::Mutex;
 
-use super::block::{allocate_on_heap, free_on_heap};
-use crate::driver::During;
+use crate::error::During;
 use crate::process::lock;
+use crate::queue::{allocate_on_heap, free_on_heap};
 use crate::{Device, Error, Result};
 
 /// Page-locked memory for a GPU; for the host device, ordinary memory.
@@ -90,7 +90,7 @@ impl PinnedPool {
 impl Drop for Lease {
     fn drop(&mut self) {
         if let Some(block) = self.0.take() {
-            lock(&block.device.0.pinned.0).push(block);
+            lock(&block.device.resources().pinned.0).push(block);
         }
     }
 }

@@ -1,18 +1,15 @@
 //! A device's memory as a whole: allocating when the cache cannot, counting, and giving back.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::Ordering;
 
-use super::Limbo;
-use super::block::Block;
-use crate::driver::During;
-use crate::stream::{Backend, Queue, Use, Uses, current};
+use super::limbo::Limbo;
+use crate::error::During;
+use crate::queue::{Backend, Block, Queue, Spare, Use, Uses, allocated_bytes};
 use crate::{Device, Error, Result, process};
 
 #[derive(Default)]
 pub(crate) struct Pool {
-    /// The size of all blocks, cached ones too, so that a cache hit touches nothing shared.
-    pub(super) allocated_bytes: AtomicUsize,
     /// Dropping these takes no stream's lock and runs no user's code, so a submission may sweep.
     dropped: Limbo<Use, Arc<Block>>,
 }
@@ -69,75 +66,54 @@ impl Pool {
     }
 
     fn wait_for_frees(&self, operation: &'static str, device: Device) -> Result<()> {
-        for queue in device.0.queues.all() {
+        for (queue, _) in device.resources().streams.all() {
             if let Some(signal) = queue.if_open(|backend| backend.signal(operation, false)) {
                 signal?.synchronize(operation)?;
             }
         }
         // Closed streams are no longer listed, but their last frees may be pending too.
-        let pending = [self.dropped.uses(), device.0.retired.uses()].concat();
+        let pending = [self.dropped.uses(), device.resources().retired.uses()].concat();
         let mut issued = pending.iter().filter(|last| last.sequence <= last.queue.issued());
         issued.try_for_each(|last| last.queue.wait_for(operation, last.sequence))
     }
 }
 
-/// How much of a device's memory this library has. See [`Device::memory_usage`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct MemoryUsage {
-    /// In arrays and scratch, counting dropped ones that pending work still uses.
-    pub in_use_bytes: usize,
-    /// Taken from the system: what is in use, and what is kept for reuse.
-    pub held_bytes: usize,
+/// Returns a block that `queue` does not keep to the device's pool, after its last use.
+#[cold]
+pub(crate) fn release(queue: &Arc<Queue>, Spare { block, sequence }: Spare) {
+    if queue.known_finished(sequence) {
+        return;
+    }
+    let mut block = Some(block);
+    queue.if_open(|backend| {
+        // SAFETY: all of a spare's pending uses are on this queue.
+        block = block.take().and_then(|block| unsafe { block.free_in_order(backend) });
+    });
+    if let Some(block) = block {
+        let last = Use { queue: Arc::clone(queue), sequence };
+        queue.device.resources().pool.free_after(Uses::from_buf([last]), block);
+    }
 }
 
 impl Device {
-    /// How much of this device's memory is in use, and how much is held.
-    pub fn memory_usage(&self) -> Result<MemoryUsage> {
-        const OPERATION: &str = "Device::memory_usage";
-        process::check(OPERATION)?;
-        self.sweep();
-        let held_bytes = match self.gpu().and_then(|gpu| gpu.pool.as_ref()) {
-            Some(pool) => pool.reserved_bytes().during(OPERATION)?,
-            None => self.0.pool.allocated_bytes.load(Ordering::Relaxed),
-        };
-        Ok(MemoryUsage { in_use_bytes: self.in_use_bytes(), held_bytes })
-    }
-
-    /// Gives back to the system all the memory that is only kept for reuse.
-    ///
-    /// Memory that pending work uses stays, so synchronize first to release the most. Releasing
-    /// dropped pinned buffers may wait for the whole GPU.
-    pub fn trim_memory(&self) -> Result<()> {
-        const OPERATION: &str = "Device::trim_memory";
-        current::forbid_capture(OPERATION, "trimming memory")?;
-        self.sweep();
-        self.0.pinned.trim();
-        self.release_caches(OPERATION)
-    }
-
-    fn release_caches(&self, operation: &'static str) -> Result<()> {
-        for queue in self.0.queues.all() {
-            // A stream that is in a call, perhaps this very one, keeps its scratch.
-            if let Ok(mut state) = queue.state.try_lock()
-                && !queue.is_capturing()
-            {
-                state.workspace = Default::default();
-            }
+    pub(crate) fn release_caches(&self, operation: &'static str) -> Result<()> {
+        for (queue, scratch) in self.resources().streams.all() {
+            scratch.release();
             if queue.cache.bytes() > 0 {
                 // Blocks known to be unused are freed at once, in time for the trim.
                 queue.has_finished(operation, queue.issued())?;
-                queue.cache.flush(&queue);
+                queue.cache.flush(|spare| release(&queue, spare));
             }
         }
-        self.0.pool.sweep();
+        self.resources().pool.sweep();
         let pool = self.gpu().and_then(|gpu| gpu.pool.as_ref());
         pool.map_or(Ok(()), |pool| pool.trim().during(operation))
     }
 
-    fn in_use_bytes(&self) -> usize {
-        let cached: usize = self.0.queues.all().iter().map(|queue| queue.cache.bytes()).sum();
-        self.0.pool.allocated_bytes.load(Ordering::Relaxed).saturating_sub(cached)
+    pub(crate) fn in_use_bytes(&self) -> usize {
+        let cached: usize =
+            self.resources().streams.all().iter().map(|(queue, _)| queue.cache.bytes()).sum();
+        allocated_bytes(*self).load(Ordering::Relaxed).saturating_sub(cached)
     }
 
     /// No larger request can succeed, so none is worth emptying the caches for.

@@ -3,11 +3,10 @@
 use std::mem;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::block::{Block, GRANULE};
-use super::cache::Spare;
+use super::release;
 use crate::fault::Taint;
 use crate::process::{self, lock};
-use crate::stream::{History, Queue};
+use crate::queue::{Block, GRANULE, History, Queue, Spare};
 use crate::{Device, Result};
 
 /// A shared handle. The last may be dropped on any thread, with any work pending.
@@ -60,7 +59,7 @@ impl Storage {
             .ok_or_else(|| device.out_of_memory(operation, bytes))?;
         let block = match queue.cache.take(bytes) {
             Some(spare) => spare.block,
-            None => device.0.pool.allocate(operation, queue, bytes)?,
+            None => device.resources().pool.allocate(operation, queue, bytes)?,
         };
         let address = block.address;
         let tracked = Tracked { history, taint: Taint::default(), owner: Owner::Pool(block) };
@@ -117,13 +116,14 @@ impl Drop for Inner {
             return mem::forget(tracked);
         }
         let Tracked { history, owner, .. } = tracked;
-        let (mut uses, resources) = (history.into_latest(), self.device.0);
+        let (mut uses, resources) = (history.into_latest(), self.device.resources());
         if uses.len() > 1 {
             uses.retain(|last| !last.queue.known_finished(last.sequence));
         }
         match (owner, &uses[..]) {
             (Owner::Pool(block), [last]) if !process::in_callback() => {
-                last.queue.cache.put(&last.queue, Spare { block, sequence: last.sequence });
+                let spare = Spare { block, sequence: last.sequence };
+                last.queue.cache.put(spare, |spare| release(&last.queue, spare));
             }
             (Owner::Pool(block), _) => resources.pool.free_after(uses, block),
             (Owner::Foreign(owner), _) => {

@@ -5,7 +5,8 @@ use std::ffi::c_void;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 
-use super::{Queue, Stream};
+use super::Stream;
+use crate::queue::Queue;
 use crate::{Error, Result, process};
 
 struct Callback {

@@ -3,8 +3,10 @@
 use std::cell::RefCell;
 use std::marker::PhantomData;
 use std::mem::{self, ManuallyDrop};
+use std::sync::OnceLock;
 
 use super::{Stream, Submission};
+use crate::device::MAX_DEVICES;
 use crate::{Device, Error, Result, process};
 
 #[derive(Default)]
@@ -89,6 +91,13 @@ pub(crate) fn submit<R>(
     })
 }
 
+impl Device {
+    /// The device of this thread's current stream.
+    pub fn current() -> Result<Self> {
+        Stream::current().map(|stream| stream.device())
+    }
+}
+
 /// The current stream.
 pub(crate) fn stream(operation: &'static str) -> Result<Stream> {
     process::check(operation)?;
@@ -120,7 +129,9 @@ fn own_stream(
 ) -> Result<Stream> {
     let stream = Stream::create(operation, device)?;
     if !will_be_reaped() {
-        return Ok(device.0.spare_stream.get_or_init(|| stream.clone()).clone());
+        // These serve threads whose own streams have gone with their thread-locals.
+        static SPARES: [OnceLock<Stream>; MAX_DEVICES] = [const { OnceLock::new() }; MAX_DEVICES];
+        return Ok(SPARES[device.index()].get_or_init(|| stream.clone()).clone());
     }
     edit(|local| keep(local, stream.clone()));
     Ok(stream)

@@ -5,9 +5,9 @@ use std::mem::ManuallyDrop;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use super::backend::Signal;
-use super::{Stream, Uses, current};
-use crate::driver::During;
+use super::{Stream, current};
+use crate::error::During;
+use crate::queue::{Signal, Uses};
 use crate::{Device, Error, Result, process};
 
 /// A point in a stream's work. Arrays order streams by themselves, so events serve mostly to time.
@@ -96,7 +96,7 @@ impl Drop for Event {
         // SAFETY: the field is not used again.
         let signal = unsafe { ManuallyDrop::take(&mut self.signal) };
         if process::in_callback() {
-            self.device.0.retired.admit(Uses::new(), Box::new(signal));
+            self.device.resources().retired.admit(Uses::new(), Box::new(signal));
         }
     }
 }

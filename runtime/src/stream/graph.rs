@@ -8,11 +8,13 @@ use std::{fmt, mem, thread};
 use smallvec::SmallVec;
 
 use super::capture::{Access, Capture, Job, Script};
-use super::{Backend, Stream, Submission, current, submit};
-use crate::driver::{During, GraphExec};
+use super::{Stream, Submission, current, submit};
+use crate::driver::GraphExec;
+use crate::error::During;
 use crate::fault::{Checks, RECORD_BYTES, Sheet};
 use crate::memory::{Storage, Tracked};
 use crate::process::lock;
+use crate::queue::Backend;
 use crate::{Device, Error, Result};
 
 /// A launch's own copies of the graph's fault records.
@@ -183,7 +185,7 @@ impl Recorder {
         let queue = stream.queue();
         // Under the marks' lock, so that no one is about to record an event into the capture.
         queue.if_open(|_| queue.capturing.store(true, Ordering::Release));
-        lock(&queue.state).capture = Some(Box::new(Capture::new(parent)));
+        lock(&stream.0.state).capture = Some(Box::new(Capture::new(parent)));
         current::set_capturing(true);
         let recorder = Self(stream);
         if let Backend::Gpu(stream) = &recorder.0.queue().backend {
@@ -196,7 +198,7 @@ impl Recorder {
     fn finish(&self) -> Result<Graph> {
         let (queue, device) = (self.0.queue(), self.0.device());
         current::set_capturing(false);
-        let mut state = lock(&queue.state);
+        let mut state = lock(&self.0.0.state);
         let gpu = match &queue.backend {
             Backend::Gpu(stream) => stream.end_capture().map(Some).during(CAPTURE),
             Backend::Host(_) => Ok(None),

@@ -1,40 +1,38 @@
 //! Streams, and the ordering between them.
 //!
 //! A call enters at [`submit`], which finds the current stream and opens a [`Submission`]. That
-//! consults each array's [`History`], which asks the [`Queue`]s for any waits, which are made of
+//! consults each array's [`History`](crate::queue::History), which asks the [`Queue`]s for any waits, which are made of
 //! a backend's signals. Locks nest in that order: stream, array, then ledger or marks.
 
-mod backend;
 mod callback;
 mod capture;
 pub(crate) mod current;
 mod event;
 mod flow;
 mod graph;
-mod history;
 #[cfg(feature = "nvtx")]
 mod nvtx;
-mod queue;
-mod staging;
 mod submission;
 mod transfer;
+mod usage;
 mod workspace;
 
 use std::ffi::c_void;
 use std::panic::{RefUnwindSafe, UnwindSafe};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::{fmt, mem};
 
-pub(crate) use backend::Backend;
 pub use current::StreamGuard;
 pub(crate) use current::submit;
 pub use event::Event;
 pub use graph::Graph;
-pub(crate) use history::{History, Use, Uses};
-pub(crate) use queue::{Queue, Registry};
+use submission::State;
 pub(crate) use submission::Submission;
+pub use usage::MemoryUsage;
 
+use crate::memory::release;
 use crate::process::{self, lock};
+use crate::queue::{Backend, Queue, Use, Uses};
 use crate::{Device, Error, Result, driver};
 
 /// A queue of work on one device. Work on a stream runs in order, and streams overlap.
@@ -57,6 +55,8 @@ pub struct Stream(Arc<Handle>);
 /// Closes the queue when the last `Stream` goes.
 struct Handle {
     queue: Arc<Queue>,
+    /// Held for the length of a submission.
+    state: Arc<Mutex<State>>,
     /// Keeps a borrowed driver stream alive.
     lender: Option<Box<dyn Send + Sync>>,
 }
@@ -158,8 +158,9 @@ impl Stream {
     fn open(device: Device, backend: Backend, lender: Option<Box<dyn Send + Sync>>) -> Self {
         device.sweep();
         let queue = Queue::new(device, backend);
-        device.0.queues.insert(&queue);
-        Self(Arc::new(Handle { queue, lender }))
+        let state = Arc::new(Mutex::new(State::default()));
+        device.resources().streams.insert(&queue, state.clone());
+        Self(Arc::new(Handle { queue, state, lender }))
     }
 
     #[inline]
@@ -180,21 +181,21 @@ impl Stream {
 impl Drop for Handle {
     fn drop(&mut self) {
         let (queue, lender) = (Arc::clone(&self.queue), self.lender.take());
-        let device = queue.device;
+        let (device, state) = (queue.device, Arc::clone(&self.state));
         if process::is_forked() {
-            mem::forget((queue, lender));
+            mem::forget((queue, state, lender));
         } else if process::in_callback() {
-            device.0.retired.admit(Uses::new(), Box::new(Self { queue, lender }));
+            device.resources().retired.admit(Uses::new(), Box::new(Self { queue, state, lender }));
         } else {
-            device.0.queues.remove(&queue);
-            let state = mem::take(&mut *lock(&queue.state));
+            device.resources().streams.remove(&queue);
+            let state = mem::take(&mut *lock(&state));
             drop(state);
-            queue.cache.close(&queue);
+            queue.cache.close(|spare| release(&queue, spare));
             // CUDA's destroy returns at once and HIP's waits. Ours comes after the work, so that
             // neither matters.
             let last = Use { sequence: queue.close(), queue: Arc::clone(&queue) };
             device
-                .0
+                .resources()
                 .retired
                 .admit(Uses::from_buf([last]), Box::new(Closed { queue, _lender: lender }));
             // A sweep runs other libraries' deleters, which are not safe once `exit` has begun.

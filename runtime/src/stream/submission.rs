@@ -1,16 +1,18 @@
 //! One call's turn on a stream: it declares what it reads and writes, then queues its work.
 
 use std::ffi::c_void;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
+use super::Stream;
 use super::capture::Capture;
 use super::flow::Flow;
 use super::workspace::Workspace;
-use super::{Backend, Queue, Stream};
-use crate::driver::{self, During, Gpu};
+use crate::driver::{self, Gpu};
+use crate::error::During;
 use crate::fault::Region;
-use crate::memory::Storage;
+use crate::memory::{Scratch, Storage};
 use crate::process::{self, lock};
+use crate::queue::{Backend, Queue};
 use crate::{Device, Error, Result, host};
 
 /// What only the submission in progress may touch.
@@ -19,6 +21,17 @@ pub(crate) struct State {
     pub workspace: Workspace,
     pub(super) capture: Option<Box<Capture>>,
     pub(super) flow: Flow,
+}
+
+impl Scratch for Mutex<State> {
+    fn release(&self) {
+        // A stream that is in a call, perhaps this very one, keeps its scratch.
+        if let Ok(mut state) = self.try_lock()
+            && state.capture.is_none()
+        {
+            state.workspace = Workspace::default();
+        }
+    }
 }
 
 /// Holds the stream's lock, so that the launches of one call are never interleaved with another's.
@@ -48,7 +61,7 @@ impl Stream {
             None => None,
         };
         queue.backend.check_not_captured(operation)?;
-        let state = &mut *lock(&queue.state);
+        let state = &mut *lock(&self.0.state);
         let (sequence, follows_faults) = (queue.issued() + 1, state.capture.is_some());
         let mut submission =
             Submission { operation, queue, state, sequence, marks_end: false, follows_faults };

@@ -1,9 +1,10 @@
 //! Copies between a device's memory and the host's.
 
-use super::staging::Staging;
-use super::{Backend, Submission};
-use crate::driver::{self, During};
+use super::Submission;
+use crate::driver;
+use crate::error::During;
 use crate::process::lock;
+use crate::queue::{Backend, Staging};
 use crate::{Error, Result, host};
 
 impl Submission<'_> {

@@ -2,7 +2,7 @@
 
 use cudarc::driver::{DevicePtr, DevicePtrMut};
 
-use crate::array::check_length;
+use crate::contents::check_length;
 use crate::interop::pointer::check_address;
 use crate::layout::Layout;
 use crate::memory::Storage;

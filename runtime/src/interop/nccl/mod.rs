@@ -10,7 +10,8 @@ pub use cudarc::nccl::{NcclType, ReduceOp};
 
 use self::library::{Nccl, nccl};
 use crate::fault::Checks;
-use crate::stream::{Uses, current};
+use crate::queue::Uses;
+use crate::stream::current;
 use crate::{Array, Device, Element, Error, Result, process};
 
 /// A group of GPUs that reduce arrays together. Dropping it waits for its pending work.
@@ -117,7 +118,10 @@ impl Drop for Communicator {
         if process::is_forked() {
             std::mem::forget(std::mem::take(&mut self.ranks));
         } else if process::in_callback() {
-            self.devices[0].0.retired.admit(Uses::new(), Box::new(std::mem::take(&mut self.ranks)));
+            self.devices[0]
+                .resources()
+                .retired
+                .admit(Uses::new(), Box::new(std::mem::take(&mut self.ranks)));
         }
     }
 }

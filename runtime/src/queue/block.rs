@@ -1,17 +1,25 @@
 //! One allocation from the driver's pool or the host's heap.
 
 use std::alloc::{self, Layout};
+use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::driver::During;
-use crate::stream::{Backend, Queue};
+use super::{Backend, Queue};
+use crate::device::MAX_DEVICES;
+use crate::error::During;
 use crate::{Device, Result};
 
 /// The alignment of every block, and the multiple to which its size is rounded.
-pub(super) const GRANULE: usize = 256;
+pub(crate) const GRANULE: usize = 256;
+
+/// The size of all of a device's blocks, cached ones too, so that a cache hit touches nothing shared.
+pub(crate) fn allocated_bytes(device: Device) -> &'static AtomicUsize {
+    static BYTES: [AtomicUsize; MAX_DEVICES] = [const { AtomicUsize::new(0) }; MAX_DEVICES];
+    &BYTES[device.index()]
+}
 
 /// Dropping a block frees it at once, so its holder first makes sure that no work is using it.
-pub(super) struct Block {
+pub(crate) struct Block {
     device: Device,
     pub address: u64,
     pub bytes: usize,
@@ -28,7 +36,7 @@ impl Block {
             _ => allocate_on_heap(bytes),
         };
         Ok(address.map(|address| {
-            device.0.pool.allocated_bytes.fetch_add(bytes, Relaxed);
+            allocated_bytes(device).fetch_add(bytes, Relaxed);
             Self { device, address, bytes }
         }))
     }
@@ -48,7 +56,7 @@ impl Block {
                 if !is_pooled || unsafe { stream.free(self.address) }.is_err() {
                     return Some(self);
                 }
-                self.device.0.pool.allocated_bytes.fetch_sub(self.bytes, Relaxed);
+                allocated_bytes(self.device).fetch_sub(self.bytes, Relaxed);
                 std::mem::forget(self);
             }
         }
@@ -66,11 +74,11 @@ impl Drop for Block {
                 None => free_on_heap(self.address, self.bytes),
             }
         }
-        self.device.0.pool.allocated_bytes.fetch_sub(self.bytes, Relaxed);
+        allocated_bytes(self.device).fetch_sub(self.bytes, Relaxed);
     }
 }
 
-pub(super) fn allocate_on_heap(bytes: usize) -> Option<u64> {
+pub(crate) fn allocate_on_heap(bytes: usize) -> Option<u64> {
     let layout = Layout::from_size_align(bytes.max(1), GRANULE).ok()?;
     // SAFETY: the size is not zero.
     Some(unsafe { alloc::alloc(layout) } as u64).filter(|&address| address != 0)
@@ -79,7 +87,7 @@ pub(super) fn allocate_on_heap(bytes: usize) -> Option<u64> {
 /// # Safety
 ///
 /// `address` came from `allocate_on_heap(bytes)`, and is not used again.
-pub(super) unsafe fn free_on_heap(address: u64, bytes: usize) {
+pub(crate) unsafe fn free_on_heap(address: u64, bytes: usize) {
     // SAFETY: the caller's promise; this is the layout that was accepted then.
     unsafe {
         alloc::dealloc(address as _, Layout::from_size_align_unchecked(bytes.max(1), GRANULE))

@@ -6,23 +6,12 @@ use smallvec::SmallVec;
 
 use super::Queue;
 use crate::Result;
-use crate::memory::Work;
 
 /// A submission that touched something.
 #[derive(Clone)]
 pub(crate) struct Use {
     pub queue: Arc<Queue>,
     pub sequence: u64,
-}
-
-impl Work for Use {
-    fn place(&self) -> (u64, u64) {
-        (self.queue.id, self.sequence)
-    }
-
-    fn has_finished(&self) -> bool {
-        self.queue.has_finished("drop", self.sequence) == Ok(true)
-    }
 }
 
 pub(crate) type Uses = SmallVec<[Use; 1]>;

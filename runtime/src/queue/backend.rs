@@ -3,7 +3,8 @@
 use std::ffi::c_void;
 use std::sync::Arc;
 
-use crate::driver::{self, During};
+use crate::driver;
+use crate::error::During;
 use crate::host::Worker;
 use crate::{Device, Error, Result};
 

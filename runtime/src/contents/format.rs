@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Debug, Display, Formatter};
 
-use super::{Array, View, ViewMut};
+use crate::array::{Array, View, ViewMut};
 use crate::{Element, Result, Slice, SliceElem};
 
 /// Larger arrays show only the ends of each long axis, as in NumPy.

@@ -6,16 +6,24 @@
 //!
 //! [`Stream`]: crate::Stream
 
-use std::collections::{BTreeMap, VecDeque};
+mod backend;
+mod block;
+mod cache;
+mod history;
+mod staging;
+
+use std::collections::VecDeque;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex};
 
-use super::backend::{Backend, Signal};
-use super::staging::Staging;
-use super::submission::State;
+pub(crate) use self::backend::{Backend, Signal};
+pub(crate) use self::block::{Block, GRANULE, allocate_on_heap, allocated_bytes, free_on_heap};
+use self::cache::Cache;
+pub(crate) use self::cache::Spare;
+pub(crate) use self::history::{History, Use, Uses};
+pub(crate) use self::staging::Staging;
 use crate::fault::Ledger;
-use crate::memory::Cache;
 use crate::process::lock;
 use crate::{Device, Result};
 
@@ -32,10 +40,8 @@ pub(crate) struct Queue {
     finished: AtomicU64,
     marks: Mutex<Marks>,
     pub capturing: AtomicBool,
-    /// Held for the length of a submission.
-    pub state: Mutex<State>,
     pub cache: Cache,
-    pub(super) staging: Mutex<Staging>,
+    pub staging: Mutex<Staging>,
     pub ledger: Mutex<Ledger>,
 }
 
@@ -58,7 +64,6 @@ impl Queue {
             finished: AtomicU64::new(0),
             marks: Mutex::default(),
             capturing: AtomicBool::new(false),
-            state: Mutex::default(),
             cache: Cache::default(),
             staging: Mutex::default(),
             ledger: Mutex::default(),
@@ -216,23 +221,5 @@ impl Queue {
         *lock(&self.staging) = Staging::default();
         // SAFETY: no handle is left, and `mark` and `if_open` now stop short of the backend.
         unsafe { self.backend.destroy() };
-    }
-}
-
-/// The open queues of a device, for whoever must look into all their caches.
-#[derive(Default)]
-pub(crate) struct Registry(Mutex<BTreeMap<u64, Arc<Queue>>>);
-
-impl Registry {
-    pub fn insert(&self, queue: &Arc<Queue>) {
-        lock(&self.0).insert(queue.id, Arc::clone(queue));
-    }
-
-    pub fn remove(&self, queue: &Queue) {
-        lock(&self.0).remove(&queue.id);
-    }
-
-    pub fn all(&self) -> Vec<Arc<Queue>> {
-        lock(&self.0).values().cloned().collect()
     }
 }

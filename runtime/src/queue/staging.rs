@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 /// A stream's copies, each with the number of the submission that reads it. Those ascend.
 #[derive(Default)]
-pub(super) struct Staging {
+pub(crate) struct Staging {
     copies: VecDeque<(u64, Vec<u8>)>,
     bytes: usize,
 }

@@ -1,11 +1,10 @@
 //! The few blocks that a stream keeps, so that a loop's allocations never reach the driver.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 use super::block::Block;
 use crate::process::lock;
-use crate::stream::{Queue, Use, Uses};
 
 const MAX_BLOCKS: usize = 32;
 /// Beyond this, the work on a block takes long enough to hide the pool's microsecond.
@@ -26,7 +25,7 @@ struct Shelf {
 }
 
 /// A free block.
-pub(super) struct Spare {
+pub(crate) struct Spare {
     pub block: Block,
     /// The submission that used it last.
     pub sequence: u64,
@@ -34,20 +33,20 @@ pub(super) struct Spare {
 
 impl Cache {
     #[inline]
-    pub(super) fn take(&self, bytes: usize) -> Option<Spare> {
+    pub fn take(&self, bytes: usize) -> Option<Spare> {
         let mut shelf = lock(&self.0);
         let position = shelf.spares.iter().rposition(|spare| spare.block.bytes == bytes)?;
         shelf.bytes -= bytes;
         shelf.spares.remove(position)
     }
 
-    /// Keeps `spare`, or others in its stead, on behalf of `queue`, which owns this cache.
+    /// Keeps `spare`, and hands what does not fit to `release`.
     #[inline]
-    pub(super) fn put(&self, queue: &Arc<Queue>, spare: Spare) {
+    pub fn put(&self, spare: Spare, release: impl Fn(Spare)) {
         let mut shelf = lock(&self.0);
         if shelf.closed || spare.block.bytes > MAX_BYTES {
             drop(shelf);
-            return spare.release(queue);
+            return release(spare);
         }
         shelf.bytes += spare.block.bytes;
         shelf.spares.push_back(spare);
@@ -56,7 +55,7 @@ impl Cache {
         {
             shelf.bytes -= oldest.block.bytes;
             drop(shelf);
-            oldest.release(queue);
+            release(oldest);
             shelf = lock(&self.0);
         }
     }
@@ -65,38 +64,18 @@ impl Cache {
         lock(&self.0).bytes
     }
 
-    pub fn flush(&self, queue: &Arc<Queue>) {
+    pub fn flush(&self, release: impl Fn(Spare)) {
         let spares = {
             let mut shelf = lock(&self.0);
             shelf.bytes = 0;
             std::mem::take(&mut shelf.spares)
         };
-        spares.into_iter().for_each(|spare| spare.release(queue));
+        spares.into_iter().for_each(release);
     }
 
     /// Flushes, and keeps nothing from now on.
-    pub fn close(&self, queue: &Arc<Queue>) {
+    pub fn close(&self, release: impl Fn(Spare)) {
         lock(&self.0).closed = true;
-        self.flush(queue);
-    }
-}
-
-impl Spare {
-    /// Returns the block to the device's pool, after its last use.
-    #[cold]
-    fn release(self, queue: &Arc<Queue>) {
-        let Self { block, sequence } = self;
-        if queue.known_finished(sequence) {
-            return;
-        }
-        let mut block = Some(block);
-        queue.if_open(|backend| {
-            // SAFETY: all of a spare's pending uses are on this queue.
-            block = block.take().and_then(|block| unsafe { block.free_in_order(backend) });
-        });
-        if let Some(block) = block {
-            let last = Use { queue: Arc::clone(queue), sequence };
-            queue.device.0.pool.free_after(Uses::from_buf([last]), block);
-        }
+        self.flush(release);
     }
 }

@@ -1,6 +1,6 @@
 //! Moves elements between arrays and the host's slices.
 
-use super::{Array, RawView, View, ViewMut};
+use crate::array::{Array, RawView, View, ViewMut};
 use crate::fault::{self, Checks};
 use crate::kernel::{Arg, copy};
 use crate::layout::Layout;

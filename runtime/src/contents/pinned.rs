@@ -4,11 +4,12 @@ use std::marker::PhantomData;
 use std::{fmt, slice};
 
 use super::transfer::check_length;
-use super::{Array, RawView};
+use crate::array::{Array, RawView};
 use crate::fault::{self, Checks, Region};
 use crate::layout::Layout;
 use crate::memory::Storage;
-use crate::stream::{Uses, current, submit};
+use crate::queue::Uses;
+use crate::stream::{current, submit};
 use crate::{Element, Result};
 
 /// Page-locked host memory, which the current device copies to and from without blocking the host.
@@ -42,7 +43,7 @@ impl<T: Element> PinnedBuffer<T> {
         const OPERATION: &str = "PinnedBuffer::zeros";
         let bytes = Layout::contiguous(OPERATION, &[len])?.bytes(OPERATION, size_of::<T>())?;
         let device = current::stream(OPERATION)?.device();
-        let (address, lease) = device.0.pinned.lease(OPERATION, device, bytes)?;
+        let (address, lease) = device.resources().pinned.lease(OPERATION, device, bytes)?;
         // SAFETY: the lease is for at least this many bytes, and no work is using them.
         unsafe { (address as *mut u8).write_bytes(0, bytes) };
         let storage = Storage::foreign(device, address, Box::new(lease));
