@@ -10,12 +10,14 @@ use crate::process::lock;
 
 /// A piece of work on some timeline, where work finishes in order.
 pub(crate) trait Work: Clone {
-    /// Its timeline, and its number there.
-    fn place(&self) -> (u64, u64);
+    fn place(&self) -> Place;
 
     /// Asks, and does not wait.
     fn has_finished(&self) -> bool;
 }
+
+/// A timeline, and a number on it.
+type Place = (u64, u64);
 
 type Waiter<W, T> = (SmallVec<[W; 1]>, T);
 
@@ -24,7 +26,7 @@ pub(crate) struct Limbo<W, T> {
     /// Apart from the rest, since a sweep calls the driver and `admit` must never wait for that.
     arrivals: Mutex<Vec<Waiter<W, T>>>,
     /// By the place of the last of their uses, so that a sweep meets one busy use on each timeline.
-    waiting: Mutex<BTreeMap<(u64, u64), Vec<Waiter<W, T>>>>,
+    waiting: Mutex<BTreeMap<Place, Vec<Waiter<W, T>>>>,
 }
 
 impl<W, T> Default for Limbo<W, T> {

@@ -1,6 +1,8 @@
 //! How a bad subscript is reported and follows the data, across streams, memory and graphs.
 
-use kernsmith::{Array, Error, Graph, InPlace, PinnedBuffer, Result, Stream, s};
+use kernsmith::{
+    Array, Element, Error, Graph, InPlace, PinnedBuffer, Result, Stream, elementwise, s,
+};
 
 use crate::kernels::{add, gather, mix, scatter, sum};
 use crate::support::{Gate, turn};
@@ -242,5 +244,31 @@ fn what_was_computed_from_one_launch_has_that_launchs_verdict() -> Result<()> {
     let items: Vec<_> = copies.iter().map(Array::item).collect();
     assert_eq!(items, [Ok(10), Err(FAULT), Ok(11), Err(FAULT)]);
     assert!(first.iter().all(|array| array.item() == Ok(12)));
+    Ok(())
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Element)]
+#[repr(C)]
+struct Triple {
+    words: [u32; 3],
+}
+
+#[elementwise(
+    "u32 x -> Triple y",
+    "y = Triple{{x, x, x}}",
+    preamble = "struct Triple { unsigned words[3]; };"
+)]
+fn spread();
+
+#[test]
+fn filling_elements_of_several_words_overwrites_their_fault() -> Result<()> {
+    let _turn = turn()?;
+    let (table, indices) = table_and_bad_indices()?;
+    let _guard = Stream::new()?.enter();
+    let mut y = spread(&gather(&table, &indices)?)?;
+    assert_eq!(y.to_owned()?.to_vec(), Err(FAULT));
+    let value = Triple { words: [1, 2, 3] };
+    y.fill(value)?;
+    assert_eq!(y.to_vec()?, [value; 2]);
     Ok(())
 }
