@@ -80,6 +80,13 @@ impl EntrySet {
         self.0 >> entry as u32 & 1 != 0
     }
 
+    /// The set, and `entry` too.
+    #[inline]
+    #[must_use]
+    pub const fn with(self, entry: Entry) -> Self {
+        Self(self.0 | 1 << entry as u32)
+    }
+
     /// The members.
     pub fn iter(self) -> impl Iterator<Item = Entry> {
         Entry::ALL.iter().copied().filter(move |&entry| self.contains(entry))
@@ -88,6 +95,6 @@ impl EntrySet {
 
 impl FromIterator<Entry> for EntrySet {
     fn from_iter<I: IntoIterator<Item = Entry>>(entries: I) -> Self {
-        Self(entries.into_iter().fold(0, |bits, entry| bits | 1 << entry as u32))
+        entries.into_iter().fold(Self::default(), Self::with)
     }
 }

@@ -2,11 +2,11 @@
 
 use fastrand::Rng;
 use kernsmith::__private::testing::{Entry, Forced, with_forced};
-use kernsmith::{Device, Explanation};
+use kernsmith::Device;
 
-/// Calls `case` with `cases` seeds while the GPU planner must use `entry` wherever it can. A case
-/// returns the explanation of its call, and on a GPU most cases must have reached `entry`.
-pub fn force(entry: Entry, cases: u64, mut case: impl FnMut(&mut Rng) -> Explanation) {
+/// Calls `case` with `cases` seeds while the GPU planner must use `entry` wherever it can. On a
+/// GPU, most cases must have launched `entry` and nothing else.
+pub fn force(entry: Entry, cases: u64, mut case: impl FnMut(&mut Rng)) {
     let reached = (0..cases).filter(|&seed| {
         let rng = &mut Rng::with_seed(seed << 8 | entry as u64);
         let forced = Forced {
@@ -15,7 +15,7 @@ pub fn force(entry: Entry, cases: u64, mut case: impl FnMut(&mut Rng) -> Explana
             splits: [None, Some(1), Some(3), Some(40)][rng.usize(0..4)],
             wide_indices: rng.u8(0..4) == 0,
         };
-        with_forced(forced, || case(rng)).schedule() == entry.name()
+        with_forced(forced, || case(rng)).iter().eq([entry])
     });
     let reached = reached.count() as u64;
     if Device::current().unwrap().is_cuda() {

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use kernsmith::__private::testing::Entry;
-use kernsmith::{Compiled, Explanation, InPlace, elementwise};
+use kernsmith::{Compiled, InPlace, elementwise};
 use kernsmith_tests::forcing::{Integer, force};
 use kernsmith_tests::layouts::{Arranged, Arrangement, coordinates, ragged_shape};
 
@@ -15,6 +15,9 @@ fn tally();
 
 #[elementwise("u32 x, u32 y -> u32 z", "z = x + y + 7 * i")]
 fn numbered();
+
+#[elementwise("u8 key, u32 y, raw u32 table -> u32 z", "z = table[key] ^ (y + i)")]
+fn look_up();
 
 /// A loop shape, and a way to lay out operands that `entry` can take.
 struct Case {
@@ -54,7 +57,7 @@ impl Case {
     }
 }
 
-fn mixes<S: Integer, T: Integer, U: Integer>(rng: &mut Rng, entry: Entry) -> Explanation
+fn mixes<S: Integer, T: Integer, U: Integer>(rng: &mut Rng, entry: Entry)
 where
     mix: Compiled<(S, T, U)>,
 {
@@ -71,13 +74,9 @@ where
         z.expect(&at, U::wrap(x.at(&at).wide().wrapping_mul(3).wrapping_add(y.wide())));
     }
     z.check(|| format!("{value:?}\n{:?}\n{:?}", x.arrangement, y.arrangement));
-
-    // Only `into` takes a layout for its output, so this asks about an aligned one.
-    let aligned = Case { offset: 0, ..case };
-    mix::explain::<S, T, U>(aligned.operand::<S>(rng, &aligned.shape).view(), T::wrap(0)).unwrap()
 }
 
-fn tallies(rng: &mut Rng, entry: Entry) -> Explanation {
+fn tallies(rng: &mut Rng, entry: Entry) {
     let case = Case { offset: 0, ..Case::new(rng, entry) };
     let x = case.operand::<u32>(rng, &case.shape);
     let mut total = case.operand::<u32>(rng, &case.shape);
@@ -102,11 +101,10 @@ fn tallies(rng: &mut Rng, entry: Entry) -> Explanation {
 
     let (total, odd) = tally(x.view()).unwrap();
     assert!(total.to_vec().unwrap() == fresh_total && odd.to_vec().unwrap() == fresh_odd);
-    tally::explain(x.view()).unwrap()
 }
 
-fn numbers(rng: &mut Rng, entry: Entry) -> Explanation {
-    let case = Case { offset: 0, ..Case::new(rng, entry) };
+fn numbers(rng: &mut Rng, entry: Entry) {
+    let case = Case::new(rng, entry);
     let (x, y) = (case.operand::<u32>(rng, &case.shape), case.input::<u32>(rng));
     let mut z = case.operand::<u32>(rng, &case.shape);
     numbered::into(x.view(), y.view(), z.view_mut()).unwrap();
@@ -114,7 +112,23 @@ fn numbers(rng: &mut Rng, entry: Entry) -> Explanation {
         z.expect(&at, x.at(&at).wrapping_add(y.at(&at)).wrapping_add(7 * i as u32));
     }
     z.check(|| format!("{:?}\n{:?}", x.arrangement, y.arrangement));
-    numbered::explain(x.view(), y.view()).unwrap()
+}
+
+fn looks_up(rng: &mut Rng, entry: Entry) {
+    let case = Case::new(rng, entry);
+    let (key, y) = (case.operand::<u8>(rng, &case.shape), case.input::<u32>(rng));
+    let mut z = case.operand::<u32>(rng, &case.shape);
+    let arrangement = match entry {
+        Entry::Dense => Arrangement::dense(&[16, 16], case.offset),
+        _ => Arrangement::random(rng, &[16, 16]),
+    };
+    let table = Arranged::new(arrangement, || rng.u32(..));
+    look_up::into(key.view(), y.view(), table.view(), z.view_mut()).unwrap();
+    for (i, at) in coordinates(&case.shape).enumerate() {
+        let key = usize::from(key.at(&at));
+        z.expect(&at, table.at(&[key / 16, key % 16]) ^ y.at(&at).wrapping_add(i as u32));
+    }
+    z.check(|| format!("{:?}\n{:?}\n{:?}", key.arrangement, y.arrangement, table.arrangement));
 }
 
 fn check(entry: Entry, cases: u64) {
@@ -147,4 +161,10 @@ fn tiled() {
 #[test]
 fn strided() {
     check(Entry::Strided, 15);
+    force(Entry::Strided, 15, |rng| looks_up(rng, Entry::Strided));
+}
+
+#[test]
+fn dense() {
+    force(Entry::Dense, 40, |rng| looks_up(rng, Entry::Dense));
 }

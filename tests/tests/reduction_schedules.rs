@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use kernsmith::__private::testing::Entry;
-use kernsmith::{Axes, Compiled, Explanation, reduction};
+use kernsmith::{Axes, Compiled, reduction};
 use kernsmith_tests::forcing::{Integer, force};
 use kernsmith_tests::layouts::{Arranged, Arrangement, coordinates, ragged_shape};
 
@@ -152,7 +152,7 @@ impl Case {
     }
 }
 
-fn totals<S: Integer, U: Integer>(rng: &mut Rng, entry: Entry) -> Explanation
+fn totals<S: Integer, U: Integer>(rng: &mut Rng, entry: Entry)
 where
     total: Compiled<(S, U)>,
 {
@@ -162,10 +162,9 @@ where
     let how = total::explain::<S, U>(x.view(), case.axes()).unwrap();
     let step = |sum: u64, at: &[usize], _, _| sum.wrapping_add(x.at(at).wide());
     case.check(&mut z, |old, _| old, step, || format!("{how}\n{:?}", x.arrangement));
-    how
 }
 
-fn weighs(rng: &mut Rng, entry: Entry) -> Explanation {
+fn weighs(rng: &mut Rng, entry: Entry) {
     let case = Case::new(rng, entry);
     let ((x, y), mut z) = (case.pair::<u32, u8>(rng), case.output::<u32>(rng));
     weighted::into(x.view(), y.view(), case.axes(), z.view_mut()).unwrap();
@@ -178,10 +177,9 @@ fn weighs(rng: &mut Rng, entry: Entry) -> Explanation {
         step,
         || format!("{how}\n{:?}\n{:?}", x.arrangement, y.arrangement),
     );
-    how
 }
 
-fn scales(rng: &mut Rng, entry: Entry) -> Explanation {
+fn scales(rng: &mut Rng, entry: Entry) {
     let case = Case::new(rng, entry);
     let ((x, y), mut z) = (case.pair::<u32, u32>(rng), case.output::<u32>(rng));
     let fixed = [&[1, 3][..], &[1], &[3]][rng.usize(0..3)];
@@ -202,10 +200,9 @@ fn scales(rng: &mut Rng, entry: Entry) -> Explanation {
         step,
         || format!("{how}\n{:?}\n{:?}", x.arrangement, y.arrangement),
     );
-    how
 }
 
-fn composes(rng: &mut Rng, entry: Entry) -> Explanation {
+fn composes(rng: &mut Rng, entry: Entry) {
     let case = Case::new(rng, entry);
     let ((x, y), mut z) = (case.pair::<u32, u8>(rng), case.output::<u32>(rng));
     let how = match rng.bool() {
@@ -224,7 +221,6 @@ fn composes(rng: &mut Rng, entry: Entry) -> Explanation {
         step,
         || format!("{how}\n{:?}\n{:?}", x.arrangement, y.arrangement),
     );
-    how
 }
 
 fn check_commutative(entry: Entry, cases: u64) {

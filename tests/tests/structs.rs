@@ -84,7 +84,6 @@ fn structs_whose_size_is_no_power_of_two_pass_through_tiles() {
             std::iter::repeat_n(blank, skipped).chain(written)
         };
         assert!(output.to_vec().unwrap().into_iter().eq((0..rows).flat_map(row)));
-        copy::explain(input.t()).unwrap()
     });
 }
 

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::fmt;
 
+use kernsmith_abi::{Entry, EntrySet};
 use smallvec::{SmallVec, smallvec};
 
 use crate::plan::host::Passes;
@@ -94,6 +95,7 @@ impl fmt::Display for Explanation {
 thread_local! {
     static FORCED: Cell<Forced> =
         const { Cell::new(Forced { entry: None, tile_bytes: None, splits: None, wide_indices: false }) };
+    static LAUNCHED: Cell<EntrySet> = const { Cell::new(EntrySet(0)) };
 }
 
 #[inline]
@@ -101,8 +103,14 @@ pub(super) fn forced() -> Forced {
     FORCED.get()
 }
 
-/// Runs `f` with some of the GPU planner's choices made for it, on this thread.
-pub fn with_forced<R>(forced: Forced, f: impl FnOnce() -> R) -> R {
+#[inline]
+pub(super) fn note_launch(entry: Entry) {
+    LAUNCHED.set(LAUNCHED.get().with(entry));
+}
+
+/// Runs `f` with some of the GPU planner's choices made for it, on this thread. Returns the entry
+/// points that it launched.
+pub fn with_forced(forced: Forced, f: impl FnOnce()) -> EntrySet {
     struct Restore(Forced);
     impl Drop for Restore {
         fn drop(&mut self) {
@@ -110,5 +118,7 @@ pub fn with_forced<R>(forced: Forced, f: impl FnOnce() -> R) -> R {
         }
     }
     let _restore = Restore(FORCED.replace(forced));
-    f()
+    LAUNCHED.take();
+    f();
+    LAUNCHED.get()
 }

@@ -54,6 +54,7 @@ impl Variant {
                 limit: MAX_BLOCKS,
             });
         }
+        super::explain::note_launch(launch.entry);
         let shared_bytes = launch.shared_bytes as u32;
         let function =
             self.function(gpu, launch.entry, Jit::Forbidden)?.allowing(operation, shared_bytes)?;
