@@ -16,7 +16,7 @@ use crate::files::write_atomically;
 use crate::host::{Accepted, HostCode};
 use crate::includes::Includes;
 use crate::nvcc::{Archs, GpuCode, Nvcc, Parallelism};
-use crate::probe::Facts;
+use crate::probe::Sizes;
 use crate::progress::Progress;
 use crate::source::Source;
 use crate::{dependencies, jobs, prebuilt};
@@ -178,16 +178,16 @@ impl Job<'_> {
 
     fn finish(&self, config: &Config) -> Result<Compiled> {
         let (host, accepted) = self.place_host_code(config)?;
-        let facts = accepted.map(|accepted| accepted.facts.clone());
+        let sizes = accepted.map(|accepted| accepted.sizes.clone());
         let mut warnings = accepted.map(|accepted| accepted.warnings.clone());
-        let (gpu, facts, raw_symbols) = match self.gpu_code(config, facts.as_ref())? {
-            Ok(Entry { report: (compiled, facts), bytes }) => {
+        let (gpu, sizes, raw_symbols) = match self.gpu_code(config, sizes.as_ref())? {
+            Ok(Entry { report: (compiled, sizes), bytes }) => {
                 self.write(Artifact::FATBIN, &bytes)?;
                 self.write(Artifact::RESOURCES, compiled.resources.as_bytes())?;
                 warnings.get_or_insert(compiled.resources);
-                (Gpu::Image(compiled.image), facts, compiled.symbols)
+                (Gpu::Image(compiled.image), sizes, compiled.symbols)
             }
-            Err(NoImage::State(gpu)) => (gpu, facts.unwrap_or_default(), Vec::new()),
+            Err(NoImage::State(gpu)) => (gpu, sizes.unwrap_or_default(), Vec::new()),
             Err(NoImage::Mismatch(reason)) => return Ok(Err(reason)),
         };
         let source = &self.source;
@@ -204,7 +204,7 @@ impl Job<'_> {
                     Host::Library(prefix) => format!("{prefix}_{}", symbols.host),
                     _ => String::new(),
                 },
-                accumulator_bytes: facts.accumulator_bytes.get(index).copied().unwrap_or(0),
+                accumulator_bytes: sizes.accumulator_bytes.get(index).copied().unwrap_or(0),
             },
             (None, _) => CompiledVariant {
                 gpu_symbol: raw_symbols.get(index).cloned().unwrap_or_default(),
@@ -221,7 +221,7 @@ impl Job<'_> {
             traits: source.traits.0,
             entries: source.entries.0,
             variants: (0..source.variants).map(variant).collect(),
-            structs: facts.structs,
+            structs: sizes.structs,
             folder: self.folder.clone(),
             gpu,
             host,
@@ -248,13 +248,13 @@ impl Job<'_> {
     fn gpu_code(
         &self,
         config: &Config,
-        host_facts: Option<&Facts>,
+        host_sizes: Option<&Sizes>,
     ) -> Result<std::result::Result<prebuilt::Prebuilt, NoImage>> {
         let (name, source) = (self.source.unit.name(), &self.source);
         let image = match (&config.cuda, self.gpu.get().cloned()) {
             (Cuda::Toolkit { nvcc, archs, .. }, Some(Entry { report: Ok(compiled), bytes })) => {
-                let facts = gpu_facts(config, nvcc, archs, source, host_facts)?;
-                facts.map(|facts| Entry { report: (compiled, facts), bytes })
+                let sizes = gpu_sizes(config, nvcc, archs, source, host_sizes)?;
+                sizes.map(|sizes| Entry { report: (compiled, sizes), bytes })
             }
             (_, Some(Entry { report: Err(log), .. })) => Err(NoImage::State(Gpu::Rejected(log))),
             (&Cuda::Prebuilt { required, .. }, _) => prebuilt::import(&config.root, name, source)
@@ -262,8 +262,8 @@ impl Job<'_> {
             _ => Err(NoImage::State(Gpu::Absent)),
         };
         let Ok(image) = image else { return Ok(image) };
-        if let Some(host_facts) = host_facts
-            && let Err(reason) = image.report.1.agree(host_facts, ["on the GPU", "on the host"])
+        if let Some(host_sizes) = host_sizes
+            && let Err(reason) = image.report.1.agree(host_sizes, ["on the GPU", "on the host"])
         {
             return Ok(Err(NoImage::Mismatch(reason)));
         }
@@ -279,26 +279,26 @@ impl Job<'_> {
 }
 
 /// The answers to the probe on the GPU. nvcc is asked only where the host's might not hold.
-fn gpu_facts(
+fn gpu_sizes(
     config: &Config,
     nvcc: &Nvcc,
     archs: &Archs,
     source: &Source,
-    host_facts: Option<&Facts>,
-) -> Result<std::result::Result<Facts, NoImage>> {
-    if source.probe.is_empty() || host_facts.is_some() && !source.analysis.differs_by_compiler {
-        return Ok(Ok(host_facts.cloned().unwrap_or_default()));
+    host_sizes: Option<&Sizes>,
+) -> Result<std::result::Result<Sizes, NoImage>> {
+    if source.probe.is_empty() || host_sizes.is_some() && !source.analysis.differs_by_compiler {
+        return Ok(Ok(host_sizes.cloned().unwrap_or_default()));
     }
     let asked = if source.analysis.reads_architecture { usize::MAX } else { 1 };
     let mut first = None;
     for arch in archs.groups(&source.passes()).iter().map(|group| group[0]).take(asked) {
-        let facts = match nvcc.facts(&config.cache, &archs.name(arch), source)? {
-            Ok(facts) => facts,
+        let sizes = match nvcc.sizes(&config.cache, &archs.name(arch), source)? {
+            Ok(sizes) => sizes,
             Err(log) => return Ok(Err(NoImage::State(Gpu::Rejected(log)))),
         };
         let places = [archs.cubins[0], arch].map(|arch| format!("on sm_{arch}"));
-        let first = first.get_or_insert_with(|| facts.clone());
-        if let Err(reason) = first.agree(&facts, [&places[0], &places[1]]) {
+        let first = first.get_or_insert_with(|| sizes.clone());
+        if let Err(reason) = first.agree(&sizes, [&places[0], &places[1]]) {
             return Ok(Err(NoImage::Mismatch(reason)));
         }
     }

@@ -12,7 +12,7 @@ use crate::cache::{Cache, Entry, Outcome};
 use crate::digest::digest;
 use crate::error::{AtPath, Error, Result};
 use crate::preprocess::{self, Listed};
-use crate::probe::Facts;
+use crate::probe::Sizes;
 use crate::scan::Cfg;
 use crate::settings::variable;
 use crate::source::Source;
@@ -37,7 +37,7 @@ const FLAGS: &[&str] = &[
     // The probe reads the object file, which must therefore hold machine code.
     "-fno-lto",
     "-iquote.",
-    "-DKS_FACTS",
+    "-DKS_PROBE",
 ];
 
 /// The target features of x86-64 that matter to kernels, and that rustc and C++ name alike.
@@ -70,7 +70,7 @@ pub(crate) struct HostCode {
 /// What is known of a unit that the compiler accepted.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Accepted {
-    pub(crate) facts: Facts,
+    pub(crate) sizes: Sizes,
     pub(crate) warnings: String,
 }
 
@@ -182,7 +182,7 @@ impl HostCompiler {
                 Err(log) => return Ok(Entry { report: Err(log), bytes: Vec::new() }),
             };
             let code = fs::read(&object).at(&object)?;
-            let facts = source.probe.read(&code).ok_or_else(|| {
+            let sizes = source.probe.read(&code).ok_or_else(|| {
                 tool::failure(&command, "wrote an object file without its constants".to_owned())
             })?;
             if localize && code.starts_with(b"\x7fELF") {
@@ -190,7 +190,7 @@ impl HostCompiler {
             }
             tool::run(self.archiver.command().arg("crs").arg(&library).arg(&object))?;
             let bytes = fs::read(&library).at(&library)?;
-            Ok(Entry { report: Ok(Accepted { facts, warnings }), bytes })
+            Ok(Entry { report: Ok(Accepted { sizes, warnings }), bytes })
         })?;
         Ok(HostCode { name, entry })
     }

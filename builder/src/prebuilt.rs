@@ -14,7 +14,7 @@ use crate::error::{AtPath, Result};
 use crate::files::{to_json, write_atomically};
 use crate::includes::{Includes, Reads};
 use crate::nvcc::Compiled;
-use crate::probe::Facts;
+use crate::probe::Sizes;
 use crate::source::Source;
 
 const FOLDER: &str = "kernsmith-images";
@@ -25,7 +25,7 @@ const FILES_EXTENSION: &str = ".files";
 const FORMAT: &str = "kernsmith image, format 1\n";
 
 pub(crate) type Listing = BTreeMap<String, Option<SystemTime>>;
-pub(crate) type Prebuilt = Entry<(Compiled, Facts)>;
+pub(crate) type Prebuilt = Entry<(Compiled, Sizes)>;
 
 pub(crate) fn folder(root: &Path) -> PathBuf {
     root.join(FOLDER)

@@ -7,7 +7,7 @@ use std::fmt::Write as _;
 use kernsmith_abi::call::MAX_ELEMENT_BYTES;
 use serde::{Deserialize, Serialize};
 
-const MARKER: &[u8] = b"kernsmith facts:";
+const MARKER: &[u8] = b"kernsmith sizes:";
 
 /// The layout that C++ gives a struct.
 #[derive(Clone, Serialize, Deserialize)]
@@ -46,13 +46,13 @@ pub struct Member {
 
 /// The answers to a [`Probe`].
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Facts {
+pub(crate) struct Sizes {
     /// One for each variant that has an accumulator.
     pub(crate) accumulator_bytes: Vec<usize>,
     pub(crate) structs: Vec<StructLayout>,
 }
 
-impl Facts {
+impl Sizes {
     /// Checks that `other` is the same, since the runtime has one set of sizes for all devices.
     /// `places` says where each holds.
     pub(crate) fn agree(&self, other: &Self, places: [&str; 2]) -> Result<(), String> {
@@ -100,13 +100,13 @@ impl Probe {
         self.accumulators.is_empty() && self.structs.is_empty()
     }
 
-    /// C++ to append to a unit. It takes effect under `KS_FACTS`.
+    /// C++ to append to a unit. It takes effect under `KS_PROBE`.
     pub(crate) fn source(&self) -> String {
         if self.is_empty() {
             return String::new();
         }
         let mut source =
-            format!("\n#ifdef KS_FACTS\n#line 1 \"ks-probe\"\n{}", include_str!("probe.cuh"));
+            format!("\n#ifdef KS_PROBE\n#line 1 \"ks-probe\"\n{}", include_str!("probe.cuh"));
         let mut letters = String::new();
         if !self.structs.is_empty() {
             source += include_str!("probe_structs.cuh");
@@ -125,7 +125,7 @@ impl Probe {
                 members.collect::<Vec<_>>().join(", "),
             );
         }
-        let mut facts: Vec<_> =
+        let mut sizes: Vec<_> =
             self.accumulators.iter().map(|name| format!("sizeof({name})")).collect();
         for (variant, name) in &self.structs {
             let _ = writeln!(
@@ -133,25 +133,25 @@ impl Probe {
                 "namespace ks_variant_{variant} {{ using ks_is_{name} = {name}; }}"
             );
             let ty = format!("ks_variant_{variant}::ks_is_{name}");
-            facts.extend([format!("sizeof({ty})"), format!("alignof({ty})")]);
+            sizes.extend([format!("sizeof({ty})"), format!("alignof({ty})")]);
             for at in (0..MAX_ELEMENT_BYTES).step_by(16) {
                 let _ = write!(letters, "\n  KS_LETTERS_16({ty}, {at}),");
             }
             for index in 0..self.candidates.len() {
-                facts.extend(
-                    ["offset", "bytes"].map(|fact| format!("ks_member_{index}<{ty}>::{fact}")),
+                sizes.extend(
+                    ["offset", "bytes"].map(|size| format!("ks_member_{index}<{ty}>::{size}")),
                 );
             }
         }
         let marker: String = MARKER.iter().map(|byte| format!("{byte}, ")).collect();
-        let facts: String = facts.iter().map(|fact| format!("\n  KS_FACT({fact}),")).collect();
-        source + &format!("KS_FACT_TABLE = {{{marker}{letters}{facts}\n}};\n#endif\n")
+        let sizes: String = sizes.iter().map(|size| format!("\n  KS_ANSWER({size}),")).collect();
+        source + &format!("KS_ANSWERS = {{{marker}{letters}{sizes}\n}};\n#endif\n")
     }
 
     /// Reads the answers out of an object file or a cubin.
-    pub(crate) fn read(&self, object: &[u8]) -> Option<Facts> {
+    pub(crate) fn read(&self, object: &[u8]) -> Option<Sizes> {
         if self.is_empty() {
-            return Some(Facts::default());
+            return Some(Sizes::default());
         }
         let start = object.windows(MARKER.len()).position(|window| window == MARKER)?;
         let (letters, words) = object[start + MARKER.len()..]
@@ -176,6 +176,6 @@ impl Probe {
                 structs.push(layout);
             }
         }
-        Some(Facts { accumulator_bytes, structs })
+        Some(Sizes { accumulator_bytes, structs })
     }
 }

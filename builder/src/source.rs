@@ -77,7 +77,7 @@ impl<'a> Source<'a> {
         let types = spec.combinations.iter().map(|types| {
             spec.params.iter().map(|param| param.ty.resolve(types)).collect::<Vec<_>>()
         });
-        let facts = sources.variants.iter().filter_map(|symbols| symbols.accumulator_fact.clone());
+        let sizes = sources.variants.iter().filter_map(|symbols| symbols.accumulator_probe.clone());
         Ok(Self {
             unit,
             includes: includes.clone(),
@@ -89,7 +89,7 @@ impl<'a> Source<'a> {
             variants: spec.combinations.len(),
             entries: sources.entries,
             traits: sources.traits,
-            probe: Probe::new(facts.collect(), structs(types), &analysis.member_names),
+            probe: Probe::new(sizes.collect(), structs(types), &analysis.member_names),
             analysis,
             symbols: sources.variants,
         })

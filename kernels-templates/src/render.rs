@@ -37,8 +37,8 @@ pub struct Symbols {
     pub gpu: String,
     /// The argument of `KS_HOST_SYMBOL` that names its host entry point.
     pub host: String,
-    /// With `KS_FACTS` defined, an array of as many bytes as the accumulator has.
-    pub accumulator_fact: Option<String>,
+    /// With `KS_PROBE` defined, an array of as many bytes as the accumulator has.
+    pub accumulator_probe: Option<String>,
 }
 
 /// A fault in a template. No declaration can cause one.
@@ -116,6 +116,6 @@ fn symbols(spec: &Spec, kind: &Kind, number: usize) -> Symbols {
         // Type names may hold underscores, so only the number is sure to tell variants apart.
         gpu: format!("{readable}_v{number}"),
         host: format!("v{number}"),
-        accumulator_fact: kind.algebra.map(|_| format!("ks_fact_accumulator_{number}")),
+        accumulator_probe: kind.algebra.map(|_| format!("ks_accumulator_{number}")),
     }
 }

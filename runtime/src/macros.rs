@@ -24,7 +24,7 @@
 /// | `types(T = [f32, i32], (S, U) = [(u8, f32)])` | The types to compile; by default all `f32`, and all `f64`. |
 /// | `preamble = "…"` | C++ that precedes the kernel. |
 /// | `loop_prep = "…"` | C++ that runs before a thread's first element. |
-/// | `options = ["…"]` | Flags for nvcc. |
+/// | `options = ["…"]` | Flags for nvcc. `-D`, `-U` and `-I` hold on the host too. |
 ///
 /// | Form | Meaning |
 /// |---|---|

@@ -21,7 +21,7 @@ use crate::error::{AtPath, Error, Result};
 use crate::includes::Reads;
 use crate::options;
 use crate::preprocess::{self, Listed};
-use crate::probe::Facts;
+use crate::probe::Sizes;
 use crate::source::Source;
 use crate::tool::{self, Tool, Verdict};
 
@@ -195,14 +195,14 @@ impl Nvcc {
         Ok(Ok((shared_pass::join(&fatbins).ok_or_else(unknown)?, logs)))
     }
 
-    /// Answers the probe for one architecture. `KS_FACTS` leaves the entry points out.
-    pub(crate) fn facts(
+    /// Answers the probe for one architecture. `KS_PROBE` leaves the entry points out.
+    pub(crate) fn sizes(
         &self,
         cache: &Cache,
         arch: &str,
         source: &Source,
-    ) -> Result<std::result::Result<Facts, String>> {
-        let flags = ["-cubin".into(), "-DKS_FACTS".into(), format!("-arch=sm_{arch}")];
+    ) -> Result<std::result::Result<Sizes, String>> {
+        let flags = ["-cubin".into(), "-DKS_PROBE".into(), format!("-arch=sm_{arch}")];
         let entry = source.cached(cache, &self.key(source, &flags), || {
             let (folder, input) = source.stage("cu", &source.cuda)?;
             let mut command = self.command(source, folder.path(), &input);
@@ -268,6 +268,14 @@ fn judge(command: &mut Command) -> Result<Verdict> {
              older g++. It said:\n{line}"
         );
         return Err(tool::failure(command, problem));
+    }
+    // An option that a declaration passes on is that declaration's mistake, and no other's.
+    if let Err(Error::Tool { problem: log, .. }) = &verdict
+        && let Some((_, refusal)) = log.lines().find_map(|line| line.split_once(": error: "))
+        && let Some(option) = refusal.split('\'').nth(1).filter(|word| word.starts_with('-'))
+        && command.get_args().any(|given| given.to_string_lossy().contains(option))
+    {
+        return Ok(Err(format!("nvcc fatal : {refusal}")));
     }
     verdict
 }

@@ -191,3 +191,38 @@ fn an_option_that_nvcc_refuses_is_one_error_at_that_option() {
     let errors = project.write("src/main.rs", source).use_real_nvcc().fails("build");
     assert_shows(&errors, 2, &["src/main.rs:2:79", "src/main.rs:4:86"]);
 }
+
+#[test]
+fn a_name_that_the_analysis_cannot_have_seen_is_an_error_and_not_a_wrong_result() {
+    let source = r#"
+        #[kernsmith::elementwise("i64 x -> i64 y", "y = x + POSITION")]
+        fn position();
+        #[kernsmith::elementwise("i64 x -> i64 y", "y = x + LOOP.get()[0]")]
+        fn coordinate();
+        kernsmith::reduction! { fn index("i64 x -> i64 y", map = "x + INDEX", reduce = "a + b"); }
+        fn main() {}
+    "#;
+    let project = Project::new("withheld");
+    project.write("src/main.rs", source).set("CXXFLAGS", "-DPOSITION=i -DLOOP=_ind -DINDEX=_index");
+    let errors = project.fails("build");
+    for place in ["src/main.rs:2:52", "src/main.rs:4:52", "src/main.rs:6:66"] {
+        assert!(errors.contains(place), "{errors}");
+    }
+}
+
+#[test]
+#[cfg_attr(not(nvcc), ignore = "needs nvcc")]
+fn each_architecture_takes_its_own_branch_however_the_test_is_written() {
+    let source = r#"
+        #[kernsmith::elementwise("f32 x -> f32 y", "
+            #if 860 <= __CUDA_ARCH__
+            only_for_the_newer;
+            #endif
+            y = x")]
+        fn branching();
+        fn main() {}
+    "#;
+    let project = Project::new("branches");
+    project.write("src/main.rs", source).use_real_nvcc().set("KERNSMITH_ARCHS", "80,86");
+    assert_shows(&project.fails("build"), 1, &["\"only_for_the_newer\" is undefined"]);
+}

@@ -2,12 +2,12 @@ use kernsmith::{Array, Complex, Error, Result, Stream, f16, reduction};
 use kernsmith_tests::samples::{coordinates, vector};
 
 reduction! {
-    fn positions("int64 x -> int64 index, int64 flat, int64 facts",
+    fn positions("int64 x -> int64 index, int64 flat, int64 sizes",
         preamble = "struct Sums { long long index, flat; };", reduce_type = "Sums",
         map = "Sums{x * _index + (_J - _index), x * _j}", identity = "Sums{}",
         reduce = "Sums{a.index + b.index, a.flat + b.flat}",
         post = "index = a.index; flat = a.flat;
-                facts = ((_count * 100 + _in_ind.size()) * 100 + _out_ind.size()) * 100 + _i");
+                sizes = ((_count * 100 + _in_ind.size()) * 100 + _out_ind.size()) * 100 + _i");
 
     fn scaled_max("int32 x, int32 start, int32 scale -> int32 y",
         map = "x", reduce = "max(a, b)", identity = "start", post = "y += a * scale");
@@ -22,7 +22,7 @@ reduction! {
 #[test]
 fn map_and_post_know_their_positions() -> Result<()> {
     let x = Array::from_slice(&Vec::from_iter(0..24), [4, 3, 2])?;
-    let (index, flat, facts) = positions(x.t(), [0, 2])?;
+    let (index, flat, sizes) = positions(x.t(), [0, 2])?;
     let weighted = |weight: &dyn Fn(usize, usize) -> usize| {
         let term =
             |row, [p, q]: [usize; 2]| ((q * 6 + row * 2 + p) * weight(p * 4 + q, row)) as i64;
@@ -30,7 +30,7 @@ fn map_and_post_know_their_positions() -> Result<()> {
     };
     assert_eq!(index.to_vec()?, weighted(&|index, _| index));
     assert_eq!(flat.to_vec()?, weighted(&|index, row| index * 3 + row));
-    assert_eq!(facts.to_vec()?, [8_240_300, 8_240_301, 8_240_302]);
+    assert_eq!(sizes.to_vec()?, [8_240_300, 8_240_301, 8_240_302]);
     Ok(())
 }
 
@@ -76,5 +76,17 @@ fn halves_accumulate_in_float() -> Result<()> {
 fn inputs_may_be_complex_and_named_like_the_accumulators() -> Result<()> {
     let z = vector(&[Complex::new(1.0, 2.0); 100]);
     assert_eq!(inner(&z, Complex::I, 0)?.item()?, Complex::new(200.0, 100.0));
+    Ok(())
+}
+
+reduction! {
+    fn sum_from("T x, T start -> T y", map = "x", reduce = "a + b", identity = "0",
+        post = "y = start + a");
+}
+
+#[test]
+fn a_starting_value_in_post_counts_once() -> Result<()> {
+    assert_eq!(sum_from(&Array::full([100_000], 1.0f64)?, 10.0, ..)?.item()?, 100_010.0);
+    assert_eq!(sum_from(&Array::zeros([0])?, 10.0f64, ..)?.item()?, 10.0);
     Ok(())
 }
