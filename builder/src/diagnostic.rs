@@ -51,6 +51,10 @@ impl Place {
 
     /// Parses `file(line)`, `file:line` or `file:line:column`.
     fn parse(text: &str) -> Option<Self> {
+        // GCC gives no line for the text of a `-D`.
+        if text == "<command-line>" {
+            return Self::new(text, "1", Column::Unknown);
+        }
         if let Some((file, line)) = text.strip_suffix(')').and_then(|text| text.rsplit_once('(')) {
             return Self::new(file, line, Column::Unknown);
         }

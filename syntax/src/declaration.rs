@@ -10,6 +10,7 @@ use crate::{Analysis, BlockMacro, Item, RawSpec, Spec, Statement, Text, analysis
 
 /// What one run of a compiler builds.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[expect(clippy::large_enum_variant, reason = "there are few, and most are the larger")]
 pub enum Unit {
     /// A kernel that kernsmith generates around the user's fragments.
     Generated(Spec),

@@ -15,7 +15,7 @@ const HINTS: &[(&[&str], &str)] = &[
          template parameter",
     ),
     (
-        &["_ks_withheld"],
+        &["_ks_withheld", "void _ks_code::", "function \"_ks_code::"],
         "kernsmith did not see that the code uses this: write the name out in the declaration",
     ),
 ];
