@@ -4,13 +4,14 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-/// What the command prints, on both streams, when it is run in `folder` with its cache there too.
+/// What the command prints, on both streams, when it is run in `folder`, which also holds its cache
+/// and any driver.
 fn run(args: &str, folder: &Path) -> String {
     let mut command = Command::new(env!("CARGO_BIN_EXE_cargo-kernsmith"));
     command.arg("kernsmith").args(args.split(' ')).current_dir(folder);
     command.env("XDG_CACHE_HOME", folder).env_remove("KERNSMITH_CACHE_DIR");
     command.envs([("KERNSMITH_CACHE_SIZE", "2GiB"), ("KERNSMITH_NVCC", "None")]);
-    let output = command.output().unwrap();
+    let output = command.env("LD_LIBRARY_PATH", folder).output().unwrap();
     String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
 }
 
@@ -57,4 +58,21 @@ fn without_nvcc_the_doctor_names_the_crates_that_get_no_gpu_code() {
 
     let report = run("doctor", &program);
     assert!(report.contains("built without GPU code: bare. "), "{report}");
+}
+
+#[test]
+fn the_doctor_gives_a_broken_drivers_error_as_a_thing_to_fix() {
+    let folder = tempfile::tempdir().unwrap();
+    for (code, is_broken) in [(3, true), (802, true), (803, true), (999, true), (100, false)] {
+        let source = format!("extern \"C\" int cuInit(unsigned) {{ return {code}; }}");
+        write(&folder.path().join("driver.cpp"), &source);
+        let mut compiler = Command::new("c++");
+        compiler.args(["-shared", "-fPIC", "driver.cpp", "-o", "libcuda.so.1"]);
+        assert!(compiler.current_dir(&folder).status().unwrap().success());
+
+        let report = run("doctor", folder.path());
+        let names_it =
+            |line: &str| line.starts_with("To fix") && line.contains(&format!("error {code}"));
+        assert_eq!(report.lines().any(names_it), is_broken, "{report}");
+    }
 }
