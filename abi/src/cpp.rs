@@ -54,15 +54,29 @@ unsafe impl<T: Field, const N: usize> Field for [T; N] {
     }
 }
 
-/// Spells a constant.
-pub fn define_constant<T: Field + std::fmt::Display>(name: &str, value: T) -> String {
-    format!("constexpr {} = {value};\n", T::declare(name))
+/// A type that a shared constant may have.
+pub trait Constant {
+    /// The C++ definition of `name` with this value.
+    fn define(&self, name: &str) -> String;
 }
 
-/// Spells a struct, with a check that the C++ compiler gives it the size that rustc did.
-pub fn define_struct(name: &str, bytes: usize, fields: &[String]) -> String {
-    let fields = fields.join("; ");
-    format!("struct {name} {{ {fields}; }};\nstatic_assert(sizeof({name}) == {bytes});\n")
+impl<T: Field + std::fmt::Display> Constant for T {
+    fn define(&self, name: &str) -> String {
+        format!("constexpr {} = {self};\n", T::declare(name))
+    }
+}
+
+/// A field's C++ declaration, its name and its offset.
+type FieldLayout = (String, &'static str, usize);
+
+/// Spells a struct, with checks that the C++ compiler lays it out as rustc did.
+pub fn define_struct(name: &str, bytes: usize, fields: &[FieldLayout]) -> String {
+    let (mut members, mut checks) = (String::new(), format!("sizeof({name}) == {bytes}"));
+    for (declaration, field, offset) in fields {
+        members += &format!("{declaration}; ");
+        checks += &format!(" && __builtin_offsetof({name}, {field}) == {offset}");
+    }
+    format!("struct {name} {{ {members}}};\nstatic_assert({checks});\n")
 }
 
 /// Declares constants, then `#[repr(C)]` structs without padding, and a `HEADER` with their twins.
@@ -109,11 +123,15 @@ macro_rules! shared {
             uses: &[$($($used),+)?],
             declarations: || {
                 [
-                    $($crate::define_constant(stringify!($constant), $constant),)*
+                    $($crate::Constant::define(&$constant, stringify!($constant)),)*
                     $($crate::define_struct(
                         stringify!($name),
                         size_of::<$name>(),
-                        &[$(<$field_type as $crate::Field>::declare(stringify!($field))),*],
+                        &[$((
+                            <$field_type as $crate::Field>::declare(stringify!($field)),
+                            stringify!($field),
+                            ::std::mem::offset_of!($name, $field),
+                        )),*],
                     ),)*
                 ]
                 .concat()

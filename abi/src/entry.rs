@@ -28,7 +28,8 @@ macro_rules! entries {
 
             /// The C++ class template that implements it, and that template's header.
             ///
-            /// The class has `threads`, `resident_blocks`, a `Plan`, and `run(args, plan)`.
+            /// The class has `threads`, `resident_blocks`, a `Plan`, and `run(args, plan)`, which
+            /// calls `refuse_plan` if the kernel's types rule the schedule out.
             pub const fn schedule(self) -> (&'static str, &'static str) {
                 match self { $(Self::$variant => ($schedule, $header),)* }
             }

@@ -9,6 +9,7 @@ pub mod call;
 mod cpp;
 pub mod elementwise;
 mod entry;
+pub mod plan;
 pub mod reduce;
 pub mod scan;
 pub mod segmented;
@@ -17,9 +18,9 @@ pub mod space;
 pub mod tile;
 pub mod tuning;
 
-pub use cpp::{Field, Header};
 #[doc(hidden)]
-pub use cpp::{define_constant, define_struct};
+pub use cpp::{Constant, define_struct};
+pub use cpp::{Field, Header};
 pub use entry::{Entry, EntrySet, HostEntry};
 pub use signature::{Role, Traits};
 
@@ -32,10 +33,17 @@ pub const HEADERS: &[Header] = &[
     reduce::HEADER,
     scan::HEADER,
     segmented::HEADER,
+    plan::nest::HEADER,
+    plan::wide::HEADER,
+    plan::lines::HEADER,
+    plan::reduce::HEADER,
+    plan::scan::HEADER,
+    plan::segmented::HEADER,
     tuning::elementwise::HEADER,
     tuning::lines::HEADER,
     tuning::reduce::HEADER,
     tuning::contract::HEADER,
     tuning::scan::HEADER,
+    tuning::segmented::HEADER,
     tuning::sort::HEADER,
 ];

@@ -37,7 +37,7 @@ crate::shared! {
             stretch: i64,
             /// The number of stretches.
             stretches: i64,
-            /// The address of each stretch's [`Seam`].
+            /// The address of each stretch's seam, which starts with a [`SeamHead`].
             seams: u64,
             /// The address of an arrival counter, which starts and ends as zero.
             counter: u64,
@@ -54,7 +54,7 @@ crate::shared! {
         /// What a stretch leaves for the segments that it shares with its neighbours. Two
         /// accumulators follow, each rounded up to whole words: the fold of its part of its first
         /// segment, and of its last.
-        Seam {
+        SeamHead {
             /// Its first segment.
             segment: i64,
             /// That segment's length if it began earlier and ends here, and zero otherwise.
@@ -67,7 +67,7 @@ crate::shared! {
     }
 }
 
-/// The size of a [`Seam`] with its accumulators. `ks::segmented::Seam` is the C++ twin.
+/// The size of a [`SeamHead`] with its accumulators. `ks::segmented::Seam` is the C++ twin.
 pub const fn seam_bytes(accumulator_bytes: usize) -> usize {
-    size_of::<Seam>() + 2 * accumulator_bytes.next_multiple_of(4)
+    size_of::<SeamHead>() + 2 * accumulator_bytes.next_multiple_of(4)
 }

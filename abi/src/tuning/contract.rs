@@ -19,6 +19,8 @@ crate::shared! {
     ///
     /// Unrolled by eight, it takes 22% longer with 256.
     const CHEAP_SMALL_TILE_THREADS: usize = 128;
+    /// The threads of a multiprocessor, for cheap code and narrow accumulators: each has 128 registers.
+    const CONTRACT_RESIDENT_THREADS: usize = 512;
 
     structs {}
 }
@@ -33,3 +35,5 @@ pub const SMALL_TILE_COST_PERCENT: usize = 108;
 pub const BLOCK_COST_DEPTH: usize = 48;
 /// What writing and reading back one split's partials costs, as a depth. Not tuned.
 pub const SPLIT_COST_DEPTH: usize = 24;
+/// A multiprocessor needs about ten warps to be busy.
+pub const BUSY_THREADS: usize = 320;

@@ -12,6 +12,8 @@ crate::shared! {
     ///
     /// Wider ones do where they are misaligned: f32 has 91.8% with that, and 91.0% without.
     const DIRECT_OUTPUT_BYTES: usize = 4;
+    /// The results that a thread takes at once, where the code is cheap.
+    const LINE_UNROLL: usize = 4;
 
     structs {}
 }
@@ -39,3 +41,11 @@ pub const MAX_GROUPED_RUN_BYTES: usize = 128;
 /// A u8 sum that keeps 55% busy: 54% of copy by `short`, 60% by `tiled`. With a limit of 76%, some
 /// f32 sums lose five points.
 pub const MIN_BUSY_PERCENT: usize = 60;
+/// An input that is read this many times over comes from the cache.
+pub const CACHED_USES: u64 = 8;
+/// What finding a line costs, in elements.
+pub const LINE_COST: usize = 8;
+/// What repeating a line costs, in elements.
+pub const PASS_COST: usize = 2;
+/// With fewer elements than this in each result, the order of stores matters more than of reads.
+pub const FEW_ELEMENTS: usize = 32;

@@ -1,10 +1,17 @@
-//! Every tuned constant that kernels and planners share, by family.
+//! Every tuned constant of kernels and planners, by family.
 //!
 //! Beside each stands the measurement that chose it, taken with the other constants of its time.
+//! One that differs by architecture is a [`ByArch`].
 
+mod by_arch;
 pub mod contract;
 pub mod elementwise;
+pub mod host;
 pub mod lines;
 pub mod reduce;
 pub mod scan;
+pub mod segmented;
 pub mod sort;
+pub mod tiles;
+
+pub use by_arch::ByArch;

@@ -24,6 +24,14 @@ crate::shared! {
     ///
     /// Rows: 95% with four, 92% with five, which spills.
     const REDUCE_RESIDENT_BLOCKS: usize = 4;
+    /// The largest accumulator of such a reduction, in bytes.
+    const MAX_LEAN_ACCUMULATOR_BYTES: usize = 8;
+    /// The most partials that a thread has in flight, where the code is cheap.
+    const PARTIAL_LOADS: usize = 8;
+    /// The same, in bytes.
+    const PARTIAL_LOAD_BYTES: usize = 64;
+    /// The elements of a tile that a thread takes at once, where the code is cheap.
+    const TILE_UNROLL: usize = 8;
 
     structs {}
 }
@@ -60,3 +68,16 @@ pub const MIN_TILED_ELEMENTS: usize = 1 << 20;
 pub const MIN_ROW_BYTES: usize = 200;
 /// The elements in one task on the host. It also bounds the length of a serial sum. Not tuned.
 pub const HOST_TASK_ELEMENTS: usize = 1 << 16;
+/// The threads that a multiprocessor needs, counting later waves, for the last wave not to matter.
+pub const THREADS_TO_FILL: u64 = 4096;
+/// A scattered store costs little beside reading this many bytes for it.
+pub const BYTES_PER_SCATTERED_STORE: u64 = 2048;
+/// What starting a line of a box costs, in elements.
+pub const BOX_LINE_COST: usize = 6;
+/// Beside this many rounds of loads, starting and combining cost a block little.
+pub const LONG_BLOCK_ROUNDS: u64 = 4 * MIN_ROUNDS as u64;
+/// A wave of a reduction that is not lean, in blocks for each multiprocessor. Two, three or four are
+/// resident, and twelve make whole waves of any of those, which matters where blocks run long.
+pub const LONG_WAVE_BLOCKS: u64 = 12;
+/// The same where blocks are short.
+pub const SHORT_WAVE_BLOCKS: u64 = 6;

@@ -1,6 +1,7 @@
 // A user's map, operator and final step, as reductions, scans and segmented reductions see them.
 #pragma once
 #include "ks/args.cuh"
+#include "ks/words.cuh"
 
 namespace ks {
 
@@ -31,16 +32,11 @@ struct Optional {
 
 template <class T>
 struct Optional<T, false> {
-  alignas(T) u32 words[(sizeof(T) + 3) / 4];
+  alignas(T) Words<T> words;
   bool present;
 
-  static KS_FN Optional of(T value) {
-    Optional optional{{}, true};
-    __builtin_memcpy(optional.words, &value, sizeof(T));
-    return optional;
-  }
-
-  KS_FN T get() const { return from_bytes<T>(words); }
+  static KS_FN Optional of(const T& value) { return {Words<T>::of(value), true}; }
+  KS_FN T get() const { return words.get(); }
 };
 
 // A monoid over `Acc`, so that schedules may pad with `identity()` freely.

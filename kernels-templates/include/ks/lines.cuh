@@ -7,21 +7,17 @@
 
 namespace ks {
 
-// `N` counts the kernel's operands, and any counter after them.
-template <class K, int N>
+// `N` counts the kernel's operands, and any counter after them. The plan has `lines`, `group`, `nest`
+// and `stages`.
+template <class K, int N, template <class> class PlanOf>
 struct Lines {
   static constexpr int threads = abi::LINE_THREADS;
   static constexpr int resident_blocks = 0;
-  static constexpr int U = K::cheap ? 4 : 1;
+  static constexpr int U = K::cheap ? abi::LINE_UNROLL : 1;
   static constexpr bool possible =
       greatest(K::Inputs::largest_bytes(), K::Outputs::largest_bytes()) <= abi::WIDE_BYTES;
 
-  struct Plan {
-    abi::LinePlan lines;
-    abi::GroupPlan group;
-    typename Tile<N>::Tiles nest;
-    abi::Stage stages[N];
-  };
+  using Plan = PlanOf<typename Tile<N>::Tiles>;
 
   const typename K::Args& args;
   const Plan& plan;

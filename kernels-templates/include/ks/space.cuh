@@ -1,8 +1,7 @@
 // Turns positions in a loop nest into coordinates and offsets, without dividing.
 #pragma once
 #include "ks/abi/call.cuh"
-#include "ks/abi/space.cuh"
-#include "ks/meta.cuh"
+#include "ks/plan.cuh"
 
 namespace ks {
 
@@ -41,14 +40,11 @@ KS_FN void decompose(const abi::Space& space, int from, int to, const i64 (&posi
   decompose_as<u32>(space, from, to, position, visit);
 }
 
-// A loop nest with the steps of `N` operands. Schedules that count packs or tiles leave out the
+// Finds positions in the loops of `N` operands. Schedules that count packs or tiles leave out the
 // code for 64-bit positions, and the planner gives them none.
 template <int N, bool MayBeWide = true>
-struct Nest {
-  static constexpr int width = greatest(N, 1);
-
-  abi::Space space;
-  abi::Strides strides[width];
+struct Nest : Loops<N> {
+  using Loops<N>::space, Loops<N>::strides, Loops<N>::width;
 
   // Where each operand stands, in bytes from its address.
   struct Offsets {

@@ -21,6 +21,7 @@ impl Variant {
             entries: self.kernel().entries,
             traits: self.kernel().traits,
             accumulator_bytes: self.info.accumulator_bytes,
+            arch: gpu.compute_capability.0 * 10 + gpu.compute_capability.1,
             multiprocessors: gpu.multiprocessors.into(),
             max_shared_bytes: gpu.max_shared_bytes as usize,
             forced: super::explain::forced(),

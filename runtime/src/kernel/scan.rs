@@ -7,7 +7,6 @@ use kernsmith_abi::{Role, Traits};
 use super::call::{ArgBlock, Axis};
 use super::{Arg, Call, Variant, axes};
 use crate::layout::{Layout, MAX_RANK};
-use crate::plan::scan::Tuning;
 use crate::plan::{self, Launch, Nest, PlanBlock};
 use crate::stream::{Submission, submit};
 use crate::{Error, Result};
@@ -45,7 +44,7 @@ pub unsafe fn scan(
 
         if let Some(gpu) = submission.gpu() {
             let target = variant.target(gpu);
-            let launch = plan::scan::gpu(&mut nest, closer, &target, &Tuning::DEFAULT, &mut plan);
+            let launch = plan::scan::gpu(&mut nest, closer, &target, &mut plan);
             let head = plan.first_mut::<ScanPlan>();
             head.exclusive = exclusive.into();
             provide_messages(submission, &launch, head)?;

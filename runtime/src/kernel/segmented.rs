@@ -8,7 +8,6 @@ use super::arg::Kind;
 use super::call::{ArgBlock, Axis};
 use super::{Arg, Call, Variant};
 use crate::layout::{Layout, MAX_RANK};
-use crate::plan::scan::Tuning;
 use crate::plan::{self, Nest, PlanBlock};
 use crate::stream::{Submission, submit};
 use crate::{Error, Result};
@@ -51,7 +50,7 @@ pub unsafe fn segmented(
 
         if let Some(gpu) = submission.gpu() {
             let target = variant.target(gpu);
-            let launch = plan::segmented::gpu(&nest, path, &target, &Tuning::DEFAULT, &mut plan);
+            let launch = plan::segmented::gpu(&nest, path, &target, &mut plan);
             provide(submission, slot, launch.scratch_bytes, launch.counter_bytes, &mut plan)?;
             // SAFETY: the caller's promise; the kernel checks each offset before it relies on it.
             unsafe { variant.launch(submission, gpu, &launch, &args, &plan) }

@@ -5,12 +5,10 @@ use std::ffi::c_void;
 use arrayvec::ArrayVec;
 use kernsmith_abi::Field;
 use kernsmith_abi::call::MAX_PARAMS;
-use kernsmith_abi::scan::WalkSteps;
-use kernsmith_abi::space::Strides;
+use kernsmith_abi::plan::{Sink, TilesPlan};
 
 /// Room for the largest plan: a scan's, of the most operands.
-pub(crate) type PlanBlock =
-    Block<{ ((MAX_PARAMS + 1) * size_of::<(Strides, WalkSteps)>() + 1024) / 8 }>;
+pub(crate) type PlanBlock = Block<{ TilesPlan::LAYOUT.bytes(MAX_PARAMS + 1) / 8 }>;
 
 /// Consecutive members of a C++ struct, each aligned to 8 bytes.
 pub(crate) struct Block<const WORDS: usize>(ArrayVec<u64, WORDS>);
@@ -64,5 +62,17 @@ impl<const WORDS: usize> Block<WORDS> {
     /// The pointer that the driver copies the parameter from.
     pub(crate) fn as_param(&self) -> *mut c_void {
         self.0.as_ptr().cast_mut().cast()
+    }
+}
+
+impl Sink for PlanBlock {
+    #[inline]
+    fn push<T: Field>(&mut self, value: &T) {
+        Block::push(self, value);
+    }
+
+    #[inline]
+    fn bytes(&self) -> usize {
+        size_of_val(self.words())
     }
 }

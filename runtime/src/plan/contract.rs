@@ -1,10 +1,11 @@
 //! Recognises reductions whose inputs broadcast like a matrix product, and plans their tiles.
 
+use kernsmith_abi::plan::PanelsPlan;
 use kernsmith_abi::reduce::{ContractPlan, MAX_LARGE_TILE_BYTES, MAX_SMALL_TILE_BYTES, Share};
 use kernsmith_abi::space::packable;
 use kernsmith_abi::tuning::contract::{
-    BLOCK_COST_DEPTH, CHEAP_SMALL_TILE_THREADS, CONTRACT_THREADS, LARGE_TILE_SIDE, MIN_SIDE,
-    SMALL_TILE_COST_PERCENT, SMALL_TILE_SIDE, SPLIT_COST_DEPTH, TILE_DEPTH,
+    BLOCK_COST_DEPTH, BUSY_THREADS, CHEAP_SMALL_TILE_THREADS, CONTRACT_THREADS, LARGE_TILE_SIDE,
+    MIN_SIDE, SMALL_TILE_COST_PERCENT, SMALL_TILE_SIDE, SPLIT_COST_DEPTH, TILE_DEPTH,
 };
 use kernsmith_abi::tuning::reduce::PARTIALS_PER_THREAD;
 use kernsmith_abi::{Entry, Traits};
@@ -107,9 +108,8 @@ impl Shape {
     /// The splits that take the least time, and that time in arbitrary units.
     fn best_splits(&self, tiles: u64, depth: u64, target: &Target) -> (f64, u64) {
         let time = |splits: u64| {
-            // A multiprocessor needs about ten warps to be busy.
             let blocks = ((tiles * splits).div_ceil(target.multiprocessors) as f64)
-                .max(320.0 / self.threads as f64);
+                .max(BUSY_THREADS as f64 / self.threads as f64);
             let own = (depth / splits) as f64 + BLOCK_COST_DEPTH as f64;
             let combined = (splits - 1).min(2 * PARTIALS_PER_THREAD as u64) as f64;
             let shared =
@@ -173,15 +173,14 @@ pub(super) fn plan(nest: &mut Nest, target: &Target, block: &mut PlanBlock) -> O
         count,
     };
     let share = sharing.settle(nest, target, &mut launch);
-    block.push(&Share { reduced_rank: nest.reduced as i32 + 2, ..share });
-    block.push(&ContractPlan {
+    let share = Share { reduced_rank: nest.reduced as i32 + 2, ..share };
+    let contract = ContractPlan {
         depth_tiles: depth_tiles as i64,
         row_tiles: row_tiles as u32,
         column_tiles: column_tiles as u32,
         ..layouts(nest)
-    });
-    nest.encode_as(false, block);
-    block.push(&nest.counter);
+    };
+    PanelsPlan::write(block, &share, &contract, nest.narrow_loops().with_counter());
     Some(launch)
 }
 

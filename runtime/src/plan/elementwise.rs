@@ -1,6 +1,7 @@
 //! Picks the schedule of an elementwise call.
 
 use kernsmith_abi::elementwise::PackPlan;
+use kernsmith_abi::plan::{NestPlan, WidePlan};
 use kernsmith_abi::tuning::elementwise::{
     ELEMENTWISE_THREADS as THREADS, MIN_TILED_ELEMENTS, PACKS_PER_THREAD,
     STRIDED_ELEMENTS_PER_THREAD,
@@ -45,7 +46,7 @@ pub(crate) fn plan(nest: &mut Nest, target: &Target, block: &mut PlanBlock) -> L
         return launch;
     }
 
-    nest.encode(target.forced.wide_indices, block);
+    NestPlan::write(block, nest.loops(target.forced.wide_indices));
     let each = if target.traits.has(Traits::HEAVY) { 1 } else { STRIDED_ELEMENTS_PER_THREAD };
     let blocks = size.div_ceil((THREADS * each) as u64);
     if target.tries(Entry::Dense, true) {
@@ -94,8 +95,8 @@ fn wide(nest: &mut Nest, lanes: usize, target: &Target, block: &mut PlanBlock) -
     }
     nest.group(0, lanes as u64);
     let packs = nest.size(0..nest.rank);
-    block.push(&PackPlan { head: 0, packs: packs as i64, repeated: nest.repeated_along(0) });
-    nest.encode(false, block);
+    let plan = PackPlan { head: 0, packs: packs as i64, repeated: nest.repeated_along(0) };
+    WidePlan::write(block, &plan, nest.loops(false));
     let reason = "every operand's rows are aligned and contiguous, or repeat one value";
     Some(Launch::new(Entry::Wide, reason, blocks_for(packs, target), THREADS))
 }
@@ -103,6 +104,6 @@ fn wide(nest: &mut Nest, lanes: usize, target: &Target, block: &mut PlanBlock) -
 fn tiled(nest: &mut Nest, target: &Target, block: &mut PlanBlock) -> Option<Launch> {
     let reason = "operands are transposed, misaligned or have short rows";
     memo::recall(Entry::Tiled, nest, target, block, |nest, block| {
-        lines::plan(nest, target, Entry::Tiled, reason, block, |_, _| {})
+        lines::plan(nest, target, Entry::Tiled, reason, block)
     })
 }

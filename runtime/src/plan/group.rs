@@ -3,12 +3,9 @@
 use kernsmith_abi::call::MAX_RANK;
 use kernsmith_abi::space::Divisor;
 use kernsmith_abi::tile::{GROUP_SLOTS, GroupPlan, GroupSlot, TileSlot};
-use kernsmith_abi::tuning::lines::{GROUP_TILES, MAX_GROUPED_RUN_BYTES};
+use kernsmith_abi::tuning::lines::{CACHED_USES, GROUP_TILES, MAX_GROUPED_RUN_BYTES};
 
 use super::tile::{Slots, Tile, whole_slot};
-
-/// An input that is read this many times over comes from the cache.
-const CACHED_USES: u64 = 8;
 
 /// The groups of `tile`, whose dimensions are in `slots`, and their extents in elements.
 pub(super) fn plan(tile: Tile, slots: &Slots) -> (GroupPlan, [usize; MAX_RANK]) {

@@ -1,21 +1,16 @@
 //! Cuts calls into tasks for the host's threads. Results never depend on how many there are.
 
 use kernsmith_abi::Traits;
+use kernsmith_abi::plan::{DirectPlan, NestPlan};
 use kernsmith_abi::reduce::{
     HOST_COLUMNS, HOST_CONTRACT, HOST_CONTRACT_AVX2, HOST_CONTRACT_SIDE, HOST_ROWS,
     MAX_HOST_CONTRACT_BYTES, Share,
 };
+use kernsmith_abi::tuning::host::{MAX_COLUMN_STEPS, MIN_COLUMNS, MIN_ROW};
 use kernsmith_abi::tuning::{elementwise, reduce};
 
 use super::contract::Sides;
 use super::{Nest, PlanBlock};
-
-/// With fewer results than this side by side, the columns schedule's loop is too short.
-const MIN_COLUMNS: u64 = 16;
-/// With fewer elements than this in each result, the rows schedule's loop is too short.
-const MIN_ROW: u64 = 32;
-/// The longest serial sum of the columns schedule.
-const MAX_COLUMN_STEPS: u64 = 4096;
 
 /// One pass of a kernel's host entry point.
 #[derive(Clone, Copy, Debug)]
@@ -38,7 +33,7 @@ pub(crate) struct Passes {
 }
 
 pub(crate) fn elementwise(nest: &Nest, traits: Traits, block: &mut PlanBlock) -> Passes {
-    nest.encode(true, block);
+    NestPlan::write(block, nest.loops(true));
     let grain = match traits.has(Traits::HEAVY) {
         true => elementwise::HOST_HEAVY_TASK_ELEMENTS,
         false => elementwise::HOST_TASK_ELEMENTS,
@@ -94,8 +89,7 @@ pub(crate) fn reduce(
             scratch_bytes: (partials as usize).saturating_mul(accumulator_bytes),
         }
     });
-    block.push(&share);
-    nest.encode_with_counter(true, block);
+    DirectPlan::write(block, &share, nest.loops(true).with_counter());
     passes
 }
 

@@ -4,36 +4,29 @@
 use std::cmp::Reverse;
 
 use kernsmith_abi::Entry;
-use kernsmith_abi::reduce::REDUCED_SLOTS;
+use kernsmith_abi::plan::{LinesPlan, ShortPlan};
+use kernsmith_abi::reduce::{REDUCED_SLOTS, Share};
 use kernsmith_abi::space::WIDE_BYTES;
 use kernsmith_abi::tile::{LinePlan, SECTOR_BYTES, SmallDivisor, TILE_SLOTS};
 use kernsmith_abi::tuning::lines::{
-    DIRECT_OUTPUT_BYTES, LINE_THREADS as THREADS, MIN_BUSY_PERCENT, MISALIGNED_RUN_WEIGHT,
-    OUTPUT_RUN_WEIGHT, RESIDENT_TILES,
+    DIRECT_OUTPUT_BYTES, FEW_ELEMENTS, LINE_COST, LINE_THREADS as THREADS, MIN_BUSY_PERCENT,
+    MISALIGNED_RUN_WEIGHT, OUTPUT_RUN_WEIGHT, PASS_COST, RESIDENT_TILES,
 };
 
 use super::stage::unstaged;
 use super::tile::{Slots, Tile, count_tiles};
 use super::{Launch, Nest, Operand, PlanBlock, Target, group};
 
-/// What finding a line costs, in elements.
-const LINE_COST: usize = 8;
-/// What repeating a line costs, in elements.
-const PASS_COST: usize = 2;
 /// The shared memory that the driver keeps for each block.
 const RESERVED_SHARED_BYTES: usize = 1 << 10;
-/// With fewer elements than this in each result, the order of stores matters more than of reads.
-const FEW_ELEMENTS: usize = 32;
 const WARP: usize = 32;
 
-/// `preface` writes whatever precedes the tiles' plan.
 pub(super) fn plan(
     nest: &mut Nest,
     target: &Target,
     entry: Entry,
     reason: &'static str,
     block: &mut PlanBlock,
-    preface: impl FnOnce(&Nest, &mut PlanBlock),
 ) -> Option<Launch> {
     let folds = entry == Entry::ReduceShort;
     if nest.operands.iter().any(|operand| operand.bytes > WIDE_BYTES)
@@ -55,14 +48,10 @@ pub(super) fn plan(
             .then_some(1)
     });
     let shared_bytes = tile.shared_bytes();
-    if !tile.is_usable(nest.kept_dims(), THREADS, target) || shared_bytes > target.max_shared_bytes
+    let busy_percent = if folds { MIN_BUSY_PERCENT } else { 0 };
+    if !tile.is_usable(nest.kept_dims(), THREADS, busy_percent, target)
+        || shared_bytes > target.max_shared_bytes
     {
-        return None;
-    }
-
-    let results = tile.elements(nest.kept_dims());
-    let busy_percent = 100 * results / results.next_multiple_of(THREADS);
-    if folds && busy_percent < MIN_BUSY_PERCENT && target.forced.entry.is_none() {
         return None;
     }
 
@@ -75,18 +64,20 @@ pub(super) fn plan(
         None => kept.get(slot).copied(),
         Some(dim) => (dim < nest.reduced).then_some(dim),
     });
-    preface(nest, block);
-    block.push(&lines(&tile, &slots, kept.len().max(1), count, stores_lead));
+    let lines = lines(&tile, &slots, kept.len().max(1), count, stores_lead);
     let (stages, counter) = (tile.stages(&slots, THREADS), unstaged(&nest.counter, &slots));
     let (group, extents) = group::plan(tile, &slots);
-    block.push(&group);
 
     count_tiles(nest, &extents);
-    nest.encode(false, block);
     if folds {
-        block.push(&nest.counter);
+        let Nest { first_index, first_result, .. } = *nest;
+        let one_step = Share { steps: 1, steps_per_split: 1, ..Share::default() };
+        let share = Share { count: count as i64, first_index, first_result, ..one_step };
+        let loops = nest.loops(false).with_counter();
+        ShortPlan::write(block, &share, &lines, &group, loops, stages.iter().chain([&counter]));
+    } else {
+        LinesPlan::write(block, &lines, &group, nest.loops(false), stages.iter());
     }
-    stages.iter().chain(folds.then_some(&counter)).for_each(|stage| block.push(stage));
     let blocks = nest.size(0..nest.rank) * group.size.extent;
     Some(Launch { shared_bytes, ..Launch::new(entry, reason, blocks, THREADS) })
 }

@@ -35,6 +35,8 @@ pub(crate) struct Target {
     pub entries: EntrySet,
     pub traits: Traits,
     pub accumulator_bytes: usize,
+    /// The compute capability, such as 90.
+    pub arch: u32,
     pub multiprocessors: u64,
     pub max_shared_bytes: usize,
     pub forced: Forced,

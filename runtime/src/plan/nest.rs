@@ -5,9 +5,8 @@ use std::ops::Range;
 
 use arrayvec::ArrayVec;
 use kernsmith_abi::call::{MAX_PARAMS, MAX_RANK};
+use kernsmith_abi::plan::Loops;
 use kernsmith_abi::space::{Divisor, Space, WIDE_BYTES, lanes, packable};
-
-use super::PlanBlock;
 
 /// The most positions that 32-bit indices serve.
 pub(super) const MAX_NARROW: u64 = i32::MAX as u64;
@@ -234,23 +233,47 @@ impl Nest {
         self.is_narrow(&std::array::from_fn(|other| if other == dim { group } else { 1 }))
     }
 
-    /// Appends a `ks::Nest` of the operands alone.
-    pub(crate) fn encode(&self, force_wide: bool, block: &mut PlanBlock) {
-        self.encode_as(force_wide || !self.is_narrow(&[1; MAX_RANK]), block);
+    /// The nest as a kernel takes it, with 64-bit indices if it needs them or they are forced.
+    #[inline]
+    pub(super) fn loops(&self, force_wide: bool) -> Encoded<'_> {
+        Encoded { wide: force_wide || !self.is_narrow(&[1; MAX_RANK]), ..self.narrow_loops() }
     }
 
-    pub(super) fn encode_as(&self, wide: bool, block: &mut PlanBlock) {
-        let mut space = Space { rank: self.rank as i32, wide: wide.into(), ..Space::default() };
-        for (divisor, &extent) in space.dims.iter_mut().zip(&self.extents[..self.rank]) {
+    /// The same with 32-bit indices, for a kernel that splits none but small positions.
+    #[inline]
+    pub(super) fn narrow_loops(&self) -> Encoded<'_> {
+        Encoded { nest: self, wide: false, has_counter: false }
+    }
+}
+
+/// A nest on its way into a plan.
+pub(super) struct Encoded<'a> {
+    nest: &'a Nest,
+    wide: bool,
+    has_counter: bool,
+}
+
+impl Encoded<'_> {
+    /// Makes the counter one more operand.
+    pub(super) fn with_counter(self) -> Self {
+        Self { has_counter: true, ..self }
+    }
+}
+
+impl Loops for Encoded<'_> {
+    #[inline]
+    fn space(&self) -> Space {
+        let Self { nest, wide, .. } = *self;
+        let mut space = Space { rank: nest.rank as i32, wide: wide.into(), ..Space::default() };
+        for (divisor, &extent) in space.dims.iter_mut().zip(&nest.extents[..nest.rank]) {
             *divisor = Divisor::new(extent, wide);
         }
-        block.push(&space);
-        self.operands.iter().for_each(|operand| block.push(&operand.strides));
+        space
     }
 
-    /// Appends a `ks::Nest` of the operands and the counter.
-    pub(crate) fn encode_with_counter(&self, force_wide: bool, block: &mut PlanBlock) {
-        self.encode(force_wide, block);
-        block.push(&self.counter);
+    #[inline]
+    fn strides(&self) -> impl Iterator<Item = &[i64; MAX_RANK]> {
+        let operands = self.nest.operands.iter().map(|operand| &operand.strides);
+        operands.chain(self.has_counter.then_some(&self.nest.counter))
     }
 }

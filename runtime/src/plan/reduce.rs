@@ -1,11 +1,12 @@
 //! Picks the schedule of a reduction.
 
+use kernsmith_abi::plan::DirectPlan;
 use kernsmith_abi::reduce::{MAX_COLUMNS_ACCUMULATOR_BYTES, Share};
 use kernsmith_abi::space::WIDE_BYTES;
 use kernsmith_abi::tuning::reduce::{
-    BYTE_ROW_ROUNDS, FEW_COLUMNS, LONE_ROW_LOADS, LONG_COLUMN_ROUNDS, LONG_COLUMN_ROWS, MIN_ROUNDS,
-    MIN_ROW_BYTES, MIN_TILED_ELEMENTS, REDUCE_LOADS, REDUCE_LOADS_COSTLY,
-    REDUCE_THREADS as THREADS,
+    BYTE_ROW_ROUNDS, BYTES_PER_SCATTERED_STORE, FEW_COLUMNS, LONE_ROW_LOADS, LONG_COLUMN_ROUNDS,
+    LONG_COLUMN_ROWS, MIN_ROUNDS, MIN_ROW_BYTES, MIN_TILED_ELEMENTS, REDUCE_LOADS,
+    REDUCE_LOADS_COSTLY, REDUCE_THREADS as THREADS, THREADS_TO_FILL,
 };
 use kernsmith_abi::{Entry, Traits};
 
@@ -14,12 +15,8 @@ use super::share::{Sharing, Team, is_lean, splits_to_fill, word_bytes};
 use super::{Launch, Nest, Operand, PlanBlock, Target, contract, lines, memo, reduce_tiled};
 
 const WARP: u64 = 32;
-/// The threads that a multiprocessor needs, counting later waves, for the last wave not to matter.
-const THREADS_TO_FILL: u64 = 4096;
 /// The packs in a line of the cache.
 const PACKS_PER_LINE: u64 = 8;
-/// A scattered store costs little beside reading this many bytes for it.
-const BYTES_PER_SCATTERED_STORE: u64 = 2048;
 
 /// Takes a nest whose reduced and kept dimensions are each in C order, and walks it in the order of
 /// its largest input as far as the code allows.
@@ -166,11 +163,8 @@ impl Direct {
             &mut launch,
         );
         amend(&mut share);
-        block.push(&share);
-        nest.encode_with_counter(
-            target.forced.wide_indices && entry == Entry::ReduceStrided,
-            block,
-        );
+        let force_wide = target.forced.wide_indices && entry == Entry::ReduceStrided;
+        DirectPlan::write(block, &share, nest.loops(force_wide).with_counter());
         launch
     }
 }
@@ -278,12 +272,7 @@ fn columns(nest: &mut Nest, count: u64, target: &Target, block: &mut PlanBlock) 
 
 fn short(nest: &mut Nest, target: &Target, block: &mut PlanBlock) -> Option<Launch> {
     let reason = "each result has few elements, in short, misaligned or transposed rows";
-    lines::plan(nest, target, Entry::ReduceShort, reason, block, |nest, block| {
-        let Nest { first_index, first_result, .. } = *nest;
-        let count = nest.size(nest.reduced_dims());
-        let one_step = Share { steps: 1, steps_per_split: 1, ..Share::default() };
-        block.push(&Share { count: count as i64, first_index, first_result, ..one_step });
-    })
+    lines::plan(nest, target, Entry::ReduceShort, reason, block)
 }
 
 fn strided(nest: &Nest, count: u64, target: &Target, block: &mut PlanBlock) -> Launch {

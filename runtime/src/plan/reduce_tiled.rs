@@ -1,19 +1,17 @@
 //! Plans a reduction through tiles in shared memory.
 
+use kernsmith_abi::plan::PiecesPlan;
 use kernsmith_abi::reduce::{PiecePlan, REDUCED_SLOTS};
 use kernsmith_abi::space::WIDE_BYTES;
 use kernsmith_abi::tile::{SmallDivisor, TILE_SLOTS};
 use kernsmith_abi::tuning::lines::OUTPUT_RUN_WEIGHT;
-use kernsmith_abi::tuning::reduce::{REDUCE_THREADS as THREADS, TILE_BYTES};
+use kernsmith_abi::tuning::reduce::{BOX_LINE_COST, REDUCE_THREADS as THREADS, TILE_BYTES};
 use kernsmith_abi::{Entry, Traits};
 
 use super::share::{Sharing, Team, splits_to_fill, word_bytes};
 use super::stage::unstaged;
 use super::tile::{Slots, Tile, count_tiles};
 use super::{Launch, Nest, Operand, PlanBlock, Target};
-
-/// What starting a line of a box costs, in elements.
-const LINE_COST: usize = 6;
 
 pub(super) fn plan(nest: &mut Nest, target: &Target, block: &mut PlanBlock) -> Option<Launch> {
     let exchange_bytes = THREADS * word_bytes(target);
@@ -26,7 +24,7 @@ pub(super) fn plan(nest: &mut Nest, target: &Target, block: &mut PlanBlock) -> O
     let tile = Tile::covering(nest, (1 << nest.inputs) - 1, 0..0)?
         .grown(OUTPUT_RUN_WEIGHT, |tile| rate(tile, nest, ordered, budget));
     let shared_bytes = buffers(&tile, nest) * tile.shared_bytes() + exchange_bytes;
-    if !tile.is_usable(0..nest.rank, THREADS, target) || shared_bytes > target.max_shared_bytes {
+    if !tile.is_usable(0..nest.rank, THREADS, 0, target) || shared_bytes > target.max_shared_bytes {
         return None;
     }
 
@@ -57,10 +55,9 @@ pub(super) fn plan(nest: &mut Nest, target: &Target, block: &mut PlanBlock) -> O
         Launch { shared_bytes, ..Launch::new(Entry::ReduceTiled, reason, tiles, THREADS) };
     let splits = splits_to_fill(nest, tiles, steps, target);
     let sharing = Sharing { team, steps, grain: 1, splits, accumulators: 1, count };
-    block.push(&sharing.settle(nest, target, &mut launch));
-    block.push(&pieces);
-    nest.encode_with_counter(false, block);
-    stages.iter().chain([&counter]).for_each(|stage| block.push(stage));
+    let share = sharing.settle(nest, target, &mut launch);
+    let loops = nest.loops(false).with_counter();
+    PiecesPlan::write(block, &share, &pieces, loops, stages.iter().chain([&counter]));
     Some(launch)
 }
 
@@ -114,7 +111,7 @@ fn pieces(tile: &Tile, dims: &Slots, team: Team, lead: &Operand, ordered: bool) 
             // A box of several lines must hold them whole, to be a stretch in C order.
             members = if ordered && span > 1 { 1 } else { members / extent.div_ceil(spans[slot]) };
         }
-        (spans[2] * spans[1] * (spans[0] + LINE_COST), spans)
+        (spans[2] * spans[1] * (spans[0] + BOX_LINE_COST), spans)
     };
     let others = [[1, 2, 0], [0, 1, 2], [0, 2, 1]].into_iter().filter(|_| !ordered);
     let (_, spans) = others.map(cut).fold(cut([2, 1, 0]), Ord::min);

@@ -4,25 +4,23 @@
 //! segment at a time.
 
 use kernsmith_abi::Entry;
+use kernsmith_abi::plan::StretchesPlan;
 use kernsmith_abi::scan::pack_lanes;
 use kernsmith_abi::segmented::{
     HOST_SEGMENTED_SEAMS, HOST_SEGMENTED_STRETCHES, SegmentedPlan, TILE_ALIGNMENT, seam_bytes,
 };
 use kernsmith_abi::space::WIDE_BYTES;
 use kernsmith_abi::tile::SmallDivisor;
-use kernsmith_abi::tuning::scan::SEGMENTED_RESIDENT_BLOCKS;
+use kernsmith_abi::tuning::host::STRETCH_ELEMENTS;
+use kernsmith_abi::tuning::scan::FEWEST_ITEMS;
+use kernsmith_abi::tuning::segmented::{
+    END_WEIGHT, SEGMENTED_RESIDENT_BLOCKS, SEGMENTS_PER_THREAD,
+};
 
 use super::host::Pass;
-use super::scan::Tuning;
+use super::scan::block_shape;
 use super::{Launch, Nest, Operand, PlanBlock, Target};
 
-/// What the end of a segment costs, in elements.
-const END_WEIGHT: usize = 2;
-/// Tiles shrink until this many segments end in each thread's run, on average. Their offsets are read
-/// twice, and should still be in the cache the second time.
-const SEGMENTS_PER_THREAD: usize = 8;
-/// The stretch of one host task.
-const HOST_STRETCH: usize = 1 << 16;
 /// Keeps positions in a block's stretch well within 32 bits.
 const LONGEST_STRETCH: usize = 1 << 28;
 
@@ -32,16 +30,15 @@ pub(crate) fn path_length(elements: usize, segments: usize) -> Option<usize> {
     (length < 1 << 60).then_some(length)
 }
 
-/// Writes a `ks::host::Segmented::Plan`. Returns the passes and the scratch bytes.
+/// Writes a [`StretchesPlan`]. Returns the passes and the scratch bytes.
 pub(crate) fn host(
     nest: &Nest,
     path: usize,
     accumulator_bytes: usize,
     block: &mut PlanBlock,
 ) -> ([Pass; 2], usize) {
-    let plan = stretches(path, HOST_STRETCH.max(path >> 16));
-    block.push(&plan);
-    nest.encode(true, block);
+    let plan = stretches(path, STRETCH_ELEMENTS.max(path >> 16));
+    StretchesPlan::write(block, &plan, nest.loops(true));
     let tasks = plan.stretches as u64;
     let passes = [
         Pass { schedule: HOST_SEGMENTED_STRETCHES, tasks, grain: 1 },
@@ -50,18 +47,12 @@ pub(crate) fn host(
     (passes, scratch_bytes(&plan, accumulator_bytes))
 }
 
-/// Writes a `ks::segmented::Stretches::Plan`.
-pub(crate) fn gpu(
-    nest: &Nest,
-    path: usize,
-    target: &Target,
-    tuning: &Tuning,
-    block: &mut PlanBlock,
-) -> Launch {
-    let (threads, most_items) = tuning.block(target.accumulator_bytes);
+/// Writes a [`StretchesPlan`].
+pub(crate) fn gpu(nest: &Nest, path: usize, target: &Target, block: &mut PlanBlock) -> Launch {
+    let (threads, most_items) = block_shape(target.accumulator_bytes);
     // An odd number of items avoids bank conflicts.
     let most_items = most_items - 1;
-    let fewest_items = (tuning.fewest_items - 1).min(most_items);
+    let fewest_items = (FEWEST_ITEMS - 1).min(most_items);
     let filling = |items: usize| (threads * items).saturating_sub(TILE_ALIGNMENT);
     let stretch = if path <= filling(most_items) {
         path
@@ -86,8 +77,7 @@ pub(crate) fn gpu(
         phase: phase.unwrap_or(0) as i32,
         ..stretches(path, stretch)
     };
-    block.push(&plan);
-    nest.encode(false, block);
+    StretchesPlan::write(block, &plan, nest.loops(false));
 
     let reason = "every segmented reduction divides the merged path";
     Launch {
@@ -137,7 +127,7 @@ mod tests {
         (nest.rank, nest.inputs) = (1, inputs.len());
         nest.operands.extend(inputs.iter().copied());
         let mut block = PlanBlock::new();
-        let launch = gpu(&nest, path, &target(bytes, 132), &Tuning::DEFAULT, &mut block);
+        let launch = gpu(&nest, path, &target(bytes, 132), &mut block);
         (*block.first_mut(), launch)
     }
 

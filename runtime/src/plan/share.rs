@@ -3,15 +3,14 @@
 use kernsmith_abi::Traits;
 use kernsmith_abi::reduce::Share;
 use kernsmith_abi::tuning::reduce::{
-    MAX_WAVES, MIN_ROUNDS, PARTIALS_PER_THREAD, REDUCE_RESIDENT_BLOCKS,
+    LONG_BLOCK_ROUNDS, LONG_WAVE_BLOCKS, MAX_LEAN_ACCUMULATOR_BYTES, MAX_WAVES, MIN_ROUNDS,
+    PARTIALS_PER_THREAD, REDUCE_RESIDENT_BLOCKS, SHORT_WAVE_BLOCKS,
 };
 
 use super::{Launch, Nest, Target};
 
 /// The most blocks along a grid's second dimension.
 const MAX_SPLITS: u64 = 65_535;
-/// Beside this many rounds of loads, starting and combining cost a block little.
-const LONG_BLOCK_ROUNDS: u64 = 4 * MIN_ROUNDS as u64;
 
 /// The threads that share a result. Both numbers are powers of two.
 #[derive(Clone, Copy, Debug)]
@@ -23,7 +22,9 @@ pub(super) struct Team {
 
 /// Whether the kernel needs few registers. `ks::reduce::lean` is the C++ twin.
 pub(super) fn is_lean(nest: &Nest, target: &Target) -> bool {
-    target.traits.has(Traits::CHEAP) && nest.inputs == 1 && target.accumulator_bytes <= 8
+    target.traits.has(Traits::CHEAP)
+        && nest.inputs == 1
+        && target.accumulator_bytes <= MAX_LEAN_ACCUMULATOR_BYTES
 }
 
 /// The splits that fill the GPU, for `tiles` of results that each need `rounds` rounds of loads.
@@ -31,13 +32,12 @@ pub(super) fn splits_to_fill(nest: &Nest, tiles: u64, rounds: u64, target: &Targ
     if rounds <= MIN_ROUNDS as u64 {
         return 1;
     }
-    // Other kernels have two, three or four blocks resident. Twelve make whole waves of any of them,
-    // which matters where blocks run long.
-    let is_long = tiles.saturating_mul(rounds) >= 12 * target.multiprocessors * LONG_BLOCK_ROUNDS;
+    let is_long = tiles.saturating_mul(rounds)
+        >= LONG_WAVE_BLOCKS * target.multiprocessors * LONG_BLOCK_ROUNDS;
     let resident = match (is_lean(nest, target), is_long) {
         (true, _) => REDUCE_RESIDENT_BLOCKS as u64,
-        (false, true) => 12,
-        (false, false) => 6,
+        (false, true) => LONG_WAVE_BLOCKS,
+        (false, false) => SHORT_WAVE_BLOCKS,
     };
     let wave = target.multiprocessors * resident;
     let time = |splits: u64| {

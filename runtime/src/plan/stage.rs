@@ -5,16 +5,11 @@ use kernsmith_abi::call::MAX_RANK;
 use kernsmith_abi::tile::{
     MAX_TILED_OPERANDS, SECTOR_BYTES, SmallDivisor, Stage, StageRow, TILE_SLOTS, TileSlot,
 };
+use kernsmith_abi::tuning::tiles::{CHUNK_LINE_COST, MAX_GAP_BYTES, MIN_CHUNK_LANES};
 
 use super::tile::{Slots, Tile, whole_slot};
 
 const CHUNK: usize = 16;
-/// An input's gaps up to this size are read along with it, since they share its sectors.
-const MAX_GAP_BYTES: usize = 32;
-/// What finding a line of chunks costs, in chunks.
-const LINE_COST: usize = 4;
-/// With fewer threads than this side by side along a run, their chunks do not fill a cache line.
-const MIN_CHUNK_LANES: usize = 8;
 
 /// Where one operand's tile lies in shared memory.
 struct Placement {
@@ -72,35 +67,36 @@ impl Tile<'_> {
         placement
     }
 
-    /// The most chunks that it takes to cover one of operand `k`'s runs.
-    fn chunks(&self, k: usize, placement: &Placement) -> usize {
-        let (operand, run_dims) = (&self.nest.operands[k], placement.run_dims);
-        let alignment = if k < self.nest.inputs { CHUNK } else { SECTOR_BYTES };
-        let moves = (0..self.nest.rank).fold(alignment as i64, |bits, dim| {
-            let stride = operand.strides[dim];
-            bits | match run_dims >> dim & 1 != 0 && stride > 0 {
+    /// Every bit in which the starts of two of operand `k`'s runs may differ.
+    fn run_moves(&self, k: usize, placement: &Placement) -> i64 {
+        (0..self.nest.rank).fold(0, |bits, dim| {
+            let stride = self.nest.operands[k].strides[dim];
+            bits | match placement.run_dims >> dim & 1 != 0 && stride > 0 {
                 true if self.covers(dim) => 0,
                 true => stride * self.extents[dim] as i64,
                 false => stride,
             }
-        });
-        let grain = 1 << moves.trailing_zeros();
-        let greatest_skew = operand.address as usize % grain + alignment - grain;
+        })
+    }
+
+    /// The most chunks that it takes to cover one of operand `k`'s runs.
+    fn chunks(&self, k: usize, placement: &Placement) -> usize {
+        let alignment = if k < self.nest.inputs { CHUNK } else { SECTOR_BYTES };
+        let grain = 1 << (self.run_moves(k, placement) | alignment as i64).trailing_zeros();
+        let greatest_skew = self.nest.operands[k].address as usize % grain + alignment - grain;
         (placement.run_bytes + greatest_skew).next_multiple_of(alignment) / CHUNK
     }
 
     /// Whether every run of operand `k`, in every tile, is whole sectors.
-    pub(crate) fn is_in_sectors(&self, k: usize) -> bool {
-        let (operand, placement) = (&self.nest.operands[k], self.place(k));
-        let bits = (0..self.nest.rank).fold(operand.address as i64, |bits, dim| {
-            let (stride, whole) = (operand.strides[dim], self.nest.extents[dim] as i64);
-            bits | match placement.run_dims >> dim & 1 != 0 {
-                true if stride < 0 => 1,
-                true if self.covers(dim) => 0,
-                true => (stride * self.extents[dim] as i64) | (stride * whole),
-                false => stride,
-            }
+    fn is_in_sectors(&self, k: usize, placement: &Placement) -> bool {
+        let operand = &self.nest.operands[k];
+        let within = (0..self.nest.rank).filter(|dim| placement.run_dims >> dim & 1 != 0);
+        let last_ends = within.fold(0, |bits, dim| match operand.strides[dim] {
+            ..0 => 1,
+            _ if self.covers(dim) => bits,
+            stride => bits | (stride * self.nest.extents[dim] as i64),
         });
+        let bits = operand.address as i64 | self.run_moves(k, placement) | last_ends;
         (bits as usize | placement.run_bytes).is_multiple_of(SECTOR_BYTES)
     }
 
@@ -140,7 +136,7 @@ impl Tile<'_> {
                 }
             }
             share_copying(&mut stage, self.chunks(k, &placement), rows, threads);
-            if k >= self.nest.inputs && !self.is_in_sectors(k) {
+            if k >= self.nest.inputs && !self.is_in_sectors(k, &placement) {
                 share_ends(&mut stage, self.nest.operands[k].bytes, threads);
             }
             stage
@@ -165,7 +161,7 @@ fn share_copying(
             None => ((threads / across) & !1).max(MIN_CHUNK_LANES).min(extent),
             Some(_) => (threads / across).clamp(1, extent),
         };
-        let cost = (across * lanes).div_ceil(threads) * (extent.div_ceil(lanes) + LINE_COST);
+        let cost = (across * lanes).div_ceil(threads) * (extent.div_ceil(lanes) + CHUNK_LINE_COST);
         (cost, sweep, lanes, across * lanes)
     };
     let (_, sweep, lanes, lines) = (0..rows.len()).map(Some).map(cut).fold(cut(None), Ord::min);

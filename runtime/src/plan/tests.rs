@@ -74,6 +74,7 @@ fn hopper(traits: Traits, inputs: usize) -> Target {
     let compiled = |entry: &Entry| !entry.name().starts_with("contract") || inputs == 2;
     let entries = Entry::ALL.iter().copied().filter(|&entry| entry != Entry::ContractLast);
     Target {
+        arch: 90,
         entries: entries.filter(compiled).collect(),
         traits: traits.with(Traits::CHEAP, true),
         accumulator_bytes: 4,

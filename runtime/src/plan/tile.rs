@@ -7,13 +7,9 @@ use kernsmith_abi::call::MAX_RANK;
 use kernsmith_abi::tile::{
     MAX_TILE_ELEMENTS, MAX_TILED_OPERANDS, SmallDivisor, TILE_SLOTS, TileSlot,
 };
+use kernsmith_abi::tuning::tiles::{MAX_BALANCED_TILES, RUN_BYTES_PER_USE};
 
 use super::{Nest, Target};
-
-/// Using a broadcast element once more is worth as much as this much more of a run.
-const RUN_BYTES_PER_USE: usize = 256;
-/// With more tiles than this along a dimension, a short last one hardly matters.
-const MAX_BALANCED_TILES: u64 = 16;
 
 type Dims = ArrayVec<usize, MAX_RANK>;
 
@@ -138,10 +134,19 @@ impl<'a> Tile<'a> {
         self.elements(order[..within].iter().copied()) * self.nest.operands[k].bytes
     }
 
-    /// Whether it has a position in `dims` for each of `threads`, and 32 bits can count its like.
-    pub(crate) fn is_usable(&self, dims: Range<usize>, threads: usize, target: &Target) -> bool {
-        let busy = self.elements(dims) >= threads || target.forced.entry.is_some();
-        busy && self.nest.is_narrow(&self.extents)
+    /// Whether its positions in `dims` give each of `threads` one, keep them `busy_percent` busy
+    /// over all their turns, and 32 bits can count its like.
+    pub(crate) fn is_usable(
+        &self,
+        dims: Range<usize>,
+        threads: usize,
+        busy_percent: usize,
+        target: &Target,
+    ) -> bool {
+        let positions = self.elements(dims);
+        let busy = positions >= threads
+            && 100 * positions >= busy_percent * positions.next_multiple_of(threads);
+        (busy || target.forced.entry.is_some()) && self.nest.is_narrow(&self.extents)
     }
 
     pub(crate) fn covers(&self, dim: usize) -> bool {

@@ -36,6 +36,7 @@ inline int __syncthreads_and(int vote, int line = __builtin_LINE()) { return emu
 
 inline void __nanosleep(unsigned) { emulator::pause(); }
 [[noreturn]] inline void __trap() { emulator::trap(); }
+#define __builtin_trap __trap
 
 template <class T>
 T __ldcg(const T* address) {

@@ -1,6 +1,7 @@
 // A body whose raw arrays are all contiguous. A subscript is then an addition with no branch, and
 // the loads of several elements' bodies can be in flight together.
 #pragma once
+#include "ks/abi/plan/nest.cuh"
 #include "ks/abi/tuning/elementwise.cuh"
 #include "ks/elementwise/element.cuh"
 #include "ks/space.cuh"
@@ -13,15 +14,16 @@ struct Dense {
   static constexpr int resident_blocks = 0;
   static constexpr int U = K::heavy ? 1 : abi::STRIDED_ELEMENTS_PER_THREAD;
 
-  using Plan = Nest<operand_count<K>>;
+  using Plan = abi::NestPlan<Nest<operand_count<K>>>;
+  using Offsets = typename Nest<operand_count<K>>::Offsets;
 
   // Stores come last, since the compiler cannot know that they leave the raw arrays alone.
   template <int Count, class Body>
-  static KS_FN void compute(const typename K::Args& args, const Plan& nest, i64 first, Body& body) {
+  static KS_FN void compute(const typename K::Args& args, const Plan& plan, i64 first, Body& body) {
     i64 position[Count];
     KS_UNROLL for (int u = 0; u < Count; ++u) position[u] = first + u * threads;
-    typename Plan::Offsets offsets[Count] = {};
-    nest.locate(0, nest.space.rank, position, offsets);
+    Offsets offsets[Count] = {};
+    plan.nest.locate(0, plan.nest.space.rank, position, offsets);
 
     Element<K> element[Count];
     KS_UNROLL for (int u = 0; u < Count; ++u) element[u].load(args, offsets[u]);
@@ -29,13 +31,13 @@ struct Dense {
     KS_UNROLL for (int u = 0; u < Count; ++u) element[u].store(args, offsets[u]);
   }
 
-  static KS_FN void run(const typename K::Args& args, const Plan& nest) {
+  static KS_FN void run(const typename K::Args& args, const Plan& plan) {
     K::template run<true>(args, [&](auto body) KS_INLINE {
       const i64 first = i64(blockIdx.x) * (threads * U) + threadIdx.x;
       if (first + (U - 1) * threads < args.head.size) {
-        compute<U>(args, nest, first, body);
+        compute<U>(args, plan, first, body);
       } else if constexpr (U > 1) {
-        KS_ROLLED for (i64 i = first; i < args.head.size; i += threads) compute<1>(args, nest, i, body);
+        KS_ROLLED for (i64 i = first; i < args.head.size; i += threads) compute<1>(args, plan, i, body);
       }
     });
   }

@@ -1,5 +1,6 @@
 // Any layout and any body: neighbouring threads take neighbouring elements.
 #pragma once
+#include "ks/abi/plan/nest.cuh"
 #include "ks/abi/tuning/elementwise.cuh"
 #include "ks/elementwise/element.cuh"
 #include "ks/space.cuh"
@@ -12,9 +13,10 @@ struct Strided {
   static constexpr int resident_blocks = 0;
   static constexpr int U = K::heavy ? 1 : abi::STRIDED_ELEMENTS_PER_THREAD;
 
-  using Plan = Nest<operand_count<K>>;
+  using Plan = abi::NestPlan<Nest<operand_count<K>>>;
+  using Offsets = typename Nest<operand_count<K>>::Offsets;
 
-  static KS_FN void run(const typename K::Args& args, const Plan& nest) {
+  static KS_FN void run(const typename K::Args& args, const Plan& plan) {
     K::run(args, [&](auto body) KS_INLINE {
       const i64 size = args.head.size;
       const i64 first = i64(blockIdx.x) * (threads * U) + threadIdx.x;
@@ -25,8 +27,8 @@ struct Strided {
       KS_UNROLL for (int u = 0; u < U; ++u) {
         position[u] = first + u * threads < size ? first + u * threads : first;
       }
-      typename Plan::Offsets offsets[U] = {};
-      nest.locate(0, nest.space.rank, position, offsets);
+      Offsets offsets[U] = {};
+      plan.nest.locate(0, plan.nest.space.rank, position, offsets);
 
       Element<K> element[U];
       KS_UNROLL for (int u = 0; u < U; ++u) element[u].load(args, offsets[u]);

@@ -1,13 +1,14 @@
 // Transposed, misaligned and short-rowed operands: each is read in its own order into shared
 // memory, where the body can take elements in any order cheaply. Bodies here never read `i`.
 #pragma once
+#include "ks/abi/plan/lines.cuh"
 #include "ks/lines.cuh"
 
 namespace ks::elementwise {
 
 template <class K>
-struct Tiled : Lines<K, operand_count<K>> {
-  using Base = Lines<K, operand_count<K>>;
+struct Tiled : Lines<K, operand_count<K>, abi::LinesPlan> {
+  using Base = Lines<K, operand_count<K>, abi::LinesPlan>;
 
   static KS_FN void run(const typename K::Args& args, const typename Base::Plan& plan) {
     if constexpr (Base::possible) {
@@ -20,6 +21,8 @@ struct Tiled : Lines<K, operand_count<K>> {
         });
       });
       block.store();
+    } else {
+      refuse_plan();
     }
   }
 };

@@ -1,6 +1,6 @@
 // Aligned operands: each thread moves whole packs between global memory and registers.
 #pragma once
-#include "ks/abi/elementwise.cuh"
+#include "ks/abi/plan/wide.cuh"
 #include "ks/abi/tuning/elementwise.cuh"
 #include "ks/access.cuh"
 #include "ks/elementwise/element.cuh"
@@ -86,6 +86,8 @@ struct Flat : Packed<K> {
         body(i, edge.inputs, edge.outputs);
         edge.store(args, offsets_of(plan, i));
       });
+    } else {
+      refuse_plan();
     }
   }
 };
@@ -93,10 +95,7 @@ struct Flat : Packed<K> {
 // Any number of dimensions, the innermost counted in packs.
 template <class K>
 struct Wide : Packed<K> {
-  struct Plan {
-    abi::PackPlan packs;
-    Nest<operand_count<K>, false> nest;
-  };
+  using Plan = abi::WidePlan<Nest<operand_count<K>, false>>;
 
   static KS_FN void run(const typename K::Args& args, const Plan& plan) {
     if constexpr (Packed<K>::possible) {
@@ -105,6 +104,8 @@ struct Wide : Packed<K> {
           plan.nest.locate(0, plan.nest.space.rank, pack, offsets);
         });
       });
+    } else {
+      refuse_plan();
     }
   }
 };

@@ -99,6 +99,8 @@ KS_FN void contract(u32 schedule, const Reduction<K>& reduction, i64 number) {
                     abi::MAX_HOST_CONTRACT_BYTES) {
     ContractBlock<K> block;
     block.run(schedule, reduction, number);
+  } else {
+    refuse_plan();
   }
 }
 

@@ -1,5 +1,6 @@
 // Elementwise kernels on the host. A task is an element.
 #pragma once
+#include "ks/abi/plan/nest.cuh"
 #include "ks/host/gather.cuh"
 
 #ifdef __clang__
@@ -17,7 +18,7 @@ template <class K>
 KS_FN void elementwise(u32, const typename K::Args& shared_args, const void* plan, i64 begin, i64 end) {
   using Outputs = typename K::Outputs;
   constexpr int N = window_elements(K::Inputs::total_bytes + Outputs::total_bytes);
-  const auto& nest = *static_cast<const Nest<operand_count<K>>*>(plan);
+  const auto& nest = static_cast<const abi::NestPlan<Loops<operand_count<K>>>*>(plan)->nest;
   const Dims dims{nest.space, 0, nest.space.rank};
   // A copy, so that the compiler knows that the body's stores leave it alone.
   const typename K::Args args = shared_args;

@@ -1,8 +1,8 @@
 // Presents any stretch of a strided operand as contiguous memory, so that each kernel has one inner
 // loop, which the compiler vectorises.
 #pragma once
-#include "ks/abi/space.cuh"
 #include "ks/args.cuh"
+#include "ks/plan.cuh"
 
 // These loops are compiled once for each kernel, and gain nothing from being vectorised.
 #ifdef __clang__
@@ -150,12 +150,6 @@ struct InputWindows {
     K::Inputs::for_each([&](auto input) KS_INLINE { view.first[input] = windows[input].elements; });
     return view;
   }
-};
-
-template <int N>
-struct Nest {
-  abi::Space space;
-  abi::Strides strides[greatest(N, 1)];
 };
 
 }  // namespace ks::host

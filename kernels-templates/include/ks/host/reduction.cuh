@@ -3,7 +3,7 @@
 // Dimensions keep their C order where the code asks for positions, so here positions in the nest
 // are `_index` and the result's position. Splits do not depend on the number of threads.
 #pragma once
-#include "ks/abi/reduce.cuh"
+#include "ks/abi/plan/reduce.cuh"
 #include "ks/fold.cuh"
 #include "ks/host/gather.cuh"
 
@@ -13,10 +13,7 @@ template <class K>
 struct Reduction {
   using Acc = typename Fold<K>::Acc;
 
-  struct Plan {
-    abi::Share share;
-    Nest<operand_count<K> + 1> nest;
-  };
+  using Plan = abi::DirectPlan<Loops<operand_count<K> + 1>>;
 
   Fold<K> fold;
   const abi::Share& share;

@@ -1,7 +1,7 @@
 // The scan on the host. Long lines are split: tasks fold the splits, one task for each block of lines
 // scans those totals, and tasks then scan the splits. Splits do not depend on the number of threads.
 #pragma once
-#include "ks/abi/scan.cuh"
+#include "ks/abi/plan/scan.cuh"
 #include "ks/host/gather.cuh"
 #include "ks/scan/semigroup.cuh"
 
@@ -17,10 +17,7 @@ struct Scan {
   // otherwise stop growing once the elements fall below its last bit.
   static constexpr i64 run_length = 512;
 
-  struct Plan {
-    abi::HostScanPlan scan;
-    Nest<counter + 1> nest;
-  };
+  using Plan = abi::SweepsPlan<Loops<counter + 1>>;
 
   // An accumulator for each of `N` lines, whether or not it has a default constructor.
   template <int N>

@@ -1,5 +1,6 @@
 // The segmented reduction on the host. Stretches do not depend on the number of threads.
 #pragma once
+#include "ks/abi/plan/segmented.cuh"
 #include "ks/host/cascade.cuh"
 #include "ks/host/gather.cuh"
 #include "ks/segmented/path.cuh"
@@ -12,16 +13,13 @@ struct Segmented {
   using Point = ks::segmented::Point;
   using Seam = ks::segmented::Seam<Acc>;
 
-  struct Plan {
-    abi::SegmentedPlan path;
-    Nest<operand_count<K>> nest;
-  };
+  using Plan = abi::StretchesPlan<Loops<operand_count<K>>>;
 
   static constexpr int window = window_elements(K::Inputs::total_bytes);
 
   Semigroup<K> op;
   ks::segmented::Path<K> path;
-  const Nest<operand_count<K>>& nest;
+  const Loops<operand_count<K>>& nest;
 
   KS_FN Seam* seams() const { return reinterpret_cast<Seam*>(path.plan.seams); }
 
@@ -81,12 +79,12 @@ struct Segmented {
 
       if (segment == to.segment) {
         seam.has_elements = has_elements, seam.passes_through = has_elements && begin < from.element;
-        seam.set_last(total);
+        seam.last = Words<Acc>::of(total);
       } else if (has_elements ? begin >= from.element : begin == end) {
         path.write(nest.strides, segment, end - begin, total);
       } else {
         path.clear(nest.strides, segment);
-        if (has_elements) seam.finished_length = end - begin, seam.set_first(total);
+        if (has_elements) seam.finished_length = end - begin, seam.first = Words<Acc>::of(total);
       }
     }
     if (seams() != nullptr) seams()[stretch] = seam;
@@ -96,10 +94,10 @@ struct Segmented {
     Cascade<K> open(op);
     for (const Seam* seam = seams(); seam < seams() + path.plan.stretches; ++seam) {
       if (seam->finished_length > 0) {
-        path.write(nest.strides, seam->segment, seam->finished_length, open.then(seam->first()));
+        path.write(nest.strides, seam->segment, seam->finished_length, open.then(seam->first.get()));
       }
       if (!seam->passes_through) open.clear();
-      if (seam->has_elements) open.push(seam->last());
+      if (seam->has_elements) open.push(seam->last.get());
     }
   }
 };

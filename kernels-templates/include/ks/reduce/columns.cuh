@@ -82,6 +82,8 @@ struct Columns : Direct<K> {
         }
       }
       if (combine(fold, share, self.team, acc) && self.active) write(fold, plan, self, acc, result_step);
+    } else {
+      refuse_plan();
     }
   }
 };

@@ -1,7 +1,7 @@
 // Combines the accumulators of a team's threads, then of the blocks that split a result, in one
 // launch. The tree is fixed and keeps operands in order, so every run gives the same bits.
 #pragma once
-#include "ks/abi/reduce.cuh"
+#include "ks/abi/plan/reduce.cuh"
 #include "ks/abi/tuning/reduce.cuh"
 #include "ks/block.cuh"
 #include "ks/fold.cuh"
@@ -18,7 +18,8 @@ constexpr int loads_in_flight = K::heavy ? 1 : K::cheap ? abi::REDUCE_LOADS : ab
 
 // Whether a kernel needs few registers. `plan::reduce` has the twin.
 template <class K>
-constexpr bool lean = K::cheap && K::Inputs::count == 1 && sizeof(typename Fold<K>::Acc) <= 8;
+constexpr bool lean =
+    K::cheap && K::Inputs::count == 1 && sizeof(typename Fold<K>::Acc) <= abi::MAX_LEAN_ACCUMULATOR_BYTES;
 
 template <class K>
 constexpr int resident_blocks_for = lean<K> ? abi::REDUCE_RESIDENT_BLOCKS : 0;
@@ -111,7 +112,8 @@ KS_FN bool combine_splits(const Fold<K>& fold, const abi::Share& share, const Te
     const u32 each = per_member(members - 1) + 1;
     const u32 end = least(members, (team.member + 1) * each);
     KS_UNROLL for (int v = 0; v < V; ++v) acc[v] = fold.identity();
-    constexpr int batch = K::cheap ? greatest(least(8, 64 / int(V * sizeof(Acc))), 1) : 1;
+    constexpr int fitting = abi::PARTIAL_LOAD_BYTES / (V * sizeof(Acc));
+    constexpr int batch = K::cheap ? greatest(least(abi::PARTIAL_LOADS, fitting), 1) : 1;
     KS_ROLLED for (u32 other = team.member * each; other < end; other += batch) {
       Acc theirs[batch][V];
       KS_UNROLL for (int b = 0; b < batch; ++b) {
@@ -147,10 +149,7 @@ struct Direct {
 
   using Offsets = typename ReductionNest<K, MayBeWide>::Offsets;
 
-  struct Plan {
-    abi::Share share;
-    ReductionNest<K, MayBeWide> nest;
-  };
+  using Plan = abi::DirectPlan<ReductionNest<K, MayBeWide>>;
 
   Team team;
   bool active;     // false past the last result

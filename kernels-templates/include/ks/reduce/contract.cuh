@@ -16,8 +16,7 @@ struct Contract {
   using Offsets = typename ReductionNest<K>::Offsets;
 
   static constexpr int threads = Threads;
-  // Leaves each thread 128 registers where that is enough.
-  static constexpr int resident_blocks = sizeof(Acc) <= 4 && K::cheap ? 512 / threads : 1;
+  static constexpr int resident_blocks = sizeof(Acc) <= 4 && K::cheap ? abi::CONTRACT_RESIDENT_THREADS / threads : 1;
   static constexpr int Depth = abi::TILE_DEPTH;
   static constexpr int counter = operand_count<K>;
   // Threads lie 16 down by the rest across. Each takes M by N results, in quads this far apart.
@@ -26,11 +25,7 @@ struct Contract {
   static constexpr int quadrant = 64, Q = Side / quadrant;
   static constexpr int depth_dim = 0, row_dim = 1, column_dim = 2;
 
-  struct Plan {
-    abi::Share share;
-    abi::ContractPlan contract;
-    ReductionNest<K> nest;
-  };
+  using Plan = abi::PanelsPlan<ReductionNest<K>>;
 
   template <class T, int>
   using PanelOf = Panel<T, Side, Depth, threads>;
@@ -234,6 +229,8 @@ struct Contract {
       }
       const Team alone{1, threads, 0, threads, int(threadIdx.x)};
       if (combine_splits(self.fold, plan.share, alone, acc, []() KS_INLINE {})) self.write(acc);
+    } else {
+      refuse_plan();
     }
   }
 };

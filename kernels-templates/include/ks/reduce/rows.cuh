@@ -80,6 +80,8 @@ struct Rows : Direct<K> {
       if (combine(fold, share, self.team, acc) && self.active) {
         fold.write(acc[0], {0, self.result, share.count}, self.origin);
       }
+    } else {
+      refuse_plan();
     }
   }
 };

@@ -7,30 +7,26 @@
 namespace ks::reduce {
 
 template <class K>
-struct Short : Lines<K, operand_count<K> + 1> {
+struct Short : Lines<K, operand_count<K> + 1, abi::ShortPlan> {
   static constexpr int resident_blocks = resident_blocks_for<K>;
   static constexpr int counter = operand_count<K>;
   static constexpr int first_reduced = abi::TILE_SLOTS - abi::REDUCED_SLOTS;
 
-  using Base = Lines<K, counter + 1>;
+  using Base = Lines<K, counter + 1, abi::ShortPlan>;
   using Position = Cursor<counter + 1>;
-
-  struct Plan {
-    abi::Share share;
-    typename Base::Plan tiles;
-  };
+  using Plan = typename Base::Plan;
 
   // Calls `visit(from_first)` for each element of a result, in order.
   template <int Slot, class Visit>
   static KS_FN void for_each_element(const Plan& plan, Position from_first, Visit& visit) {
-    int left = plan.tiles.lines.slots[Slot].extent;
+    int left = plan.lines.slots[Slot].extent;
     KS_ROLLED do {
       if constexpr (Slot == first_reduced) {
         visit(from_first);
       } else {
         for_each_element<Slot - 1>(plan, from_first, visit);
       }
-      from_first.advance(plan.tiles.stages, Slot, 1);
+      from_first.advance(plan.stages, Slot, 1);
     } while (--left > 0);
   }
 
@@ -38,8 +34,8 @@ struct Short : Lines<K, operand_count<K> + 1> {
     if constexpr (Base::possible) {
       const Fold<K> fold{args};
       Tile<counter + 1> tile;
-      if (!Base::find_tile(plan.tiles, tile)) return;
-      const Base block(args, plan.tiles, tile);
+      if (!Base::find_tile(plan, tile)) return;
+      const Base block(args, plan, tile);
       block.walk([&](auto count, const auto& at, auto& outputs) KS_INLINE {
         const auto place = [&](int u, i64 index) KS_INLINE {
           const abi::Share& share = plan.share;
@@ -59,6 +55,8 @@ struct Short : Lines<K, operand_count<K> + 1> {
         KS_UNROLL for (int u = 0; u < count; ++u) fold.post(acc[u], place(u, 0), outputs[u]);
       });
       block.store();
+    } else {
+      refuse_plan();
     }
   }
 };

@@ -13,16 +13,11 @@ struct Tiled {
   static constexpr int counter = operand_count<K>;
   static constexpr int N = counter + 1;
   static constexpr int inputs = K::Inputs::count;
-  static constexpr int U = K::cheap ? 8 : 1;
+  static constexpr int U = K::cheap ? abi::TILE_UNROLL : 1;
 
   using Acc = typename Fold<K>::Acc;
 
-  struct Plan {
-    abi::Share share;
-    abi::PiecePlan pieces;
-    typename Tile<N>::Tiles nest;
-    abi::Stage stages[N];
-  };
+  using Plan = abi::PiecesPlan<typename Tile<N>::Tiles>;
 
   // What one thread takes of every tile.
   struct Box {
@@ -117,6 +112,8 @@ struct Tiled {
       if (combine(fold, share, team, acc, exchange) && active) {
         fold.write(acc[0], {0, result, share.count}, place.global);
       }
+    } else {
+      refuse_plan();
     }
   }
 };

@@ -16,11 +16,8 @@ KS_CONSTEXPR int block_threads(int accumulator_bytes) {
 // The blocks to leave registers for. Only small, cheap code can be held to `wanted` without spills.
 template <class K>
 KS_CONSTEXPR int residency(int wanted) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
-  wanted = least(wanted, 1024 / abi::SCAN_THREADS);
-#endif
   if (K::heavy || sizeof(typename K::Accumulator) > 16) return 1;
-  return K::cheap && K::Inputs::total_bytes <= 4 ? wanted : least(wanted, 4);
+  return K::cheap && K::Inputs::total_bytes <= 4 ? wanted : least(wanted, abi::SCAN_COSTLY_RESIDENT_BLOCKS);
 }
 
 // Passes `count` slots, `pitch` apart, to `step`, and keeps its changes if `Stores`. Cheap code reads
@@ -42,11 +39,6 @@ KS_FN void sweep(Acc* at, int pitch, int count, Step step) {
   KS_ROLLED for (; count > 0; --count, at += pitch) step(*at);
 }
 
-template <class T>
-KS_FN T shuffle_up(const T& value, int distance) {
-  return map_words(value, [&](u32 word) KS_INLINE { return __shfl_up_sync(~0u, word, distance); });
-}
-
 // Returns the fold of the earlier threads' values, back to the nearest head among them, to the
 // threads that set `wanted`. Thread 0 is a head, as is every thread that has no value or follows
 // one that has none. Two calls need a barrier between them.
@@ -57,7 +49,7 @@ KS_FN Acc fold_earlier(const Semigroup<K>& op, Acc value, bool head, bool wanted
   __shared__ bool warp_has_head[most_warps];
 
   const int lane = threadIdx.x % warp_threads, warp = threadIdx.x / warp_threads;
-  const u32 heads = __ballot_sync(~0u, head);
+  const u32 heads = __ballot_sync(all_lanes, head);
   const int reach = least(lane, int(__clz(heads << (31 - lane))));
   const auto double_reach = [&](int distance) KS_INLINE {
     const Acc earlier = shuffle_up(value, distance);

@@ -22,7 +22,7 @@ struct Message {
 
   KS_FN void send(const T& value) {
     const Words<T> words = Words<T>::of(value);
-    KS_UNROLL for (int w = 0; w < count; ++w) store(flagged + w, 1ull << 32 | words.word[w]);
+    KS_UNROLL for (int w = 0; w < count; ++w) store_relaxed(flagged + w, 1ull << 32 | words.word[w]);
   }
 
   KS_FN T receive() const {
@@ -30,31 +30,12 @@ struct Message {
     while (true) {
       u32 arrived = 1;
       KS_UNROLL for (int w = 0; w < count; ++w) {
-        const u64 both = load(flagged + w);
+        const u64 both = load_relaxed(flagged + w);
         words.word[w] = u32(both), arrived &= u32(both >> 32);
       }
       if (arrived) return words.get();
       __nanosleep(abi::SCAN_POLL_NANOSECONDS);
     }
-  }
-
- private:
-  static KS_FN void store(u64* to, u64 word) {
-#ifdef __CUDA_ARCH__
-    asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" : : "l"(to), "l"(word) : "memory");
-#else
-    __atomic_store_n(to, word, __ATOMIC_RELAXED);
-#endif
-  }
-
-  static KS_FN u64 load(const u64* from) {
-#ifdef __CUDA_ARCH__
-    u64 word;
-    asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(word) : "l"(from) : "memory");
-    return word;
-#else
-    return __atomic_load_n(from, __ATOMIC_RELAXED);
-#endif
   }
 };
 

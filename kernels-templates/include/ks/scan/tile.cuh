@@ -1,16 +1,13 @@
 // A block's tile of a scan: where it lies, and how threads walk it. `abi::scan` has the layout.
 #pragma once
+#include "ks/abi/plan/scan.cuh"
 #include "ks/scan/transfer.cuh"
 #include "ks/staging.cuh"
 
 namespace ks::scan {
 
 template <class K>
-struct Plan {
-  abi::ScanPlan scan;
-  abi::WalkSteps steps[operand_count<K>];
-  Nest<operand_count<K> + 1> tiles;
-};
+using Plan = abi::TilesPlan<Nest<operand_count<K> + 1>>;
 
 template <class K>
 struct Tile {
@@ -26,10 +23,10 @@ struct Tile {
     const abi::Side* sides = plan.scan.sides;
     KS_UNROLL for (int s = 0; s < abi::SIDES; ++s) extent[s] = sides[s].last;
     const i64 block[] = {blockIdx.x};
-    decompose_as<u32>(plan.tiles.space, 0, plan.tiles.space.rank, block, [&](int, int d, u32 at) KS_INLINE {
-      plan.tiles.advance(origin, d, at);
+    decompose_as<u32>(plan.nest.space, 0, plan.nest.space.rank, block, [&](int, int d, u32 at) KS_INLINE {
+      plan.nest.advance(origin, d, at);
       if (d == sides[abi::ROWS].dim) number = at;
-      if (at + 1 == u32(plan.tiles.space.dims[d].extent)) return;
+      if (at + 1 == u32(plan.nest.space.dims[d].extent)) return;
       KS_UNROLL for (int s = 0; s < abi::SIDES; ++s) {
         if (d == sides[s].dim) extent[s] = sides[s].extent.extent;
       }
@@ -54,7 +51,8 @@ struct Tile {
 
   KS_FN void read(const Semigroup<K>& op) const {
     const abi::Walk& walk = plan.scan.inputs;
-    // Later tiles wait for this one's total, so all of a contiguous tile is asked for at once.
+    // Later tiles wait for this one's total, so all of a contiguous tile is asked for at once. A block
+    // holds few loads in registers and none while it computes or waits; this keeps memory busy.
     if (threadIdx.x == 0 && plan.scan.axis_tiles > 1 && walk.sides[1] == 0) {
       K::Inputs::for_each([&](auto input) KS_INLINE {
         if (plan.steps[input].step[0] != input.bytes) return;

@@ -30,6 +30,7 @@ struct Tiled {
 
   static constexpr int threads = abi::SCAN_THREADS;
   static constexpr int resident_blocks = residency<K>(abi::SCAN_RESIDENT_BLOCKS);
+  static constexpr int ahead = abi::SCAN_SWEEP_WORDS;
 
   static KS_FN void run(const typename K::Args& args, const Plan& plan) {
     const Tiled block{{args}, plan.scan, Tile<K>(plan)};
@@ -81,8 +82,8 @@ struct Tiled {
     if (!chunk.exists()) return;
     const int later = least(depth(chunk.end - 1), chunk.end - 1 - chunk.begin);
     Acc total = *slot(chunk, chunk.end - 1 - later);
-    sweep<K, false, 8>(slot(chunk, chunk.end - later), plan.pitch.extent, later,
-                    [&](const Acc& value) KS_INLINE { total = op.reduce(total, value); });
+    sweep<K, false, ahead>(slot(chunk, chunk.end - later), plan.pitch.extent, later,
+                           [&](const Acc& value) KS_INLINE { total = op.reduce(total, value); });
     value_of(chunk) = total;
   }
 
@@ -126,10 +127,10 @@ struct Tiled {
     Acc* const rest = slot(chunk, chunk.begin + 1);
     const int count = chunk.end - chunk.begin - 1;
     if (K::cheap && tile.extent[abi::PANELS] == 1) {
-      return sweep<K, true, 8>(rest, plan.pitch.extent, count, [&](Acc& value) KS_INLINE { advance(value, false); });
+      return sweep<K, true, ahead>(rest, plan.pitch.extent, count, [&](Acc& value) KS_INLINE { advance(value, false); });
     }
     int until_head = length - done - 1;
-    sweep<K, true, 4>(rest, plan.pitch.extent, count, [&](Acc& value) KS_INLINE {
+    sweep<K, true, ahead / 2>(rest, plan.pitch.extent, count, [&](Acc& value) KS_INLINE {
       advance(value, until_head == 0);
       until_head = (until_head == 0 ? length : until_head) - 1;
     });

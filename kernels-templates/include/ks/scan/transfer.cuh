@@ -26,17 +26,8 @@ constexpr int transfer_lanes = K::heavy ? 1 : pack_lanes<Operands, typename K::A
 template <class K, class Operands, int V>
 KS_CONSTEXPR int batch_size() {
   const int wanted = V > 1 ? abi::SCAN_PACKED_LOADS : abi::SCAN_SINGLE_LOADS;
-  const int fitting = 128 / greatest(V * Operands::total_bytes, 1);
+  const int fitting = abi::SCAN_BATCH_BYTES / greatest(V * Operands::total_bytes, 1);
   return K::heavy ? 1 : greatest(least(K::cheap ? wanted : wanted / 2, fitting), 1);
-}
-
-// Asks the second-level cache for a range, where one instruction can. A block holds few loads in
-// registers and none while it computes or waits; this keeps memory busy all the same.
-KS_FN void prefetch_range([[maybe_unused]] const char* first, [[maybe_unused]] int bytes) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
-  const int skipped = -int(u64(first) % 16) & 15, whole = (bytes - skipped) & -16;
-  if (whole > 0) asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" : : "l"(first + skipped), "r"(whole));
-#endif
 }
 
 // Loads those of the packs at `offsets[u]` that are `live(u)`, and maps them into the slots from

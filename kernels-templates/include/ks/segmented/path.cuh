@@ -7,6 +7,7 @@
 #include "ks/abi/space.cuh"
 #include "ks/faults.cuh"
 #include "ks/scan/semigroup.cuh"
+#include "ks/words.cuh"
 
 namespace ks::segmented {
 
@@ -16,15 +17,8 @@ struct Point {
 };
 
 template <class Acc>
-struct Seam : abi::Seam {
-  static constexpr int words = (sizeof(Acc) + 3) / 4;
-
-  u32 first_words[words], last_words[words];
-
-  KS_FN Acc first() const { return from_bytes<Acc>(first_words); }
-  KS_FN Acc last() const { return from_bytes<Acc>(last_words); }
-  KS_FN void set_first(const Acc& value) { __builtin_memcpy(first_words, &value, sizeof(Acc)); }
-  KS_FN void set_last(const Acc& value) { __builtin_memcpy(last_words, &value, sizeof(Acc)); }
+struct Seam : abi::SeamHead {
+  Words<Acc> first, last;
 };
 
 template <class K>

@@ -5,19 +5,12 @@
 
 namespace ks::segmented {
 
-// The start of `stretch`. A warp searches together, cutting the range into 33 parts at a time.
+// The start of `stretch`. A whole warp calls it.
 template <class K>
 KS_FN Point find_start(const Path<K>& path, i64 stretch) {
-  i64 low = stretch == path.plan.stretches ? path.segments() : 0;
-  i64 high = stretch == 0 ? 0 : path.segments();
-  KS_ROLLED while (low < high) {
-    const i64 part = (high - low) / warp_threads + 1;
-    const i64 probe = low + (threadIdx.x % warp_threads + 1) * part - 1;
-    const int passed = __popc(__ballot_sync(~0u, probe < high && path.ended(probe, stretch)));
-    low += passed * part;
-    high = least(high, low + part - 1);
-  }
-  return path.start(stretch, low);
+  const bool is_end = stretch == path.plan.stretches;
+  const auto is_open = [&](i64 segment) KS_INLINE { return !path.ended(segment, stretch); };
+  return path.start(stretch, warp_search(is_end ? path.segments() : 0, stretch == 0 ? 0 : path.segments(), is_open));
 }
 
 // Run by the last block: scans what each stretch left of its last segment, in order. Thread 0
@@ -41,10 +34,10 @@ KS_FN void join_seams(const Path<K>& path, const abi::Strides* strides) {
     next = fetch(k + round);
 
     const bool head = !(follows && seam.passes_through);
-    const Acc open = threadIdx.x == 0 && first > 0 ? carry : seam.last();
+    const Acc open = threadIdx.x == 0 && first > 0 ? carry : seam.last.get();
     const Acc earlier = scan::fold_earlier(op, open, head, follows);
     if (follows && seam.finished_length > 0) {
-      path.write(strides, seam.segment, seam.finished_length, op.reduce(earlier, seam.first()));
+      path.write(strides, seam.segment, seam.finished_length, op.reduce(earlier, seam.first.get()));
     }
     if (threadIdx.x == round) carry = head ? open : op.reduce(earlier, open);
     __syncthreads();

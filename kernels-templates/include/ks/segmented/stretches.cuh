@@ -7,6 +7,8 @@
 // Short segments leave only a few dozen instructions for each element, so within a stretch positions
 // are 32-bit, and whatever is unusual about a segment sends it down a slower path.
 #pragma once
+#include "ks/abi/plan/segmented.cuh"
+#include "ks/abi/tuning/segmented.cuh"
 #include "ks/scan/transfer.cuh"
 #include "ks/segmented/seams.cuh"
 #include "ks/staging.cuh"
@@ -19,15 +21,12 @@ struct Stretches {
   using Inputs = typename K::Inputs;
   using Offsets = typename Nest<operand_count<K>>::Offsets;
 
-  struct Plan {
-    abi::SegmentedPlan path;
-    Nest<operand_count<K>> nest;
-  };
+  using Plan = abi::StretchesPlan<Nest<operand_count<K>>>;
 
   static constexpr int threads = scan::block_threads(sizeof(Acc));
   static constexpr int resident_blocks = scan::residency<K>(abi::SEGMENTED_RESIDENT_BLOCKS);
   static constexpr int offset_loads = K::heavy ? 1 : abi::SEGMENTED_OFFSET_LOADS;
-  static constexpr int offsets_ahead = 16;  // for each thread, that are on their way to the cache
+  static constexpr int offsets_ahead = abi::SEGMENTED_OFFSETS_AHEAD;
 
   struct Shared {
     Point bounds[2];
@@ -73,7 +72,7 @@ struct Stretches {
     if (keeps_seam) {
       const bool has_elements = to.element > from.element;
       const bool passes = has_elements && to.segment == from.segment && path.offset(from.segment) < from.element;
-      static_cast<abi::Seam&>(seam()) = {from.segment, 0, has_elements, passes};
+      static_cast<abi::SeamHead&>(seam()) = {from.segment, 0, has_elements, passes};
     }
 
     // Only bad offsets make a stretch longer than planned. The segments left over get no result.
@@ -106,7 +105,7 @@ struct Stretches {
       origin += capacity, low = 0;
       __syncthreads();
     }
-    if (keeps_seam) seam().set_last(carry);
+    if (keeps_seam) seam().last = Words<Acc>::of(carry);
     KS_ROLLED for (i64 k = segment + threadIdx.x; k < shared.bounds[1].segment; k += threads) {
       withhold(k, path.has_result(path.offset(k), path.offset(k + 1)));
     }
@@ -114,10 +113,8 @@ struct Stretches {
   }
 
   // Asks the second-level cache for the pending offset `ahead`.
-  KS_FN void prefetch_offset([[maybe_unused]] int ahead) const {
-#ifdef __CUDA_ARCH__
-    if (ahead < pending) asm volatile("prefetch.global.L2 [%0];" : : "l"(path.address(segment + ahead)));
-#endif
+  KS_FN void prefetch_offset(int ahead) const {
+    if (ahead < pending) prefetch_line(path.address(segment + ahead));
   }
 
   // The same for the start of the `count` elements after the tile.
@@ -125,7 +122,7 @@ struct Stretches {
     count = least(count, abi::SEGMENTED_PREFETCH_BYTES / Inputs::total_bytes);
     Inputs::for_each([&](auto input) KS_INLINE {
       if (nest.space.rank != 1 || nest.strides[input].step[0] != input.bytes) return;
-      scan::prefetch_range(op.args.data[input] + (origin + high) * input.bytes, count * input.bytes);
+      prefetch_range(op.args.data[input] + (origin + high) * input.bytes, count * input.bytes);
     });
   }
 
@@ -183,7 +180,8 @@ struct Stretches {
   template <int V, class Slot>
   KS_FN void map_slots(int count, Slot slot) const {
     // A place in a nest takes more registers than its element does.
-    constexpr int fitting = V > 1 ? 64 / (V * Inputs::total_bytes) : 4 / Inputs::count;
+    constexpr int fitting = V > 1 ? abi::SEGMENTED_BATCH_BYTES / (V * Inputs::total_bytes)
+                                  : abi::SEGMENTED_SINGLE_LOADS / Inputs::count;
     constexpr int U = greatest(least(scan::batch_size<K, Inputs, V>(), fitting), 1), pace = threads * V;
     KS_ROLLED for (int k = threadIdx.x * V; k < count; k += U * pace) {
       const auto live = [&](int u) KS_INLINE { return u == 0 || k + u * pace < count; };
@@ -234,7 +232,7 @@ struct Stretches {
 
     Acc running = count > 0 ? slots()[begin] : op.nothing();
     u32 rest = heads;
-    scan::sweep<K, true, 6>(slots() + begin + 1, 1, count - 1, [&](Acc& value) KS_INLINE {
+    scan::sweep<K, true, abi::SEGMENTED_SWEEP_WORDS>(slots() + begin + 1, 1, count - 1, [&](Acc& value) KS_INLINE {
       rest >>= 1;
       if (!(rest & 1)) value = op.reduce(running, value);
       running = value;
@@ -278,7 +276,7 @@ struct Stretches {
     if (number != from.segment || begin >= from.element) return path.write(nest.strides, number, end - begin, total);
     path.clear(nest.strides, number);
     seam().finished_length = end - begin;
-    seam().set_first(total);
+    seam().first = Words<Acc>::of(total);
   }
 
   KS_FN void withhold(i64 number, bool valid) const {

@@ -1,26 +1,21 @@
 //! Plans a scan on a GPU.
 
 use kernsmith_abi::Entry;
-use kernsmith_abi::scan::{COLUMNS, PANELS, ROWS, ScanPlan, Side};
+use kernsmith_abi::plan::TilesPlan;
+use kernsmith_abi::scan::{COLUMNS, PANELS, ROWS, ScanPlan, Side, WalkSteps};
 use kernsmith_abi::tile::SmallDivisor;
-use kernsmith_abi::tuning::scan::SCAN_RESIDENT_BLOCKS;
+use kernsmith_abi::tuning::scan::{SCAN_RESIDENT_BLOCKS, SELF_CLEARED_BYTES};
 
-use super::tile::{Extents, Tile, Tuning};
-use super::walk::{Edge, Group};
+use super::tile::{Extents, Tile};
+use super::walk::{Edge, Group, Steps};
 use crate::plan::{Launch, Nest, PlanBlock, Target};
 
-/// Writes a `ks::scan::Plan` for an arranged nest with at least one element. `axis` is what
+/// Writes a [`TilesPlan`] for an arranged nest with at least one element. `axis` is what
 /// [`arrange`](super::arrange) returned, and becomes the axis' place in the nest.
 ///
 /// Few messages belong among the counters, after the arrival counter, and the kernel clears them.
 /// Many belong in scratch memory, which the caller must clear.
-pub(crate) fn plan(
-    nest: &mut Nest,
-    axis: usize,
-    target: &Target,
-    tuning: &Tuning,
-    block: &mut PlanBlock,
-) -> Launch {
+pub(crate) fn plan(nest: &mut Nest, axis: usize, target: &Target, block: &mut PlanBlock) -> Launch {
     // Blocks then follow the outputs' memory.
     (1..=axis).for_each(|dim| nest.move_inward(dim, dim - 1));
     nest.reduced = 0;
@@ -38,7 +33,7 @@ pub(crate) fn plan(
 
     let accumulator = target.accumulator_bytes;
     let array = Extents { sides: extents, elements: nest.size(0..nest.rank) as usize };
-    let tile = Tile::new(array, accumulator, target.multiprocessors as usize, tuning);
+    let tile = Tile::new(array, accumulator, target.multiprocessors as usize);
     let [width, height, depth] = tile.sides;
     // Operands that run down the columns would otherwise meet in one bank.
     let crosswise = axis == 0 || nearest.is_some_and(|dim| dim != 0);
@@ -54,7 +49,7 @@ pub(crate) fn plan(
     let (chunks, items) = tile.chunks();
     let exchange = (pitch * height * depth * accumulator).next_multiple_of(16);
 
-    block.push(&ScanPlan::default());
+    let mut steps = Steps::new();
     let mut plan = ScanPlan {
         sides: [COLUMNS, ROWS, PANELS].map(|side| Side {
             extent: SmallDivisor::new(tile.sides[side]),
@@ -62,8 +57,8 @@ pub(crate) fn plan(
             dim: dims[side].map_or(-1, |dim| dim as i32),
             result_step: dims[side].map_or(0, |dim| nest.counter[dim]),
         }),
-        inputs: inputs.walk(edges, tile.threads, accumulator, block),
-        outputs: outputs.walk(edges, tile.threads, accumulator, block),
+        inputs: inputs.walk(edges, tile.threads, accumulator, &mut steps),
+        outputs: outputs.walk(edges, tile.threads, accumulator, &mut steps),
         first_result: nest.first_result,
         pitch: SmallDivisor::new(pitch),
         chunks: SmallDivisor::new(chunks),
@@ -76,10 +71,10 @@ pub(crate) fn plan(
     for edge in edges.iter().filter(|edge| edge.extent > 1) {
         nest.group(edge.dim, edge.extent as u64);
     }
-    nest.encode_with_counter(false, block);
     plan.axis_tiles = nest.extents[axis] as u32;
     plan.axis_blocks = nest.size(0..axis) as u32;
-    *block.first_mut() = plan;
+    steps.push(WalkSteps::default());
+    TilesPlan::write(block, &plan, nest.loops(false).with_counter(), steps.iter());
 
     let blocks = nest.size(0..nest.rank);
     let mut launch = Launch::new(Entry::Scan, "every scan is tiled", blocks, tile.threads);
@@ -89,8 +84,9 @@ pub(crate) fn plan(
         // Each word of a message travels with a flag.
         let messages = (blocks as usize).saturating_mul(width * 8 * accumulator.div_ceil(4));
         // Counting blocks in delays their successors, where there are any.
-        let one_wave = blocks <= SCAN_RESIDENT_BLOCKS as u64 * target.multiprocessors;
-        if one_wave && messages <= tuning.self_cleared_bytes {
+        let one_wave =
+            blocks <= SCAN_RESIDENT_BLOCKS.on(target.arch) as u64 * target.multiprocessors;
+        if one_wave && messages <= SELF_CLEARED_BYTES {
             launch.counter_bytes = size_of::<u64>() + messages;
         } else {
             launch.scratch_bytes = messages;

@@ -1,20 +1,15 @@
 //! Plans a scan on the host.
 
+use kernsmith_abi::plan::SweepsPlan;
 use kernsmith_abi::scan::{
     HOST_SCAN_BLOCK_BYTES, HOST_SCAN_CARRIES, HOST_SCAN_LINES, HOST_SCAN_TOTALS, HostScanPlan,
 };
+use kernsmith_abi::tuning::host::{PLENTY_OF_BLOCKS, SCAN_TASK_ELEMENTS, SHORTEST_LONE_LINE};
 
 use crate::plan::host::Pass;
 use crate::plan::{Nest, PlanBlock};
 
-/// The elements that are worth a task of their own.
-const TASK_ELEMENTS: u64 = 1 << 17;
-/// With this many blocks of lines, no line is split: that would read it twice.
-const PLENTY_OF_BLOCKS: u64 = 64;
-/// Shorter lines are taken several at a time, even where each is contiguous.
-const SHORTEST_LONE_LINE: u64 = 64;
-
-/// Writes a `ks::host::Scan::Plan` for an arranged nest with at least one element, of whose
+/// Writes a [`SweepsPlan`] for an arranged nest with at least one element, of whose
 /// dimensions `closer` lie closer in memory than the axis. Returns the passes and the scratch bytes.
 pub(crate) fn plan(
     nest: &Nest,
@@ -32,19 +27,19 @@ pub(crate) fn plan(
     let blocks = across.div_ceil(width) * nest.size(2..nest.rank.max(2));
     let split_length = match blocks {
         PLENTY_OF_BLOCKS.. => length,
-        _ => (TASK_ELEMENTS / width).max(length.isqrt()).min(length),
+        _ => (SCAN_TASK_ELEMENTS / width).max(length.isqrt()).min(length),
     };
     let tasks = blocks * length.div_ceil(split_length);
 
-    block.push(&HostScanPlan {
+    let scan = HostScanPlan {
         split_length: split_length as i64,
         first_result: nest.first_result,
         width: width as i32,
         ..HostScanPlan::default()
-    });
-    nest.encode_with_counter(true, block);
+    };
+    SweepsPlan::write(block, &scan, nest.loops(true).with_counter());
 
-    let grain = (TASK_ELEMENTS / (split_length * width)).max(1);
+    let grain = (SCAN_TASK_ELEMENTS / (split_length * width)).max(1);
     let if_split = |count| if tasks > blocks { count } else { 0 };
     let passes = [
         Pass { schedule: HOST_SCAN_TOTALS, tasks: if_split(tasks), grain },

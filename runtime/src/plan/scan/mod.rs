@@ -10,7 +10,7 @@ pub(super) mod tests;
 
 pub(crate) use gpu::plan as gpu;
 pub(crate) use host::plan as host;
-pub(crate) use tile::Tuning;
+pub(crate) use tile::block_shape;
 
 use super::Nest;
 

@@ -6,13 +6,14 @@ use fastrand::Rng;
 use kernsmith_abi::scan::{COLUMNS, ROWS, ScanPlan, Walk, WalkSteps, pack_lanes};
 use kernsmith_abi::{EntrySet, Traits};
 
-use super::{Tuning, arrange, gpu};
+use super::{arrange, block_shape, gpu};
 use crate::plan::{Forced, Launch, Nest, Operand, PlanBlock, Target};
 
 const SIZES: [usize; 9] = [1, 2, 4, 4, 4, 8, 12, 40, 256];
 
 pub(in crate::plan) fn target(accumulator_bytes: usize, multiprocessors: u64) -> Target {
     Target {
+        arch: 90,
         entries: EntrySet::default(),
         traits: Traits::default(),
         accumulator_bytes,
@@ -59,8 +60,9 @@ impl Planned {
     fn new(mut nest: Nest, target: &Target) -> Self {
         let mut block = PlanBlock::new();
         let closer = arrange(&mut nest);
-        let launch = gpu(&mut nest, closer, target, &Tuning::DEFAULT, &mut block);
-        let words = block.words()[size_of::<ScanPlan>() / 8..].chunks(4).take(nest.operands.len());
+        let launch = gpu(&mut nest, closer, target, &mut block);
+        let last = block.words().len() - (nest.operands.len() + 1) * size_of::<WalkSteps>() / 8;
+        let words = block.words()[last..].chunks(4).take(nest.operands.len());
         let steps = words
             .map(|w| WalkSteps { step: [0, 1, 2].map(|d| w[d] as i64), pace: w[3] as i64 })
             .collect();
@@ -190,7 +192,7 @@ fn contiguous_arrays_of_any_shape_fill_their_tiles_and_fit_shared_memory() {
 
         let Planned { plan, launch, .. } =
             Planned::new(nest_of(&extents, &[x, x]), &target(bytes, 132));
-        let (threads, items) = Tuning::DEFAULT.block(bytes);
+        let (threads, items) = block_shape(bytes);
         let filled = extents.iter().product::<u64>() / launch.blocks;
         let case = format!("{extents:?} of {bytes} bytes: {:?}", plan.sides);
         assert!(4 * filled >= (threads * items) as u64, "{case}");

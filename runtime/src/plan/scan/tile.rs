@@ -1,35 +1,13 @@
 //! Chooses the shape of a scan's tiles, and shares each among a block's threads.
 
 use kernsmith_abi::scan::block_threads;
+use kernsmith_abi::tuning::scan::{FEWEST_ITEMS, STRIP_COLUMNS, TILE_BYTES};
 
-/// The tuned numbers that need no new kernel. Measurements are from an H100 80GB HBM3.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Tuning {
-    /// The accumulators in a full tile, in bytes. 2^28 floats took 855 µs, and 1075 with half.
-    pub tile_bytes: usize,
-    /// The fewest elements for each thread when tiles shrink to occupy the whole GPU.
-    pub fewest_items: usize,
-    /// The columns of a tile that cuts both the axis and the rows. 16384² floats on axis 0 took
-    /// 1043 µs with 16, 792 with 32 and 746 with 64. Rows up to twice as wide stay whole.
-    pub strip_columns: usize,
-    /// Up to this many bytes of messages, the kernel clears them itself, which saves 1 µs.
-    pub self_cleared_bytes: usize,
-}
-
-impl Tuning {
-    pub const DEFAULT: Self = Self {
-        tile_bytes: 32 << 10,
-        fewest_items: 8,
-        strip_columns: 64,
-        self_cleared_bytes: 32 << 10,
-    };
-
-    /// The threads in a block, and the most elements for each: a power of two, at most 32.
-    pub fn block(&self, accumulator_bytes: usize) -> (usize, usize) {
-        let bytes = accumulator_bytes.next_power_of_two();
-        let threads = block_threads(bytes);
-        (threads, (self.tile_bytes / (threads * bytes)).clamp(2, 32))
-    }
+/// The threads in a block, and the most elements for each: a power of two, at most 32.
+pub(crate) fn block_shape(accumulator_bytes: usize) -> (usize, usize) {
+    let bytes = accumulator_bytes.next_power_of_two();
+    let threads = block_threads(bytes);
+    (threads, (TILE_BYTES / (threads * bytes)).clamp(2, 32))
 }
 
 const WARP: usize = 32;
@@ -50,24 +28,19 @@ pub(super) struct Tile {
 }
 
 impl Tile {
-    pub fn new(
-        array: Extents,
-        accumulator: usize,
-        multiprocessors: usize,
-        tuning: &Tuning,
-    ) -> Self {
+    pub fn new(array: Extents, accumulator: usize, multiprocessors: usize) -> Self {
         let [width, length, panels] = array.sides;
-        let (threads, mut items) = tuning.block(accumulator);
+        let (threads, mut items) = block_shape(accumulator);
         // One tile needs no look-back. Past that, small tiles are the quicker while they can all
         // run at once.
         if array.elements > threads * items {
             let share = array.elements / (2 * multiprocessors * threads);
-            items = items.min(1 << share.max(tuning.fewest_items).ilog2());
+            items = items.min(1 << share.max(FEWEST_ITEMS).ilog2());
         }
         let capacity = threads * items;
 
         // The look-back needs at least two lanes for each column.
-        let strip = tuning.strip_columns.min(threads / 2);
+        let strip = STRIP_COLUMNS.min(threads / 2);
         let columns = match capacity / length {
             _ if width <= (2 * strip).min(threads / 2) => width,
             widest if widest >= width => width,

@@ -1,10 +1,15 @@
 //! Plans how a block's threads cover its tile, in the order of a group of operands' memory.
 
+use arrayvec::ArrayVec;
+use kernsmith_abi::call::MAX_PARAMS;
 use kernsmith_abi::scan::{SIDES, Walk, WalkSteps, pack_lanes};
 use kernsmith_abi::space::WIDE_BYTES;
 use kernsmith_abi::tile::SmallDivisor;
 
-use crate::plan::{Nest, Operand, PlanBlock};
+use crate::plan::{Nest, Operand};
+
+/// Those of each operand, and of the counter.
+pub(super) type Steps = ArrayVec<WalkSteps, { MAX_PARAMS + 1 }>;
 
 /// A side of the tile, or several merged.
 #[derive(Clone, Copy, Debug)]
@@ -49,13 +54,13 @@ impl<'a> Group<'a> {
         self.lead.map_or(0, |lead| lead.strides[dim].unsigned_abs()).wrapping_sub(1)
     }
 
-    /// Plans the walk, and appends each operand's steps to `block`.
+    /// Plans the walk, and appends each operand's own to `steps`.
     pub fn walk(
         &self,
         sides: [Edge; SIDES],
         threads: usize,
         accumulator_bytes: usize,
-        block: &mut PlanBlock,
+        steps: &mut Steps,
     ) -> Walk {
         let edges = self.merge(sides);
         // Neighbouring threads take the inner dimensions, so each goes on along an outer one.
@@ -80,7 +85,7 @@ impl<'a> Group<'a> {
         for (number, operand) in self.operands.iter().enumerate() {
             let step = edges.map(|edge| operand.strides[edge.dim]);
             repeated |= u64::from(step[0] == 0) << number;
-            block.push(&WalkSteps { step, pace: step[paced].wrapping_mul(pace as i64) });
+            steps.push(WalkSteps { step, pace: step[paced].wrapping_mul(pace as i64) });
         }
         Walk {
             repeated,

@@ -1,0 +1,66 @@
+//! Every schedule's plan: the kernel parameter that follows the arguments.
+//!
+//! A plan is some structs, a loop nest, and perhaps an array with an element for each of the nest's
+//! operands. Declaring it gives the planner a function that writes it, and the kernel a template
+//! over `ks::Loops`. Each checks every member's offset against the same [`Layout`].
+
+#[macro_use]
+mod layout;
+
+use crate::elementwise::PackPlan;
+use crate::reduce::{ContractPlan, PiecePlan, Share};
+use crate::scan::{HostScanPlan, ScanPlan, WalkSteps};
+use crate::segmented::SegmentedPlan;
+use crate::tile::{GroupPlan, LinePlan, Stage};
+
+pub use layout::{Layout, Loops, Sink};
+
+plans! {
+    mod nest in "ks/abi/plan/nest.cuh" uses "ks/abi/space.cuh";
+
+    /// Of elementwise schedules that take an element at a time, the host's too.
+    NestPlan {}
+}
+
+plans! {
+    mod wide in "ks/abi/plan/wide.cuh" uses "ks/abi/space.cuh", "ks/abi/elementwise.cuh";
+
+    /// Of the wide schedule. The flat one has only the packs.
+    WidePlan { packs: PackPlan }
+}
+
+plans! {
+    mod lines in "ks/abi/plan/lines.cuh" uses "ks/abi/tile.cuh";
+
+    /// Of the tiled elementwise schedule.
+    LinesPlan { lines: LinePlan, group: GroupPlan; stages: [Stage] }
+}
+
+plans! {
+    mod reduce in "ks/abi/plan/reduce.cuh" uses "ks/abi/reduce.cuh";
+
+    /// Of reductions that read straight from global memory, the host's too.
+    DirectPlan { share: Share }
+    /// Of the short reduction.
+    ShortPlan { share: Share, lines: LinePlan, group: GroupPlan; stages: [Stage] }
+    /// Of the tiled reduction.
+    PiecesPlan { share: Share, pieces: PiecePlan; stages: [Stage] }
+    /// Of contractions.
+    PanelsPlan { share: Share, contract: ContractPlan }
+}
+
+plans! {
+    mod scan in "ks/abi/plan/scan.cuh" uses "ks/abi/scan.cuh";
+
+    /// Of a scan on a GPU. The counter's steps are unused.
+    TilesPlan { scan: ScanPlan; steps: [WalkSteps] }
+    /// Of a scan on the host.
+    SweepsPlan { scan: HostScanPlan }
+}
+
+plans! {
+    mod segmented in "ks/abi/plan/segmented.cuh" uses "ks/abi/segmented.cuh";
+
+    /// Of a segmented reduction, on either device.
+    StretchesPlan { path: SegmentedPlan }
+}
