@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use kernsmith::__private::{broken_driver, cubin_serves};
+use kernsmith::__private::doctor::{broken_driver, cubin_serves};
 use kernsmith::Device;
 use kernsmith_build::__private::{Cache, Discovery, HostCompiler, Nvcc};
 

@@ -2,10 +2,8 @@
 //!
 //! The macros' expansions use what stands at this level. Each other user has a module.
 
-pub use kernsmith_abi::{Entry, EntrySet, HostEntry, Role, Traits};
+pub use kernsmith_abi::{EntrySet, HostEntry, Role, Traits};
 
-pub use self::doctor::*;
-pub use self::testing::{Forced, with_forced};
 pub use crate::element::Field;
 pub use crate::fault::PanicSite;
 pub use crate::kernel::scalar::*;

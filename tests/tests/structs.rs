@@ -1,6 +1,6 @@
 //! `#[derive(Element)]` structs, as array elements and as scalars.
 
-use kernsmith::__private::Entry;
+use kernsmith::__private::testing::Entry;
 use kernsmith::{Array, Element, Result, elementwise, reduction, s};
 use kernsmith_tests::forcing::force;
 

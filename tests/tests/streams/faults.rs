@@ -132,7 +132,8 @@ fn a_call_that_builds_on_an_output_keeps_its_fault() -> Result<()> {
     let _turn = turn()?;
     let (table, indices) = table_and_bad_indices()?;
     let _guard = Stream::new()?.enter();
-    let calls: [fn(&mut Array<u32>) -> Result<()>; 4] = [
+    type Call = fn(&mut Array<u32>) -> Result<()>;
+    let calls: [Call; 4] = [
         |y| add::into(InPlace, 1, y),
         |y| mix::into(1, 2, y),
         |y| scatter::over([1], 0, y),
