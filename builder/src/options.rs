@@ -21,6 +21,12 @@ pub(crate) fn fuses(options: &[String]) -> bool {
     values(options, &["-fmad", "--fmad"]).last() != Some(&"false")
 }
 
+/// Whether all are known to mean the same where nvcc first writes PTX, and then assembles it.
+pub(crate) fn suit_ptx(options: &[String]) -> bool {
+    let starts = ["-D", "-U", "-I", "--use_fast_math", "-use_fast_math", "--fmad=", "-fmad="];
+    for_nvcc(options).iter().all(|option| starts.iter().any(|start| option.starts_with(start)))
+}
+
 /// Refuses an option that could bring in a file which no edit would rebuild.
 pub(crate) fn check(options: &[String]) -> Result<(), String> {
     let starts =

@@ -2,13 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use kernsmith_syntax::{Analysis, PreludePart, Unit};
+use kernsmith_syntax::Analysis;
 use kernsmith_templates::Header;
+
+use crate::options;
 
 /// The architectures at which `KS_PTX_SINCE` can choose, and at which CUDA's headers gain most.
 pub(crate) const MILESTONES: [u32; 2] = [80, 90];
 
 const MACRO: &str = "__CUDA_ARCH__";
+/// CUDA's headers whose code depends on the architecture, of those that the analysis lets pass.
+const HALF_HEADERS: [&str; 2] = ["cuda_fp16.h", "cuda_bf16.h"];
 
 #[derive(Clone)]
 pub(crate) enum Passes {
@@ -19,23 +23,24 @@ pub(crate) enum Passes {
 }
 
 impl Passes {
-    pub(crate) fn of(unit: &Unit, analysis: &Analysis, headers: &[Header]) -> Self {
+    /// `code` is the unit's source, and the user's files that it includes.
+    pub(crate) fn of(
+        code: &[&str],
+        options: &[String],
+        analysis: &Analysis,
+        headers: &[Header],
+    ) -> Self {
         // The tests of this one do not apply to a shared pass.
         let headers = headers.iter().filter(|header| header.path != "ks/ptx.cuh");
-        let texts = headers.map(|header| &header.text).filter(|text| text.contains(MACRO));
-        let splits = texts.flat_map(|text| text.lines()).flat_map(splits);
-        let Some(mut splits) = splits.collect::<Option<BTreeSet<_>>>() else {
+        let headers: Vec<_> = headers.map(|header| header.text.as_str()).collect();
+        let lines =
+            headers.iter().filter(|text| text.contains(MACRO)).flat_map(|text| text.lines());
+        let splits = lines.flat_map(splits).collect::<Option<BTreeSet<_>>>();
+        let Some(mut splits) = splits.filter(|_| !analysis.reads_architecture) else {
             return Self::OnePerArch;
         };
-        if analysis.reads_architecture {
-            return Self::OnePerArch;
-        }
-        // These may use what CUDA's headers do otherwise from one architecture to the next. And an
-        // option need not mean the same to an nvcc that starts from PTX.
-        if matches!(unit, Unit::Raw(_))
-            || analysis.prelude.contains(&PreludePart::CudaHalf)
-            || !unit.options().is_empty()
-        {
+        let names_halves = |text: &&str| HALF_HEADERS.iter().any(|name| text.contains(name));
+        if code.iter().chain(&headers).any(names_halves) || !options::suit_ptx(options) {
             splits.extend(MILESTONES);
         }
         Self::SplitAt(splits)

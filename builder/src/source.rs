@@ -128,7 +128,9 @@ impl<'a> Source<'a> {
     }
 
     pub(crate) fn passes(&self) -> Passes {
-        Passes::of(self.unit, &self.analysis, &self.headers)
+        let files = self.includes.own.iter().map(|file| &file.text[..]);
+        let code: Vec<_> = files.chain([&self.cuda[..]]).collect();
+        Passes::of(&code, self.unit.options(), &self.analysis, &self.headers)
     }
 
     /// A guess at the time that nvcc takes, to start the longest first.

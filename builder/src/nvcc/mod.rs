@@ -136,7 +136,8 @@ impl Nvcc {
                     }
                     run(command.args(&flags).args(FATBIN_FLAGS), &folder.join("output"))?
                 } else {
-                    self.share_passes(archs, &groups, front_end, &threads, folder)?
+                    let flags = [options::with_standard(source.unit.options()), threads.clone()];
+                    self.share_passes(archs, &groups, front_end, &flags.concat(), folder)?
                 };
             let rejected = |log| Ok(Entry { report: Err(log), bytes: Vec::new() });
             let (bytes, resources) = match built {
@@ -164,7 +165,7 @@ impl Nvcc {
         archs: &Archs,
         groups: &[&[u32]],
         front_end: impl Fn() -> Command,
-        threads: &[String],
+        assembler_flags: &[String],
         folder: &Path,
     ) -> Result<Built> {
         let (mut fatbins, mut logs) = (Vec::new(), String::new());
@@ -181,7 +182,7 @@ impl Nvcc {
             for era in group.chunk_by(|&a, &b| archs::is_one_era(a, b)) {
                 fs::write(&path, shared_pass::retarget(&ptx, group[0], era[0])).at(&path)?;
                 let mut command = self.tool.command();
-                command.args(threads).arg(archs.flag(era)).args(FATBIN_FLAGS).arg(&path);
+                command.args(assembler_flags).arg(archs.flag(era)).args(FATBIN_FLAGS).arg(&path);
                 match run(&mut command, &output)? {
                     Ok((fatbin, log)) => {
                         logs += &log;
