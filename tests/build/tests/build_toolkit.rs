@@ -45,7 +45,19 @@ fn without_a_gpu_the_default_is_a_cubin_for_each_generation_and_no_ptx() {
 #[test]
 #[cfg_attr(not(nvcc), ignore = "needs nvcc")]
 fn one_pass_of_the_front_end_gives_each_generation_the_code_that_its_own_would() {
-    let project = project("one_pass");
+    let raw = r##"kernsmith::raw_kernel! {
+        source = "template <class T> __global__ void f(T* x) { *x = *x * *x + 1; }";
+        options = ["--fmad=false"];
+        unsafe fn f<T>(x: *mut T, types(T = [f32]));
+    }
+    fn main() -> kernsmith::Result<()> {
+        unsafe { f::<f32>(kernsmith::Launch::new(1, 1), &mut kernsmith::Array::zeros([1])?) }
+    }"##;
+    compare_passes(&project("one_pass"));
+    compare_passes(project("one_raw_pass").write("src/main.rs", raw));
+}
+
+fn compare_passes(project: &Project) {
     let nvcc = option_env!("REAL_NVCC").unwrap_or_default();
     let logged = format!(r#"echo "$*" >>"$project/log"; exec {nvcc:?} "$@""#);
     project.set("KERNSMITH_NVCC", project.script("nvcc", &logged));
@@ -54,10 +66,15 @@ fn one_pass_of_the_front_end_gives_each_generation_the_code_that_its_own_would()
     let cubins = |archs: &str| {
         project.write("log", "").set("KERNSMITH_ARCHS", archs).succeeds("build");
         let log = std::fs::read_to_string(project.root.join("log")).unwrap();
-        assert_eq!(log.matches("kernel.cu").count(), 1, "{log}");
+        assert_eq!(
+            log.lines().filter(|run| run.contains("kernel.cu") && !run.ends_with("-E")).count(),
+            1,
+            "{log}"
+        );
         fatbin::cubins(&project.program())
     };
-    assert!(cubins("75,80,90") == ["75", "80", "90"].map(cubins).concat());
+    let shared = cubins("75,80,90");
+    assert!(shared.len() == 3 && shared == ["75", "80", "90"].map(cubins).concat());
 }
 
 #[test]
