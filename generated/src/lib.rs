@@ -1,53 +1,91 @@
 //! Ready-made [`kernsmith`] kernels with NumPy's names and rules. Using them takes no `build.rs`.
 //!
+//! The quick way is to turn the default features off, and [`import!`] the kernels that you call.
+//! Nothing else is then compiled.
+//!
 //! ```
 //! use kernsmith::Array;
-//! use kernsmith_kernels::{argmax, matmul, multiply, sum};
 //!
+//! kernsmith_kernels::import!(argmax, matmul, multiply, sum; f32);
+//!
+//! # fn main() -> kernsmith::Result<()> {
 //! let a = Array::from_slice(&[1.0f32, 2.0, 3.0, 4.0, 5.0, 6.0], [2, 3])?;
 //! assert_eq!(sum(&multiply(&a, 2.0)?, 1)?.to_vec()?, [12.0, 30.0]);
 //! assert_eq!(argmax(&a, ..)?.item()?, 5);
 //! assert_eq!(matmul(&a, a.t())?.to_vec()?, [14.0, 32.0, 32.0, 77.0]);
-//! # Ok::<(), kernsmith::Error>(())
+//! # Ok(())
+//! # }
 //! ```
 //!
 //! Each kernel has the call forms of its macro, such as `add::into(&x, &y, &mut z)`. Inputs
-//! broadcast, and are never promoted: [`cast()`] converts them.
+//! broadcast, and are never promoted: `cast` converts them.
 //!
-//! Cargo features choose what is compiled. Every family is on by default, for `bool`, `i32`,
-//! `i64`, `f32` and `f64`; `half`, `small-ints` and `complex` add the other element types.
+//! The same kernels are also functions of this crate, compiled a family at a time. Every family is
+//! a cargo feature that is on by default, for `bool`, `i32`, `i64`, `f32` and `f64`; `half`,
+//! `small-ints` and `complex` add the other element types.
 
-/// Exports the kernels of `declarations/<feature>.rs`, with the types that the build filled in.
-macro_rules! families {
-    ($($module:ident: $feature:literal,)*) => {$(
+#[doc(hidden)]
+#[path = "private.rs"]
+pub mod __private;
+#[allow(missing_docs, reason = "only `__private` exports it")]
+mod absent;
+#[allow(missing_docs, reason = "only `__private` exports it")]
+mod products;
+#[allow(missing_docs, reason = "only `__private` exports the rest")]
+mod sorts;
+
+pub use sorts::{Order, SortKey};
+
+/// Declares ready-made kernels in the module where it stands, and compiles no others.
+///
+/// ```
+/// kernsmith_kernels::import!(add, exp);
+/// kernsmith_kernels::import!(sum, sort; f32, f16); // for these element types alone
+/// # fn main() {}
+/// ```
+///
+/// They are public functions, with the same calls and rules as this crate's own. The macro needs
+/// no cargo feature and no `build.rs`.
+///
+/// Without a list, the element types are those of this crate's own functions. A list may name any
+/// element type, whatever the features, and each kernel gets those that it can take. They are the
+/// types of the inputs: `import!(sum; i32)` gives `i64`. Only `cast` needs both of its types listed.
+#[macro_export]
+macro_rules! import {
+    ($($request:tt)*) => {
+        $crate::__import! { $($request)* }
+    };
+}
+
+/// Defines the macro that adds this crate's path and features to a request.
+macro_rules! import_with_features {
+    ($d:tt $features:tt) => {
+        #[doc(hidden)]
+        #[macro_export]
+        macro_rules! __import {
+            ($d($d request:tt)*) => {
+                $crate::__private::import! { [$crate] $features $d($d request)* }
+            };
+        }
+    };
+}
+
+/// Exports one family's functions, whose source the build script has written.
+macro_rules! family {
+    ($feature:literal, $module:ident: $($function:ident),*) => {
         #[cfg(feature = $feature)]
+        #[allow(unused_imports, reason = "with every feature, no type is absent")]
         mod $module {
+            use crate as kernsmith_kernels;
+
             include!(concat!(env!("OUT_DIR"), "/", $feature, ".rs"));
         }
         #[cfg(feature = $feature)]
-        pub use $module::*;
-    )*};
+        pub use $module::{$($function),*};
+    };
 }
 
-families! {
-    arithmetic: "arithmetic",
-    comparisons: "comparisons",
-    linalg: "linalg",
-    math: "math",
-    reductions: "reductions",
-    scans: "scans",
-    segmented: "segmented",
-}
-
-#[cfg(feature = "linalg")]
-mod products;
-#[cfg(feature = "linalg")]
-pub use products::{dot, matmul};
-
-#[cfg(feature = "sorts")]
-mod sorts;
-#[cfg(feature = "sorts")]
-pub use sorts::*;
+include!(concat!(env!("OUT_DIR"), "/exports.in"));
 
 #[cfg(all(doctest, feature = "sorts"))]
 #[doc = include_str!("../../docs/sorting.md")]

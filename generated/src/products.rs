@@ -1,65 +1,102 @@
-//! `matmul` and `dot`: each lines up two views for [`sum_of_products`].
+//! `matmul` and `dot`: each lines up two views for `sum_of_products`.
 
-use kernsmith::{Array, ArrayInput, Compiled, Element, Error, Output, Result, View};
-
-use crate::sum_of_products;
+use kernsmith::__private::{Allocated, Arg, Variant, reduce};
+use kernsmith::{Array, Element, Error, Input, Output, Result, View};
 
 /// Two views that broadcast against each other, and the axis to sum.
 type Contraction<'a, T> = (View<'a, T>, View<'a, T>, isize);
 
-macro_rules! product {
-    ($(#[$doc:meta])* $name:ident, $line_up:ident) => {
+/// Defines functions that line up their arguments for `sum_of_products`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __products {
+    ($($(#[$doc:meta])* pub fn $name:ident($line_up:ident, $kernel:ident);)*) => {$(
         $(#[$doc])*
-        pub fn $name<T: Element>(a: impl ArrayInput<T>, b: impl ArrayInput<T>) -> Result<Array<T>>
+        pub fn $name<T: kernsmith::Element>(
+            a: impl kernsmith::ArrayInput<T>,
+            b: impl kernsmith::ArrayInput<T>,
+        ) -> kernsmith::Result<kernsmith::Array<T>>
         where
-            sum_of_products: Compiled<(T,)>,
+            $name: kernsmith::Compiled<(T,)>,
         {
-            let (x, y, axis) = $line_up(a.as_view(), b.as_view())?;
-            sum_of_products::<T>(x, y, axis)
+            let variant = <$name as kernsmith::Compiled<(T,)>>::variant();
+            // SAFETY: the variant is that of `sum_of_products` for `T`.
+            unsafe { contract(variant, $line_up(a.as_view(), b.as_view())?) }
         }
 
         #[doc = concat!("The other forms of [`", stringify!($name), "()`].")]
-        #[allow(non_camel_case_types, reason = "it shares the function's name, as a kernel's does")]
+        #[allow(non_camel_case_types, missing_copy_implementations, missing_debug_implementations)]
         pub struct $name {}
 
         impl $name {
             /// Writes into an existing output.
-            pub fn into<T: Element>(
-                a: impl ArrayInput<T>,
-                b: impl ArrayInput<T>,
-                out: impl Output<T>,
-            ) -> Result<()>
+            pub fn into<T: kernsmith::Element>(
+                a: impl kernsmith::ArrayInput<T>,
+                b: impl kernsmith::ArrayInput<T>,
+                out: impl kernsmith::Output<T>,
+            ) -> kernsmith::Result<()>
             where
-                sum_of_products: Compiled<(T,)>,
+                $name: kernsmith::Compiled<(T,)>,
             {
-                let (x, y, axis) = $line_up(a.as_view(), b.as_view())?;
-                sum_of_products::into::<T>(x, y, axis, out)
+                let variant = <$name as kernsmith::Compiled<(T,)>>::variant();
+                // SAFETY: as above.
+                unsafe { contract_into(variant, $line_up(a.as_view(), b.as_view())?, out) }
             }
 
             /// Loads the kernel on the current device now, so that no call has to.
-            pub fn preload() -> Result<()> {
-                sum_of_products::preload()
+            pub fn preload() -> kernsmith::Result<()> {
+                $kernel::preload()
             }
         }
-    };
+
+        impl<Types> kernsmith::__private::Decided<Types> for $name {}
+
+        // SAFETY: the function runs that kernel, with the same types.
+        unsafe impl<T> kernsmith::Compiled<(T,)> for $name
+        where
+            $kernel: kernsmith::Compiled<(T,)>,
+        {
+            fn variant() -> &'static kernsmith::__private::Variant {
+                <$kernel as kernsmith::Compiled<(T,)>>::variant()
+            }
+        }
+    )*};
 }
 
-product! {
-    /// The matrix product over the last two axes. Axes before those are batches, and broadcast.
-    ///
-    /// A vector acts as a row on the left and as a column on the right, and leaves no axis.
-    matmul, line_up_batches
+/// # Safety
+///
+/// `variant` is that of `sum_of_products` for `T`.
+pub unsafe fn contract<T: Element>(
+    variant: &'static Variant,
+    (x, y, axis): Contraction<'_, T>,
+) -> Result<Array<T>> {
+    let mut z = Allocated::default();
+    let args = &mut [Input::<T>::arg(&x), Input::<T>::arg(&y), Arg::allocate::<T>(&mut z)];
+    // SAFETY: those are the kernel's parameters, and if it succeeds it has allocated `z`.
+    unsafe {
+        reduce(variant, args, axis.into())?;
+        z.finish()
+    }
 }
 
-product! {
-    /// The sum of products over the last axis of `a` and the last but one of `b`, or its only one.
-    ///
-    /// For vectors and matrices this is [`matmul()`]. With more axes, every batch of `a` meets
-    /// every batch of `b`. If either has no axes, it scales the other.
-    dot, line_up_every_pair
+/// # Safety
+///
+/// As for [`contract`].
+pub unsafe fn contract_into<T: Element>(
+    variant: &'static Variant,
+    (x, y, axis): Contraction<'_, T>,
+    mut z: impl Output<T>,
+) -> Result<()> {
+    // SAFETY: those are the kernel's parameters.
+    unsafe {
+        reduce(variant, &mut [Input::<T>::arg(&x), Input::<T>::arg(&y), z.arg()], axis.into())
+    }
 }
 
-fn line_up_batches<'a, T: Element>(a: View<'a, T>, b: View<'a, T>) -> Result<Contraction<'a, T>> {
+pub fn line_up_batches<'a, T: Element>(
+    a: View<'a, T>,
+    b: View<'a, T>,
+) -> Result<Contraction<'a, T>> {
     check_inner("matmul", &a, &b)?;
     let batches = |view: &View<T>| view.ndim().saturating_sub(2);
     let mut pairs =
@@ -74,7 +111,7 @@ fn line_up_batches<'a, T: Element>(a: View<'a, T>, b: View<'a, T>) -> Result<Con
     })
 }
 
-fn line_up_every_pair<'a, T: Element>(
+pub fn line_up_every_pair<'a, T: Element>(
     a: View<'a, T>,
     b: View<'a, T>,
 ) -> Result<Contraction<'a, T>> {

@@ -29,7 +29,7 @@ fn file_of(tokens: &TokenStream) -> Option<PathBuf> {
     last.map_or_else(Span::call_site, |token| token.span()).unwrap().local_file()
 }
 
-fn expand(
+pub(crate) fn expand(
     parsed: Vec<syn::Result<Declaration>>,
     file: Option<PathBuf>,
     names: &Names,
@@ -98,7 +98,7 @@ fn build(
     Ok((config, artifacts))
 }
 
-fn emit(declaration: &Declaration, code: Option<&Code>, names: &Names) -> TokenStream {
+pub(crate) fn emit(declaration: &Declaration, code: Option<&Code>, names: &Names) -> TokenStream {
     let names = names.with_structs(&declaration.origins);
     let functions = match &declaration.unit {
         Unit::Generated(spec) => kind::emit(spec, &declaration.items[0], &names),

@@ -12,6 +12,7 @@ mod kind;
 mod names;
 mod raw;
 mod report;
+mod together;
 mod twins;
 
 use kernsmith_syntax::{BlockMacro, FoldKind};
@@ -40,6 +41,12 @@ pub fn segmented_reduction(block: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn raw_kernel(block: TokenStream) -> TokenStream {
     expand::block(BlockMacro::Raw, block.into()).into()
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn together(input: TokenStream) -> TokenStream {
+    syn::parse_macro_input!(input as together::Together).expand().into()
 }
 
 #[proc_macro_derive(Element)]

@@ -20,11 +20,12 @@ impl Names {
     pub(crate) fn new() -> Self {
         let root = PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default());
         let name = identifier(&Manifest::read(&root).runtime_name(), Span::call_site());
-        Self {
-            krate: quote!(::#name),
-            private: quote!(::#name::__private),
-            structs: BTreeMap::new(),
-        }
+        Self::at(quote!(::#name))
+    }
+
+    /// For a `kernsmith` that is reached by this path.
+    pub(crate) fn at(krate: TokenStream) -> Self {
+        Self { private: quote!(#krate::__private), krate, structs: BTreeMap::new() }
     }
 
     /// Spells structs with the user's spans, so that rustc's errors about them point there.

@@ -1,10 +1,7 @@
 //! Wording that several messages share.
 
 /// The candidate that `word` is most likely a misspelling of.
-pub(crate) fn nearest<'a>(
-    word: &str,
-    candidates: impl IntoIterator<Item = &'a str>,
-) -> Option<&'a str> {
+pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = word.to_lowercase();
     candidates
         .into_iter()
@@ -15,7 +12,7 @@ pub(crate) fn nearest<'a>(
 }
 
 /// Spells "`a`, `b` or `c`".
-pub(crate) fn one_of(names: &[impl AsRef<str>]) -> String {
+pub fn one_of(names: &[impl AsRef<str>]) -> String {
     let names: Vec<_> = names.iter().map(|name| format!("`{}`", name.as_ref())).collect();
     match names.split_last() {
         Some((last, rest)) if !rest.is_empty() => format!("{} or {last}", rest.join(", ")),

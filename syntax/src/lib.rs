@@ -30,6 +30,7 @@ mod types;
 pub use analysis::{Analysis, Cost, PreludePart, ScalarCause, TypeDeclaration, is_supplied_header};
 pub use combinations::MAX_COMBINATIONS;
 pub use declaration::{Declaration, Origins, Unit, parse_block, parse_elementwise};
+pub use errors::{nearest, one_of};
 pub use item::Item;
 pub use kind::{BlockMacro, FoldKind};
 pub use raw_spec::{Passing, RawKernel, RawParam, RawSource, RawSpec};

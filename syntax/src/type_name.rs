@@ -40,8 +40,11 @@ fn names() -> impl Iterator<Item = (&'static str, Builtin)> {
     Builtin::ALL.iter().flat_map(|&ty| [(ty.numpy_name(), ty), (ty.rust_name(), ty)])
 }
 
-fn builtin(name: &str) -> Option<Builtin> {
-    names().chain(ALIASES.iter().copied()).find(|&(known, _)| known == name).map(|(_, ty)| ty)
+impl Builtin {
+    /// The type of this name in Rust, NumPy or C.
+    pub fn named(name: &str) -> Option<Self> {
+        names().chain(ALIASES.iter().copied()).find(|&(known, _)| known == name).map(|(_, ty)| ty)
+    }
 }
 
 pub(crate) fn is_placeholder(name: &str) -> bool {
@@ -55,13 +58,13 @@ impl Parser<'_> {
         if matches!(&*path, "f16" | "bf16" | "Complex<f32>" | "Complex<f64>") {
             self.origins.bare_types.insert(path.clone(), tokens.iter().cloned().collect());
         }
-        let unqualified = path.rsplit("::").next().and_then(builtin);
+        let unqualified = path.rsplit("::").next().and_then(Builtin::named);
         unqualified.map(Type::Builtin).or_else(|| self.named_type(&path, tokens[0].span()))
     }
 
     /// Resolves a built-in type, or a struct that the C++ parsed so far can be defining.
     pub(crate) fn named_type(&mut self, name: &str, span: Span) -> Option<Type> {
-        if let Some(ty) = builtin(name) {
+        if let Some(ty) = Builtin::named(name) {
             return Some(Type::Builtin(ty));
         }
         if let Some((_, narrow, wide)) = AMBIGUOUS.iter().find(|(known, ..)| *known == name) {

@@ -4,7 +4,7 @@ use kernsmith::__private::composite::{Composite, FaultSource, Faults, Operand, c
 use kernsmith::__private::{Allocated, Arg};
 use kernsmith::{Error, Result};
 
-use super::gpu::{self, Kernels, Width};
+use super::gpu::{self, Kernels};
 use super::key::{Bits, Coding};
 use super::{Order, SortKey, host};
 
@@ -64,10 +64,13 @@ pub struct Call<'a> {
 }
 
 impl<'a> Call<'a> {
-    /// Only this names the key's width, so a program links the kernels of no other.
+    /// # Safety
+    ///
+    /// `keys` are of type `T`, and `kernels` gives the sorts' kernels for its width.
     #[inline]
-    pub fn new<T: SortKey>(
+    pub unsafe fn new<T: SortKey>(
         name: &'static FaultSource,
+        kernels: fn() -> Kernels,
         keys: Arg<'a>,
         segments: Segments<Arg<'a>>,
         order: Order,
@@ -75,7 +78,7 @@ impl<'a> Call<'a> {
         Ok(Self {
             name,
             coding: Coding::new::<T>(order),
-            kernels: T::Bits::kernels,
+            kernels,
             on_host: T::Bits::ON_HOST,
             keys: Operand::new(name.kernel, "keys", keys)?,
             segments: match segments {

@@ -2,7 +2,6 @@
 
 use kernsmith::{Element, bf16, f16};
 
-use super::gpu::Width;
 use super::{Order, host};
 
 /// An element type that has an order: `bool`, the integers and the floats.
@@ -51,7 +50,7 @@ keys! {
 }
 
 /// An unsigned integer, with the kernels for keys of its width.
-pub trait Bits: Element + Ord + Into<u64> + Width {
+pub trait Bits: Element + Ord + Into<u64> {
     const SIGN: u64 = 1 << (8 * size_of::<Self>() - 1);
     const ON_HOST: host::Sort = host::sort::<Self>;
 

@@ -101,9 +101,12 @@ fn integers_wrap_and_never_trap() -> Result<()> {
         assert_eq!(call!(add(&x, &x))?.to_vec()?, xs.map(|x| x.wrapping_add(x)));
         assert_eq!(call!(subtract(&x, &minus_one))?.to_vec()?, xs.map(|x| x.wrapping_add(1)));
         assert_eq!(call!(multiply(&x, &x))?.to_vec()?, xs.map(|x| x.wrapping_mul(x)));
+        assert_eq!(call!(square(&x))?.to_vec()?, xs.map(|x| x.wrapping_mul(x)));
+        assert_eq!(call!(abs(&x))?.to_vec()?, xs);
         assert_eq!(call!(negative(&x))?.to_vec()?, xs.map(T::wrapping_neg));
         assert_eq!(call!(floor_divide(&x, &minus_one))?.to_vec()?, xs.map(|x| x.wrapping_div(!0)));
         assert_eq!(call!(remainder(&x, &minus_one))?.to_vec()?, xs.map(|x| x.wrapping_rem(!0)));
+        assert_eq!(call!(remainder(&x, &vector(&[3])))?.to_vec()?, xs.map(|x| x.rem_euclid(3)));
     });
     Ok(())
 }

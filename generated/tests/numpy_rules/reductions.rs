@@ -98,6 +98,19 @@ fn integer_sums_are_wide() -> Result<()> {
 }
 
 #[test]
+fn integer_folds_wrap() -> Result<()> {
+    let x = vector(&[i64::MAX; 1001]);
+    let (total, product) = (i64::MAX.wrapping_mul(1001), i64::MAX.wrapping_pow(1001));
+    assert_eq!(call!(sum(&x), axis = 0)?.item()?, total);
+    assert_eq!(call!(prod(&x), axis = 0)?.item()?, product);
+    assert_eq!(call!(cumsum(&x), axis = 0)?.to_vec()?[1000], total);
+    assert_eq!(call!(cumprod(&x), axis = 0)?.to_vec()?[1000], product);
+    assert_eq!(kernsmith_kernels::segmented_sum(&x, &vector(&[0, 1001]))?.item()?, total);
+    assert_eq!(call!(dot(&x, &x))?.item()?, i64::MAX.wrapping_pow(2).wrapping_mul(1001));
+    Ok(())
+}
+
+#[test]
 fn the_first_nan_wins_wherever_it_lies() -> Result<()> {
     for at in [0, 31, 32, 1023, 1024, 4096, 70_000] {
         let mut xs = vec![f32::INFINITY; 70_002];

@@ -12,6 +12,8 @@ const PUBLISHED: &[&str] = &[
     "kernsmith-build",
     "kernsmith-macros",
     "kernsmith",
+    "kernsmith-catalog",
+    "kernsmith-import",
     "kernsmith-kernels",
     "cargo-kernsmith",
 ];

@@ -1,4 +1,4 @@
-//! The kernels' parameters. The build checks them against their twins in `kernels/sort`.
+//! The kernels' parameters. The build checks them against their twins in `ks/sort`.
 
 use kernsmith::__private::composite::Faults;
 use kernsmith::Element;

@@ -1,18 +1,16 @@
-//! The sorts on a GPU. `kernels/sort/sort.cu` is the place to start reading the device code.
+//! The sorts on a GPU. `ks/sort/sort.cuh` is the place to start reading the device code.
 
 mod job;
 mod kernels;
 mod plan;
 
-use kernsmith::__private;
 use kernsmith::__private::composite::Composite;
-use kernsmith::{Device, Result, Stream};
+use kernsmith::Result;
 use kernsmith_abi::tuning::sort::FEW_ITEMS;
 
 use super::call::{Bounds, Offsets, Payload, Problem};
-use job::{Gather, Job};
-pub use kernels::{Kernels, Width};
-use kernels::{gather_bytes, gather_words, variant};
+pub use job::{Gather, Job};
+pub use kernels::{Kernels, Widths, for_key, preload, variant};
 use plan::{CONTROL_BYTES, Radix, Scratch, Short};
 
 /// # Safety
@@ -73,26 +71,11 @@ pub unsafe fn queue(
         if let Some(gather) = gather {
             let in_words =
                 (gather.values | gather.sorted_values | gather.value_bytes).is_multiple_of(4);
-            let kernel =
-                if in_words { variant::<gather_words>() } else { variant::<gather_bytes>() };
+            let kernel = if in_words { kernels.gather_words } else { kernels.gather_bytes };
             call.launch(kernel, plan::strided(length, multiprocessors), &gather)?;
         }
     }
     Ok(())
-}
-
-pub fn preload() -> Result<()> {
-    if Stream::current()?.device() == Device::host() {
-        return Ok(());
-    }
-    let all = [u8::kernels(), u16::kernels(), u32::kernels(), u64::kernels()];
-    let variants = all.into_iter().flat_map(|kernels| {
-        [kernels.sort_tiny, kernels.sort_few, kernels.sort_many, kernels.count_digits]
-            .into_iter()
-            .chain(kernels.radix_passes)
-    });
-    let aside = [variant::<gather_bytes>(), variant::<gather_words>()];
-    __private::preload(&variants.chain(aside).collect::<Vec<_>>())
 }
 
 fn with_offsets(Offsets { address, element_bytes, faults }: Offsets) -> Job {

@@ -6,7 +6,7 @@ use kernsmith_abi::tuning::sort::*;
 use super::job::Job;
 use crate::sorts::call::{Bounds, Problem};
 
-// These follow `kernels/sort/job.cuh`.
+// These follow `ks/sort/job.cuh`.
 const RADIX: usize = 256;
 pub const CONTROL_BYTES: usize = 48;
 const LONG_SEGMENT_BYTES: usize = 32;

@@ -1,10 +1,11 @@
 // The kernels for one width of key. A sort of very few keys launches `sort_tiny`. Any other
 // launches `sort_short` and, if a segment may be too long for a block, `count_digits` and then a
 // `radix_pass` for each byte of the key.
-#include "histogram.cuh"
-#include "radix.cuh"
-#include "short.cuh"
-#include "tiny.cuh"
+#pragma once
+#include "ks/sort/histogram.cuh"
+#include "ks/sort/radix.cuh"
+#include "ks/sort/short.cuh"
+#include "ks/sort/tiny.cuh"
 
 using ks::sort::Job;
 using namespace ks::abi;

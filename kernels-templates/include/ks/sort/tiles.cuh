@@ -1,8 +1,8 @@
 // Hands out the tiles of the long segments, in order, so that a tile only ever waits for tiles that
 // a running block holds.
 #pragma once
-#include "block.cuh"
-#include "job.cuh"
+#include "ks/sort/block.cuh"
+#include "ks/sort/job.cuh"
 
 namespace ks::sort {
 

@@ -1,7 +1,7 @@
 // Tells each tile where its keys of each digit go, by a chained scan over the segment's tiles.
 #pragma once
-#include "block.cuh"
-#include "job.cuh"
+#include "ks/sort/block.cuh"
+#include "ks/sort/job.cuh"
 
 namespace ks::sort {
 

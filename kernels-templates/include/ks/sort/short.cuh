@@ -3,8 +3,8 @@
 //
 // A block owns a range of segments. In each round it takes as many as it has threads for.
 #pragma once
-#include "job.cuh"
-#include "merge.cuh"
+#include "ks/sort/job.cuh"
+#include "ks/sort/merge.cuh"
 
 namespace ks::sort {
 

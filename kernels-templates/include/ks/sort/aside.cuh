@@ -1,5 +1,6 @@
 // The kernel that only unusual values need.
-#include "job.cuh"
+#pragma once
+#include "ks/sort/job.cuh"
 
 using ks::u64;
 

@@ -6,7 +6,7 @@
 #pragma once
 #include <utility>
 
-#include "block.cuh"
+#include "ks/sort/block.cuh"
 
 namespace ks::sort {
 

@@ -5,8 +5,8 @@
 // ranking one tile and writing it, the block counts the next. Counts are thus published a whole
 // round before other tiles need them, and one slow block does not hold up all that follow.
 #pragma once
-#include "look_back.cuh"
-#include "tiles.cuh"
+#include "ks/sort/look_back.cuh"
+#include "ks/sort/tiles.cuh"
 
 namespace ks::sort {
 

@@ -1,8 +1,8 @@
 // The whole of a sort of very few keys, where only latency matters. A key's place is the number of
 // keys in its segment that go before it, and a few lanes count those for each key.
 #pragma once
-#include "block.cuh"
-#include "job.cuh"
+#include "ks/sort/block.cuh"
+#include "ks/sort/job.cuh"
 
 namespace ks::sort {
 

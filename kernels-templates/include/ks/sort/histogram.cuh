@@ -1,6 +1,6 @@
 // Reads the long segments once, to count every digit of every key and to ready the tiles.
 #pragma once
-#include "tiles.cuh"
+#include "ks/sort/tiles.cuh"
 
 namespace ks::sort {
 

@@ -1,0 +1,70 @@
+//! The declarations of the ready-made kernels, for any choice of element types.
+//!
+//! Each file under `declarations/` is a family: the source of a Rust module, in which a name with a
+//! `$` stands for a list of types. The build script of `kernsmith-kernels` compiles whole families,
+//! and its `import!` single items.
+//!
+//! This crate is an implementation detail of `kernsmith-kernels` and has no stable interface.
+
+mod absent;
+mod item;
+mod lists;
+mod selection;
+mod sorts;
+
+pub use item::Item;
+pub use selection::Selection;
+
+/// The kernels of one cargo feature.
+pub struct Family {
+    /// The feature's name.
+    pub name: &'static str,
+    text: &'static str,
+}
+
+macro_rules! families {
+    ($($name:literal),*) => {
+        /// Every family.
+        pub const FAMILIES: &[Family] = &[$(
+            Family { name: $name, text: include_str!(concat!("../declarations/", $name, ".rs")) }
+        ),*];
+    };
+}
+
+families!(
+    "arithmetic",
+    "comparisons",
+    "linalg",
+    "math",
+    "reductions",
+    "scans",
+    "segmented",
+    "sorts"
+);
+
+impl Family {
+    /// The source of a module with all of the family's kernels.
+    pub fn source(&self, selection: &Selection) -> String {
+        let absent = self.items(selection).into_iter().map(|item| item.absent);
+        self.filled(selection) + &absent.collect::<String>()
+    }
+
+    /// The same, in pieces.
+    pub fn items(&self, selection: &Selection) -> Vec<Item> {
+        let (blank, filled) = (sorts::fill(self.text, selection), self.filled(selection));
+        let pairs = item::split(&blank).into_iter().zip(item::split(&filled));
+        let described = pairs.map(|(blank, mut item)| {
+            if let Some(list) = blank.list() {
+                item.lacks_types = lists::rows(&list, selection).is_empty();
+                item.absent =
+                    item.name.iter().map(|name| absent::impls(name, &list, selection)).collect();
+            }
+            item
+        });
+        described.collect()
+    }
+
+    fn filled(&self, selection: &Selection) -> String {
+        lists::fill(&sorts::fill(self.text, selection), selection)
+    }
+}
