@@ -1,7 +1,7 @@
 use std::f64::consts::FRAC_PI_2;
 
 use kernsmith::{Array, Compiled, Complex, Element, Result, elementwise};
-use kernsmith_tests::samples::vector;
+use kernsmith_tests::samples::{Real, vector};
 
 use crate::measure::{Float, column, complex_column, complex_ulps, ulps};
 
@@ -35,15 +35,19 @@ fn each_part_of_each_function_is_accurate_over_the_whole_plane() -> Result<()> {
     let mut misses = Vec::new();
     for_floats!({
         let rows: Vec<[f64; 2 + 2 * NAMES.len()]> = table!("complex_functions");
-        for (row, results) in rows.iter().zip(evaluate(&complex_column::<T, _>(&rows, 0))?) {
+        for (row, results) in rows.iter().zip(evaluate(&complex_column::<T>(&rows, 0))?) {
             let (x, y) = (row[0], row[1]);
             for ((name, found), expected) in NAMES.into_iter().zip(results).zip(row[2..].chunks(2))
             {
-                let (re, im) = (expected[0], expected[1]);
+                let (mut re, mut im) = (expected[0], expected[1]);
+                // Annex G leaves open the sign of an infinity beside a NaN.
+                if name.starts_with("sin") && (re.is_nan() || im.is_nan()) {
+                    (re, im) = (re.copysign(found.re.to_f64()), im.copysign(found.im.to_f64()));
+                }
                 // The real part of `expm1` is the difference of two terms of about this size.
                 let terms = if name == "expm1" { x.abs().min(y * y).min(1.0) } else { 0.0 };
                 let error = ulps(found.re, re, re.abs().max(terms)).max(ulps(found.im, im, im));
-                // Beside a NaN, and between two infinities, Annex G leaves some signs open.
+                // Beside a NaN, and between two infinities, it leaves open the signs of zeros.
                 let has_signs = !([x, y, re, im].iter().any(|part| part.is_nan())
                     || x.is_infinite() && y.is_infinite());
                 let zero_flipped = |found: T, expected: f64| {
@@ -105,7 +109,7 @@ fn inverse_functions_have_their_limits_at_infinity() {
 fn the_real_hypot_is_accurate_over_the_whole_plane() -> Result<()> {
     for_floats!({
         let rows: Vec<[f64; 2 + 2 * NAMES.len()]> = table!("complex_functions");
-        let found = hypot(&column::<T, _>(&rows, 0), &column::<T, _>(&rows, 1))?.to_vec()?;
+        let found = hypot(&column::<T>(&rows, 0), &column::<T>(&rows, 1))?.to_vec()?;
         for (found, [x, y, .., length, _]) in found.into_iter().zip(rows) {
             assert!(ulps(found, length, length) <= 1.0, "hypot({x:e}, {y:e}) is {found:e}");
         }
@@ -117,7 +121,7 @@ fn the_real_hypot_is_accurate_over_the_whole_plane() -> Result<()> {
 fn quotients_are_accurate_at_both_ends_of_the_range() -> Result<()> {
     for_floats!({
         let rows: Vec<[f64; 6]> = table!("quotients");
-        let (z, w) = (complex_column::<T, _>(&rows, 0), complex_column::<T, _>(&rows, 2));
+        let (z, w) = (complex_column::<T>(&rows, 0), complex_column::<T>(&rows, 2));
         for (found, row) in divide(&z, &w)?.to_vec()?.into_iter().zip(rows) {
             assert!(complex_ulps(found, row[4], row[5]) <= 4.0, "{found:?} for {row:?}");
         }

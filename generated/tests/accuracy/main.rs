@@ -3,13 +3,13 @@
 //!
 //! `scripts/agreement/accuracy_tables.py` writes `tables/`, with mpmath and NumPy.
 
-/// The rows of a table for the type `T`, each of `N` numbers.
+/// The rows of a table for the type `T`.
 macro_rules! table {
     ($name:literal) => {
-        $crate::measure::rows::<T, _>([
+        $crate::measure::rows($crate::measure::numbers::<T>([
             include_bytes!(concat!("tables/", $name, ".f32")),
             include_bytes!(concat!("tables/", $name, ".f64")),
-        ])
+        ]))
     };
 }
 

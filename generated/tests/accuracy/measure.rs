@@ -1,5 +1,7 @@
 //! Errors in units in the last place.
 
+use std::ops::Index;
+
 use kernsmith::{Array, Complex, Element};
 use kernsmith_tests::samples::{Real, vector};
 
@@ -20,27 +22,33 @@ impl Float for f64 {
 }
 
 /// Decodes `T`'s table, given those of `f32` and of `f64`.
-pub fn rows<T: Float, const N: usize>([single, double]: [&[u8]; 2]) -> Vec<[f64; N]> {
-    let numbers: Vec<f64> = match size_of::<T>() {
+pub fn numbers<T: Float>([single, double]: [&[u8]; 2]) -> Vec<f64> {
+    match size_of::<T>() {
         4 => single.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes).into()).collect(),
         _ => double.as_chunks().0.iter().map(|&bytes| f64::from_le_bytes(bytes)).collect(),
-    };
+    }
+}
+
+pub fn rows<const N: usize>(numbers: Vec<f64>) -> Vec<[f64; N]> {
     let (rows, rest) = numbers.as_chunks();
     assert!(!rows.is_empty() && rest.is_empty(), "the table does not have rows of {N}");
     rows.to_vec()
 }
 
-pub fn column<T: Float, const N: usize>(rows: &[[f64; N]], at: usize) -> Array<T> {
+pub fn column<T: Float>(rows: &[impl Index<usize, Output = f64>], at: usize) -> Array<T> {
     vector(&Vec::from_iter(rows.iter().map(|row| T::from_f64(row[at]))))
 }
 
 /// The complex numbers that columns `at` and `at + 1` make.
-pub fn complex_column<T: Float, const N: usize>(rows: &[[f64; N]], at: usize) -> Array<Complex<T>>
+pub fn complex_column<T: Float>(
+    rows: &[impl Index<usize, Output = f64>],
+    at: usize,
+) -> Array<Complex<T>>
 where
     Complex<T>: Element,
 {
-    let number = |row: &[f64; N]| Complex::new(T::from_f64(row[at]), T::from_f64(row[at + 1]));
-    vector(&Vec::from_iter(rows.iter().map(number)))
+    let parts = rows.iter().map(|row| [row[at], row[at + 1]].map(T::from_f64));
+    vector(&Vec::from_iter(parts.map(|[re, im]| Complex::new(re, im))))
 }
 
 /// The distance in units in the last place of `size`. What is not finite must be the same.

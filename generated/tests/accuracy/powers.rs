@@ -13,7 +13,7 @@ fn gpu_power();
 fn real_powers_are_accurate_over_the_whole_range() -> Result<()> {
     for_floats!({
         let rows: Vec<[f64; 3]> = table!("powers");
-        let (x, y) = (column::<T, _>(&rows, 0), column::<T, _>(&rows, 1));
+        let (x, y) = (column::<T>(&rows, 0), column::<T>(&rows, 1));
         for results in [power(&x, &y)?, gpu_power(&x, &y)?] {
             for (found, &[x, y, z]) in results.to_vec()?.into_iter().zip(&rows) {
                 let most = if size_of::<T>() == 4 && y.abs() > 16.0 { 3.0 } else { 1.0 };
@@ -60,7 +60,7 @@ fn a_power_that_can_be_represented_is_exact() -> Result<()> {
         let mut rows = exact_cases::<T>();
         assert!(rows.len() > 10_000);
         rows.extend([[3.0, 1.0, 3.0], [2.0, 11.0, 2048.0], [-3.0, 3.0, -27.0], [4.0, -1.5, 0.125]]);
-        let (x, y) = (column::<T, _>(&rows, 0), column::<T, _>(&rows, 1));
+        let (x, y) = (column::<T>(&rows, 0), column::<T>(&rows, 1));
         for results in [power(&x, &y)?, gpu_power(&x, &y)?] {
             for (found, [x, y, z]) in results.to_vec()?.into_iter().zip(&rows) {
                 assert_eq!(found.to_f64(), *z, "{x:e}^{y}");
@@ -90,7 +90,7 @@ fn integer_powers_wrap_and_round_toward_zero() -> Result<()> {
 fn the_error_of_a_complex_power_grows_only_with_its_condition() -> Result<()> {
     for_floats!({
         let rows: Vec<[f64; 6]> = table!("complex_powers");
-        let (z, w) = (complex_column::<T, _>(&rows, 0), complex_column::<T, _>(&rows, 2));
+        let (z, w) = (complex_column::<T>(&rows, 0), complex_column::<T>(&rows, 2));
         for (found, row) in power(&z, &w)?.to_vec()?.into_iter().zip(rows) {
             let (z, w) = (Complex::new(row[0], row[1]), Complex::new(row[2], row[3]));
             let most = 4.0 * (1.0 + w.norm() * (1.0 + z.ln().norm()));
