@@ -110,10 +110,14 @@ impl<'a> Source<'a> {
         let types = spec.variants().map(|(kernel, types)| {
             kernel.params.iter().map(|param| param.ty.resolve(types)).collect()
         });
+        let headers = kernsmith_templates::headers_for(&format!("{cuda}\n{files}"));
+        // A struct may also be defined in a header of ours, as the sorts' are.
+        let ours = Vec::from_iter(headers.iter().map(|one| (Path::new(&one.path), &*one.text)));
+        let members = &analysis.member_names | &unit.analysis(&ours).member_names;
         Ok(Self {
             unit,
             includes: includes.clone(),
-            headers: kernsmith_templates::headers_for(&format!("{cuda}\n{files}")),
+            headers,
             cuda,
             host: None,
             included: String::new(),
@@ -122,7 +126,7 @@ impl<'a> Source<'a> {
             variants: spec.variants().count(),
             entries: EntrySet::default(),
             traits: Traits::default(),
-            probe: Probe::new(Vec::new(), structs(types), &analysis.member_names),
+            probe: Probe::new(Vec::new(), structs(types), &members),
             analysis,
         })
     }

@@ -30,7 +30,7 @@ template <class T> constexpr T exp_of_limit = Format<T>::single ? 0x1.f1056ep126
 
 // `z * exp(x)`. Two steps of `exp_limit` lift the least subnormal number to the top of the range.
 KS_COMPLEX times_exp(complex<T> z, T x) {
-  for (int k = 0; k < 2 && x > exp_limit<T>; ++k) z *= exp_of_limit<T>, x -= exp_limit<T>;
+  for (int k = 0; k < 2 && x > exp_limit<T>; ++k) z = z * exp_of_limit<T>, x -= exp_limit<T>;
   return z * ::exp(x);
 }
 
