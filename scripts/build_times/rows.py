@@ -80,6 +80,7 @@ RELEASED_FAMILIES = replace(
 ROWS = [
     Row("edit-elementwise", ELEMENTWISE, released(ELEMENTWISE), 0.6),
     Row("edit-reduction", REDUCTION, released(REDUCTION), 0.6),
+    Row("edit-reduction-five-archs", REDUCTION, released(REDUCTION), 0.6, archs=""),
     Row("import", IMPORT, released(DEFAULT), 0.08, archs=""),
     Row("families-one-arch", RELEASED_FAMILIES, released(DEFAULT), 0.55),
     Row("families-five-archs", RELEASED_FAMILIES, released(DEFAULT), 0.55, archs=""),
