@@ -11,12 +11,12 @@ use crate::sorts::key::Coding;
 pub struct Job {
     pub coding: Coding,
     pub faults: Faults,
-    pub length: u64,
-    pub segments: u64,
+    pub length: i64,
+    pub segments: i64,
     /// The length of every segment, where there are no offsets.
-    pub row_length: u64,
+    pub row_length: i64,
     /// In keys, with `SEGMENT_WORK` more for each segment. In rows, where there are no offsets.
-    pub work_per_block: u64,
+    pub work_per_block: i64,
     pub offsets: u64,
     pub keys: u64,
     /// Absent if the values are the keys' positions, which are written as `i64`.

@@ -30,7 +30,7 @@ pub unsafe fn queue(
         None => {
             let Short { launch, items, work_per_block, long_segments } =
                 Short::new(problem, multiprocessors);
-            job.work_per_block = work_per_block as u64;
+            job.work_per_block = work_per_block as i64;
             let radix = (long_segments > 0).then_some(Radix {
                 multiprocessors,
                 length,
@@ -84,13 +84,13 @@ fn with_offsets(Offsets { address, element_bytes, faults }: Offsets) -> Job {
 
 fn describe(problem: &Problem) -> Job {
     let bounds = match problem.bounds {
-        Bounds::Rows { length } => Job { row_length: length as u64, ..Job::default() },
+        Bounds::Rows { length } => Job { row_length: length as i64, ..Job::default() },
         Bounds::Offsets(offsets) => with_offsets(offsets),
     };
     Job {
         coding: problem.coding,
-        length: problem.length as u64,
-        segments: problem.segments as u64,
+        length: problem.length as i64,
+        segments: problem.segments as i64,
         keys: problem.keys,
         sorted_keys: problem.sorted_keys,
         sorted_values: problem.sorted_payload,
@@ -115,7 +115,7 @@ fn carry_payload(problem: &Problem, job: &mut Job) -> (usize, Option<Gather>) {
             (bytes, None)
         }
         Payload::Value { address, bytes } => {
-            let (sorted_values, length) = (job.sorted_values, job.length);
+            let (sorted_values, length) = (job.sorted_values, problem.length as u64);
             let value_bytes = bytes as u64;
             (
                 position_bytes,

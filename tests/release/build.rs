@@ -1,0 +1,5 @@
+//! Compiles the examples' kernels.
+
+fn main() {
+    kernsmith_build::build();
+}
