@@ -20,10 +20,7 @@ crate::shared! {
     const FAULT_PANIC: u64 = 4;
 
     structs {
-        /// The start of every argument block. After it come the addresses of the plain inputs and
-        /// outputs (at least one word; zero for an input passed by value), then in the signature's
-        /// order a value for each plain or scalar input and a [`RawSlot`] for each raw array, then
-        /// the [`LoopShape`] and the [`FaultOrigin`] of kernels that need them.
+        /// The start of every [argument block](crate::args).
         CallHead {
             /// The number of elements in the loop shape.
             size: i64,

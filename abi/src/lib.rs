@@ -5,6 +5,7 @@
 //!
 //! This crate is an implementation detail of `kernsmith` and has no stable interface.
 
+pub mod args;
 pub mod call;
 mod cpp;
 pub mod elementwise;

@@ -69,6 +69,9 @@ pub fn render(spec: &Spec) -> Result<Sources, RenderError> {
     let variant = |(k, names): (usize, &Symbols)| Namespace::new(spec, k, names.clone(), &macros);
     let variants: Vec<_> = symbols.iter().enumerate().map(variant).collect();
 
+    let roles: Vec<_> = spec.params.iter().map(|param| param.role).collect();
+    let args = kernsmith_abi::args::define(&roles, traits);
+
     let mut tera = Tera::new();
     tera.add_raw_templates([
         ("unit", include_str!("../templates/unit.tera")),
@@ -84,6 +87,7 @@ pub fn render(spec: &Spec) -> Result<Sources, RenderError> {
         context.insert("raw_arguments", kind.raw_arguments);
         context.insert("algebra", &kind.algebra);
         context.insert("flags", &Flags::new(spec, traits));
+        context.insert("args", &args);
         context.insert("variants", &variants);
         context.insert("macros", &macros);
         context.insert("withhold", &withhold);

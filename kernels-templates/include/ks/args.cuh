@@ -8,12 +8,6 @@
 
 namespace ks {
 
-template <int Operands>
-struct ArgsHead {
-  abi::CallHead head;
-  char* data[greatest(Operands, 1)];
-};
-
 template <class T>
 struct ValueSlot {
   u64 words[(sizeof(T) + 7) / 8];

@@ -2,6 +2,7 @@
 
 use std::mem;
 
+use kernsmith_abi::args::{Member, for_each_member};
 use kernsmith_abi::call::{
     CallHead, FaultOrigin, LoopShape, MAX_ELEMENT_BYTES, MAX_PARAMS, MAX_RANK, RawSlot,
 };
@@ -194,7 +195,7 @@ impl<'a, 'b> Call<'a, 'b> {
         self.params().find(|(param, _)| param.is_result()).map(|(_, arg)| arg)
     }
 
-    /// Writes the argument block that [`CallHead`] describes. Follows [`Self::declare`].
+    /// Writes the argument block. Follows [`Self::declare`].
     #[inline]
     pub(crate) fn encode(
         &self,
@@ -209,34 +210,48 @@ impl<'a, 'b> Call<'a, 'b> {
         let fresh = plain.enumerate().fold(0, |mask, (operand, (_, arg))| {
             mask | u64::from(matches!(arg.0, Kind::Allocate { .. })) << operand
         });
-        block.push(&CallHead { size: loop_layout.len() as i64, results: results as i64, fresh });
-        nest.operands.iter().for_each(|operand| block.push(&operand.address));
-        if nest.operands.is_empty() {
-            block.push(&0u64);
-        }
-
+        let head = CallHead { size: loop_layout.len() as i64, results: results as i64, fresh };
+        let params = self.variant.kernel().params;
         let mut inputs = nest.inputs().iter();
-        for (param, arg) in self.params() {
-            let input = (param.role == Role::Input).then(|| inputs.next()).flatten();
-            match (&arg.0, input) {
-                (Kind::Value(value), _) => block.push_bytes(value),
-                (_, Some(input)) => (0..input.bytes.div_ceil(8)).for_each(|_| block.push(&0u64)),
-                (Kind::Array(array), _) if param.role.is_raw() => block.push(&raw_slot(array)),
-                _ => {}
-            }
-        }
-
-        if self.traits().has(Traits::COORDINATES) {
-            let shape = loop_layout.shape();
-            block.push(&LoopShape {
-                rank: shape.len() as i64,
-                shape: padded(shape.iter().map(|&extent| extent as i64)),
-            });
-        }
-        if self.traits().has(Traits::FAULTS) {
-            block.push(&submission.watch_faults(self.variant.info.kernel.fault_source())?);
-        }
-        Ok(())
+        let roles = params.iter().map(|param| param.role);
+        for_each_member(
+            roles,
+            self.traits(),
+            #[inline(always)]
+            |member| {
+                match member {
+                    Member::Head => block.push(&head),
+                    Member::Addresses if nest.operands.is_empty() => block.push(&0u64),
+                    Member::Addresses => {
+                        nest.operands.iter().for_each(|it| block.push(&it.address))
+                    }
+                    Member::Value(position) => {
+                        let input = (params[position].role == Role::Input).then(|| inputs.next());
+                        match (&self.args[position].0, input.flatten()) {
+                            (Kind::Value(value), _) => block.push_bytes(value),
+                            (_, Some(it)) => {
+                                (0..it.bytes.div_ceil(8)).for_each(|_| block.push(&0u64))
+                            }
+                            (_, None) => unreachable!("a scalar is passed by value"),
+                        }
+                    }
+                    Member::Raw(position) => match &self.args[position].0 {
+                        Kind::Array(array) => block.push(&raw_slot(array)),
+                        _ => unreachable!("`Call::new` checks that it is an array"),
+                    },
+                    Member::Shape => block.push(&LoopShape {
+                        rank: loop_layout.rank() as i64,
+                        shape: padded(loop_layout.shape().iter().map(|&extent| extent as i64)),
+                    }),
+                    Member::Faults => {
+                        block.push(
+                            &submission.watch_faults(self.variant.info.kernel.fault_source())?,
+                        );
+                    }
+                }
+                Ok(())
+            },
+        )
     }
 }
 
