@@ -15,6 +15,7 @@ pub mod reduce;
 pub mod scan;
 pub mod segmented;
 mod signature;
+pub mod sort;
 pub mod space;
 pub mod tile;
 pub mod tuning;
@@ -34,6 +35,7 @@ pub const HEADERS: &[Header] = &[
     reduce::HEADER,
     scan::HEADER,
     segmented::HEADER,
+    sort::HEADER,
     plan::nest::HEADER,
     plan::wide::HEADER,
     plan::lines::HEADER,

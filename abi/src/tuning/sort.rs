@@ -18,9 +18,19 @@ crate::shared! {
     /// The keys that each of them takes otherwise.
     /// Mean length 32: 458 µs with 9, 395 with 17. Mean length 1000: 817 and 681.
     const MANY_ITEMS: usize = 17;
+    /// The blocks on each multiprocessor that leave a thread registers for [`FEW_ITEMS`].
+    const FEW_BLOCKS: usize = 6;
+    /// The same for keys of eight bytes.
+    const FEW_WIDE_BLOCKS: usize = 4;
+    /// The same for [`MANY_ITEMS`].
+    const MANY_BLOCKS: usize = 4;
+    /// The same for those and keys of eight bytes.
+    const MANY_WIDE_BLOCKS: usize = 3;
     /// What a segment costs beside its keys, in keys, when work is shared among blocks.
     const SEGMENT_WORK: usize = 4;
 
+    /// The keys that a thread has in flight as it counts, whether keys or digits.
+    const KEY_LOADS: usize = 8;
     /// The threads in a block that counts digits.
     const HISTOGRAM_THREADS: usize = 512;
     /// The threads in a block of a radix pass.
@@ -36,6 +46,8 @@ crate::shared! {
     /// The earlier tiles whose states a look-back fetches at once.
     /// 1062 µs with 2, 1063 with 4, 1075 with 8.
     const LOOK_BACK_TILES: usize = 4;
+    /// The pause between two polls of a tile's state.
+    const LOOK_BACK_POLL_NANOSECONDS: u32 = 32;
 
     structs {}
 }

@@ -1,7 +1,7 @@
 //! Bad shapes are errors at the call, and bad offsets where the host next waits.
 
 use fastrand::Rng;
-use kernsmith::{Array, Error, Result, Stream, s};
+use kernsmith::{Array, Element, Error, Result, Stream, s};
 use kernsmith_kernels::Order::Ascending;
 use kernsmith_kernels::{argsort, segmented_sort, segmented_sort_by_key, sort, sort_by_key};
 
@@ -91,6 +91,38 @@ fn wild_offsets_are_found_wherever_they_are_and_touch_nothing_else() -> Result<(
         );
         keys.slice_mut(s![1..-1])?.fill(7.0)?;
         assert_same("neighbours", keys.to_vec()?, vec![7.0; keys.len()]);
+    }
+    Ok(())
+}
+
+/// The elements of an array that has a fault, as another library would see them.
+fn contents<T: Element>(array: &Array<T>) -> Result<Vec<T>> {
+    let pointer = array.device_ptr()?.as_ptr().cast_mut();
+    // SAFETY: `array` outlives the alias, and both are used only on the current stream.
+    unsafe { Array::from_raw_parts(pointer, &[array.len()], &[1], ()) }?.to_vec()
+}
+
+#[test]
+fn bad_offsets_leave_nothing_of_what_the_outputs_held() -> Result<()> {
+    const OLD: i32 = -7;
+    let _current = Stream::new()?.enter();
+    // Sorted by counting, within blocks, and with radix passes to follow.
+    let spoilt =
+        [vec![3; 10], vec![2; 1000], [vec![5; 2000], vec![10_000; 2]].concat()].map(|lengths| {
+            let mut offsets = offsets_of(lengths);
+            offsets[4] = -1;
+            (offsets[offsets.len() - 1] as usize, offsets)
+        });
+    let wild = [vec![-1], vec![30_001], vec![-5; 3000]].map(|offsets| (30_000, offsets));
+    for (length, offsets) in spoilt.into_iter().chain(wild) {
+        let (x, offsets) = (vector(&Vec::from_iter(0..length as i32))?, vector(&offsets)?);
+        let (mut keys, mut moved) =
+            (Array::full([length], OLD)?, Array::full([length], OLD as i16)?);
+        let values = Array::full([length], 1i16)?;
+        segmented_sort_by_key::into(&x, &values, &offsets, Ascending, &mut keys, &mut moved)?;
+        assert!(is_invalid_offsets(keys.to_vec()));
+        assert!(!contents(&keys)?.contains(&OLD), "{length} keys");
+        assert_same("values", contents(&moved)?, vec![1; length]);
     }
     Ok(())
 }

@@ -1,15 +1,13 @@
 //! Grids and scratch for a sort, from what the host knows: sizes, but never the offsets' values.
 
 use kernsmith::Launch;
+use kernsmith_abi::sort::{Control, LongSegment, RADIX};
 use kernsmith_abi::tuning::sort::*;
 
 use super::job::Job;
 use crate::sorts::call::{Bounds, Problem};
 
-// These follow `ks/sort/job.cuh`.
-const RADIX: usize = 256;
-pub const CONTROL_BYTES: usize = 48;
-const LONG_SEGMENT_BYTES: usize = 32;
+pub const CONTROL_BYTES: usize = size_of::<Control>();
 
 fn launch(blocks: usize, threads: usize) -> Launch {
     Launch::new(blocks.max(1) as u32, threads as u32)
@@ -85,7 +83,7 @@ impl Radix {
         job.tile_keys = self.tile_keys() as u32;
         job.most_long_segments = long_segments as u64;
         job.control = scratch.reserve(CONTROL_BYTES);
-        job.long_segments = scratch.reserve(long_segments * LONG_SEGMENT_BYTES);
+        job.long_segments = scratch.reserve(long_segments * size_of::<LongSegment>());
         job.histograms = scratch.reserve(long_segments * key_bytes * RADIX * size_of::<u64>());
         job.tile_segments = scratch.reserve(self.tiles() * size_of::<u32>());
         job.tile_states = scratch.reserve(self.tiles() * RADIX * size_of::<u64>());

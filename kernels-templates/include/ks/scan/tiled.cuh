@@ -127,7 +127,8 @@ struct Tiled {
     Acc* const rest = slot(chunk, chunk.begin + 1);
     const int count = chunk.end - chunk.begin - 1;
     if (K::cheap && tile.extent[abi::PANELS] == 1) {
-      return sweep<K, true, ahead>(rest, plan.pitch.extent, count, [&](Acc& value) KS_INLINE { advance(value, false); });
+      return sweep<K, true, ahead>(rest, plan.pitch.extent, count,
+                                   [&](Acc& value) KS_INLINE { advance(value, false); });
     }
     int until_head = length - done - 1;
     sweep<K, true, ahead / 2>(rest, plan.pitch.extent, count, [&](Acc& value) KS_INLINE {

@@ -16,9 +16,7 @@ template <class Unit>
 __global__ void gather(Gather job) {
   const u64 units = job.value_bytes / sizeof(Unit), threads = u64(gridDim.x) * blockDim.x;
   for (u64 k = u64(blockIdx.x) * blockDim.x + threadIdx.x; k < job.length * units; k += threads) {
-    // After bad offsets, a position may be anything.
     const u64 from = job.positions[k / units];
-    if (from >= job.length) continue;
     const Unit* value = static_cast<const Unit*>(job.values) + from * units;
     static_cast<Unit*>(job.sorted_values)[k] = value[k % units];
   }

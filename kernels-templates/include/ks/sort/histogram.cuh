@@ -7,7 +7,7 @@ namespace ks::sort {
 // Counts keys [begin, end) of one segment, and adds them to its record.
 template <class Key, int Threads>
 KS_FN void count_keys(const Job& job, u32 index, i64 begin, i64 end) {
-  constexpr int DIGITS = sizeof(Key), BATCH = 8;
+  constexpr int DIGITS = sizeof(Key), BATCH = abi::KEY_LOADS;
   __shared__ u32 counts[DIGITS * RADIX];
   for (int k = threadIdx.x; k < DIGITS * RADIX; k += Threads) counts[k] = 0;
   __syncthreads();
@@ -52,6 +52,9 @@ KS_FN void count_keys(const Job& job, u32 index, i64 begin, i64 end) {
 // Each block takes an equal run of tiles, which may span several segments.
 template <class Key, int Threads>
 KS_FN void count_tiles(const Job& job) {
+  if (job.control->bad_offsets) {
+    return copy_unsorted<Key>(job, i64(blockIdx.x) * Threads + threadIdx.x, i64(gridDim.x) * Threads);
+  }
   const u64 tiles = listed_tiles(job);
   u32 tile = tiles * blockIdx.x / gridDim.x;
   const u32 last = tiles * (blockIdx.x + 1) / gridDim.x;
@@ -62,10 +65,10 @@ KS_FN void count_tiles(const Job& job) {
   }
 
   const auto is_later = [&](i64 s) { return job.long_segments[s].first_tile > tile; };
-  for (u32 index = warp_search(job.control->listed >> 32, is_later) - 1; tile < last; ++index) {
+  for (u32 index = warp_search(0, job.control->listed >> 32, is_later) - 1; tile < last; ++index) {
     const LongSegment& segment = job.long_segments[index];
     const i64 begin = i64(tile - segment.first_tile) * job.tile_keys;
-    const i64 end = lesser(i64(last - segment.first_tile) * job.tile_keys, segment.length);
+    const i64 end = least(i64(last - segment.first_tile) * job.tile_keys, segment.length);
     const u32 count = u64(end - begin + job.tile_keys - 1) / job.tile_keys;
     for (u32 k = threadIdx.x; k < count; k += Threads) job.tile_segments[tile + k] = index;
     count_keys<Key, Threads>(job, index, begin, end);

@@ -2,39 +2,19 @@
 #pragma once
 #include <type_traits>
 
+#include "ks/abi/sort.cuh"
 #include "ks/abi/tuning/sort.cuh"
 #include "ks/faults.cuh"
 
 namespace ks::sort {
 
-constexpr int RADIX = 256;
+using abi::Control, abi::LongSegment, abi::RADIX;
 
 // Maps the bits of a key, one to one, to an unsigned code that rises in the order asked for.
 // src/sorts/key.rs describes its fields.
 struct Coding {
   u64 negative_flip, flip, rotation, first_nan, minus_zero, plus_zero;
 };
-
-// A segment that is too long for one block, and is left to the radix passes.
-struct LongSegment {
-  i64 begin;
-  i64 length;
-  u32 first_tile;
-  u32 varying_digits;  // Bit d is set if the keys differ in digit d. Other digits need no pass.
-  u32 has_ties;        // Non-zero if a NaN or a minus zero is among the keys.
-  u32 unused;
-};
-
-// Zero when a sort starts.
-struct Control {
-  // Long segments in the high half and their tiles in the low, so that one atomic claims both.
-  u64 listed;
-  u32 bad_offsets;
-  u32 unused;
-  u32 tickets[8];  // The next tile of each pass.
-};
-
-static_assert(sizeof(LongSegment) == 32 && sizeof(Control) == 48, "see plan.rs");
 
 // Its fields are described in src/sorts/gpu/job.rs, and the build checks that the two agree.
 struct Job {
@@ -87,6 +67,14 @@ KS_FN void move(const Job& job, i64 to, i64 from, i64 position) {
   } else {
     copy<u64>(job.sorted_values, to, job.values, from);
   }
+}
+
+// Stands in for the result after bad offsets, so that new outputs are never left unset. The calling
+// thread is number `thread` of `threads`.
+template <class Key>
+KS_FN void copy_unsorted(const Job& job, i64 thread, i64 threads) {
+  KS_ROLLED
+  for (i64 at = thread; at < job.length; at += threads) move<Key>(job, at, at, job.positions_in_segment ? 0 : at);
 }
 
 // Keys narrower than a register are widened as they are loaded.

@@ -1,6 +1,6 @@
 // Tells each tile where its keys of each digit go, by a chained scan over the segment's tiles.
 #pragma once
-#include "ks/sort/block.cuh"
+#include "ks/block.cuh"
 #include "ks/sort/job.cuh"
 
 namespace ks::sort {
@@ -32,11 +32,11 @@ class Chain {
     for (int nearest = tile_ - 1;; nearest -= BATCH) {
       u64 seen[BATCH];
       KS_UNROLL
-      for (int k = 0; k < BATCH; ++k) seen[k] = state(greater(nearest - k, 0));
+      for (int k = 0; k < BATCH; ++k) seen[k] = state(greatest(nearest - k, 0));
       KS_UNROLL
       for (int k = 0; k < BATCH; ++k) {
         while (seen[k] % 4 == stale_) {
-          __nanosleep(32);
+          __nanosleep(abi::LOOK_BACK_POLL_NANOSECONDS);
           seen[k] = state(nearest - k);
         }
         sum += seen[k] >> 2;

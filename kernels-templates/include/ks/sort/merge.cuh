@@ -6,7 +6,7 @@
 #pragma once
 #include <utility>
 
-#include "ks/sort/block.cuh"
+#include "ks/block.cuh"
 
 namespace ks::sort {
 
@@ -68,7 +68,7 @@ class TeamSort {
       const int left = share_.segment_begin + (share_.rank & -(2 * threads)) * Items;
       const int right = left + threads * Items;
       const bool merges = right < share_.segment_end;
-      const int end = lesser(right + threads * Items, share_.segment_end);
+      const int end = least(right + threads * Items, share_.segment_end);
       if (merges) merge(left, right, end);
       __syncthreads();
       if (merges) store();
@@ -90,7 +90,7 @@ class TeamSort {
       code_[Low] = swap ? b : a, origin_[Low] = swap ? from_b : from_a;
       code_[High] = swap ? a : b, origin_[High] = swap ? from_a : from_b;
     } else {
-      code_[Low] = lesser(a, b), code_[High] = greater(a, b);
+      code_[Low] = least(a, b), code_[High] = greatest(a, b);
     }
   }
 
@@ -98,8 +98,8 @@ class TeamSort {
   // left run. If that run is read up to `a`, the other is read up to `sum - a`.
   KS_FN int split(int left, int right, int end) const {
     const int sum = begin_ + right;
-    int a = greater(left, sum - end);
-    for (int limit = lesser(begin_, right); a < limit;) {
+    int a = greatest(left, sum - end);
+    for (int limit = least(begin_, right); a < limit;) {
       const int middle = (a + limit) >> 1;
       if (codes_[sum - 1 - middle] < codes_[middle]) {
         limit = middle;

@@ -16,7 +16,7 @@ class RadixPass {
   using W = Word<Key>;
   static constexpr bool PAIRS = !std::is_void_v<Value>;
   using V = std::conditional_t<PAIRS, Value, u8>;
-  static constexpr int WARPS = Threads / WARP, TILE = Threads * Items;
+  static constexpr int WARPS = Threads / warp_threads, TILE = Threads * Items;
   static constexpr int BATCH = abi::RADIX_BATCH;
   static_assert(Threads >= RADIX && Items % BATCH == 0);
 
@@ -24,8 +24,8 @@ class RadixPass {
   struct Shared {
     u32 cursors[WARPS][RADIX];  // Each warp's count of each digit, then its next place for one.
     u64 shifts[RADIX];          // From a place in the tile to a place in the segment.
-    u64 segment_sums[RADIX / WARP];
-    u32 tile_sums[RADIX / WARP];
+    u64 segment_sums[RADIX / warp_threads];
+    u32 tile_sums[RADIX / warp_threads];
     Tile tiles[3];  // The one ranked, the one counted and the next, in rotation.
   };
 
@@ -36,7 +36,7 @@ class RadixPass {
   };
 
   KS_FN RadixPass(const Job& job, Shared& shared, Ranked& ranked)
-      : job_(job), shared_(shared), ranked_(ranked), warp_(uniform(threadIdx.x / WARP)) {}
+      : job_(job), shared_(shared), ranked_(ranked), warp_(uniform(threadIdx.x / warp_threads)) {}
 
   KS_FN void run() {
     const bool draws = threadIdx.x == Threads - 1;
@@ -88,7 +88,7 @@ class RadixPass {
 
   // A warp holds a run of the tile, a key to each lane in turn.
   KS_FN int first_place(const Tile& tile) const {
-    return warp_ * items_of(tile) * WARP + threadIdx.x % WARP;
+    return warp_ * items_of(tile) * warp_threads + threadIdx.x % warp_threads;
   }
 
   template <class T>
@@ -101,15 +101,15 @@ class RadixPass {
   KS_FN bool loads_values() const { return PAIRS && (job_.values || job_.pass != 0); }
 
   KS_FN void load(const Tile& tile) {
-    const int left = lesser(tile.count - first_place(tile), items_of(tile) * WARP);
+    const int left = least(tile.count - first_place(tile), items_of(tile) * warp_threads);
     // Padding sorts after every key. It is counted too, but only a segment's last tile has any.
     const Key padding = job_.pass == 0 ? decode<Key>(~W(0), job_.coding) : ~Key(0);
     const Key* keys = source<Key>(tile, job_.keys, job_.key_buffers);
     const V* values = source<V>(tile, job_.values, job_.value_buffers);
     KS_UNROLL
     for (int k = 0; k < Items; ++k) {
-      codes_[k] = k * WARP < left ? __ldg(keys + k * WARP) : padding;
-      values_[k] = k * WARP < left && loads_values() ? __ldg(values + k * WARP) : 0;
+      codes_[k] = k * warp_threads < left ? __ldg(keys + k * warp_threads) : padding;
+      values_[k] = k * warp_threads < left && loads_values() ? __ldg(values + k * warp_threads) : 0;
     }
   }
 
@@ -118,7 +118,7 @@ class RadixPass {
     const int which = tile.digit, items = uniform(items_of(tile));
     u32* counts = shared_.cursors[warp_];
     KS_UNROLL
-    for (int k = 0; k < RADIX; k += WARP) counts[k + threadIdx.x % WARP] = 0;
+    for (int k = 0; k < RADIX; k += warp_threads) counts[k + threadIdx.x % warp_threads] = 0;
     __syncwarp();
     if (job_.pass == 0) {
       const i64 position_zero = job_.positions_in_segment ? 0 : tile.segment_begin;
@@ -126,7 +126,7 @@ class RadixPass {
       KS_UNROLL
       for (int k = 0; k < Items; ++k) {
         codes_[k] = encode(Key(codes_[k]), job_.coding);
-        if (!loads_values()) values_[k] = position + k * WARP;
+        if (!loads_values()) values_[k] = position + k * warp_threads;
       }
     }
     KS_UNROLL
@@ -169,7 +169,7 @@ class RadixPass {
   KS_FN void rank(const Tile& tile) {
     const int which = tile.digit, items = uniform(items_of(tile));
     const u32 ones = ~which >> 31;  // As `which` is never negative.
-    const u32 lower_lanes = (1u << threadIdx.x % WARP) - 1;
+    const u32 lower_lanes = (1u << threadIdx.x % warp_threads) - 1;
     u32* cursors = shared_.cursors[warp_];
     KS_UNROLL
     for (int k = 0; k < Items; ++k) {

@@ -20,7 +20,7 @@ class ShortSort {
     W codes[CAPACITY + Items + 1];
     u16 origins[CAPACITY + Items + 1];
     u32 ends[1 + Threads];  // After each segment of the round: threads used << 16 | keys used.
-    u32 warp_sums[Threads / WARP];
+    u32 warp_sums[Threads / warp_threads];
     i64 range[2];
     u32 listed_as;
   };
@@ -38,10 +38,14 @@ class ShortSort {
       const int taken = form_teams(bounds, next + threadIdx.x < last);
       if (taken == 0) {
         const i64 end = offset(next + 1);
-        if (!is_valid(job_, base, end)) return fail(next, base);
+        if (!is_valid(job_, base, end)) {
+          // Where a segment may be long, the next kernel does this with the whole GPU.
+          if (!job_.control) copy_unsorted<Key>(job_, threadIdx.x, Threads);
+          return fail(next, base);
+        }
         list_long_segment(base, end - base);
       }
-      next += greater(taken, 1);
+      next += greatest(taken, 1);
       if (taken > 0) sort_round(base, taken);
     }
     if (!job_.offsets) return;
@@ -59,28 +63,28 @@ class ShortSort {
   KS_FN i64 offset(i64 segment) const { return offset_of(job_, segment); }
 
   KS_FN i64 clamped_offset(i64 segment) const {
-    return greater<i64>(0, lesser(offset(segment), job_.length));
+    return greatest<i64>(0, least(offset(segment), job_.length));
   }
 
   KS_FN Bounds read_bounds(i64 next, i64 last) const {
-    const i64 segment = lesser(next + threadIdx.x, last);
-    return {offset(next), offset(segment), offset(lesser(segment + 1, last))};
+    const i64 segment = least(next + threadIdx.x, last);
+    return {offset(next), offset(segment), offset(least(segment + 1, last))};
   }
 
   // Shares out keys and segments evenly. Neighbouring blocks compute their common edge alike, so
   // every segment is checked, whatever the offsets hold.
   KS_FN void find_range(i64& first, i64& last) {
-    if (threadIdx.x < 2 * WARP) {
-      const u32 side = threadIdx.x / WARP, edge = blockIdx.x + side;
+    if (threadIdx.x < 2 * warp_threads) {
+      const u32 side = threadIdx.x / warp_threads, edge = blockIdx.x + side;
       i64 segment = job_.segments;
       if (edge < gridDim.x) {
         const i64 work = job_.work_per_block * edge;
         const auto reached = [&](i64 s) {
           return clamped_offset(s) + s * abi::SEGMENT_WORK >= work;
         };
-        segment = job_.offsets ? warp_search(job_.segments, reached) : lesser(work, segment);
+        segment = job_.offsets ? warp_search(0, job_.segments, reached) : least(work, segment);
       }
-      if (threadIdx.x % WARP == 0) shared_.range[side] = segment;
+      if (threadIdx.x % warp_threads == 0) shared_.range[side] = segment;
     }
     __syncthreads();
     first = shared_.range[0], last = shared_.range[1];
@@ -88,7 +92,7 @@ class ShortSort {
 
   // Keys before the first offset and after the last stay where they are.
   KS_FN void copy_uncovered() const {
-    const i64 head = clamped_offset(0), tail = greater(head, clamped_offset(job_.segments));
+    const i64 head = clamped_offset(0), tail = greatest(head, clamped_offset(job_.segments));
     const i64 count = head + job_.length - tail, threads = i64(gridDim.x) * Threads;
     KS_ROLLED
     for (i64 k = i64(blockIdx.x) * Threads + threadIdx.x; k < count; k += threads) {
@@ -101,7 +105,7 @@ class ShortSort {
   KS_FN int form_teams(const Bounds& bounds, bool exists) {
     const i64 length = bounds.end - bounds.begin;
     const bool fits = exists && is_valid(job_, bounds.begin, bounds.end) && length <= CAPACITY;
-    const u32 team = fits ? greater(1u, (u32(length) + Items - 1) / Items) : Threads + 1;
+    const u32 team = fits ? greatest(1u, (u32(length) + Items - 1) / Items) : Threads + 1;
     const u32 used = inclusive_sum(team, shared_.warp_sums);
     const bool taken = used <= Threads;
     shared_.ends[1 + threadIdx.x] = taken ? used << 16 | u32(bounds.end - bounds.base) : ~0u;

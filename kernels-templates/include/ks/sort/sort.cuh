@@ -15,10 +15,9 @@ __global__ void __launch_bounds__(TINY_THREADS) sort_tiny(const __grid_constant_
   ks::sort::sort_by_counting<Key, TINY_KEYS, TINY_THREADS, TINY_LANES>(job);
 }
 
-// The blocks on each multiprocessor that leave a thread the registers that it needs.
 template <class Key, int Items>
-constexpr int short_blocks =
-    sizeof(Key) < 8 ? (Items == FEW_ITEMS ? 6 : 4) : (Items == FEW_ITEMS ? 4 : 3);
+constexpr int short_blocks = Items == FEW_ITEMS ? (sizeof(Key) < 8 ? FEW_BLOCKS : FEW_WIDE_BLOCKS)
+                                                : (sizeof(Key) < 8 ? MANY_BLOCKS : MANY_WIDE_BLOCKS);
 
 template <class Key, int Items>
 __global__ void __launch_bounds__(SHORT_THREADS, short_blocks<Key, Items>)

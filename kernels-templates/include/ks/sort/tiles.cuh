@@ -1,7 +1,7 @@
 // Hands out the tiles of the long segments, in order, so that a tile only ever waits for tiles that
 // a running block holds.
 #pragma once
-#include "ks/sort/block.cuh"
+#include "ks/block.cuh"
 #include "ks/sort/job.cuh"
 
 namespace ks::sort {
@@ -28,13 +28,13 @@ KS_FN Tile draw_tile(const Job& job, int capacity) {
     const u32 listed_as = __ldg(job.tile_segments + index);
     const LongSegment segment = job.long_segments[listed_as];
     // Equal keys still take one pass, which copies them.
-    u32 digits = greater(segment.varying_digits, 1u);
+    u32 digits = greatest(segment.varying_digits, 1u);
     KS_ROLLED
     for (int done = 0; done < job.pass; ++done) digits &= digits - 1;
     if (digits == 0) continue;
 
     const i64 begin = i64(index - segment.first_tile) * job.tile_keys;
-    const int count = lesser<i64>(segment.length - begin, job.tile_keys);
+    const int count = least<i64>(segment.length - begin, job.tile_keys);
     const bool is_plain = count == capacity && !segment.has_ties;
     const int digit = __ffs(digits) - 1, passes_left = __popc(digits) - 1;
     return {segment.begin, begin, index, listed_as, count, digit, passes_left, is_plain};
