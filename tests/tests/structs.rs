@@ -1,6 +1,6 @@
 //! `#[derive(Element)]` structs, as array elements and as scalars.
 
-use kernsmith::__private::testing::Entry;
+use kernsmith::__private::testing::{Entry, Forced, with_forced};
 use kernsmith::{Array, Element, Result, elementwise, reduction, s};
 use kernsmith_tests::forcing::force;
 
@@ -91,5 +91,42 @@ fn structs_whose_size_is_no_power_of_two_pass_through_tiles() {
 fn a_struct_is_an_accumulator_and_a_result() -> Result<()> {
     let x = Array::from_slice(&[3, -1, 4, 1, 5, 9], [2, 3])?;
     assert_eq!(range(&x, 1)?.to_vec()?, [Range(-1, 4), Range(1, 9)]);
+    Ok(())
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Element)]
+#[repr(C)]
+struct Triple {
+    parts: [i64; 3],
+}
+
+#[elementwise(
+    "Triple t -> i64 y",
+    "y = t.parts[2]",
+    preamble = "struct Triple { long long parts[3]; };"
+)]
+fn last_part();
+
+reduction! {
+    fn weigh("Triple t, i64 w -> i64 y", map = "t.parts[2] * w", reduce = "a + b", identity = "0",
+        preamble = "struct Triple { long long parts[3]; };");
+}
+
+/// Packs, tiles and panels cannot hold these elements, so their entry points are not compiled for them.
+#[test]
+fn no_schedule_is_given_elements_that_it_cannot_take() -> Result<()> {
+    let triples = Vec::from_iter((0..64 * 64).map(|k| Triple { parts: [-1, -1, k % 64] }));
+    let x = Array::from_slice(&triples, [64, 64, 1])?;
+    let (row, matrix) = (Array::full([64, 1], 2i64)?, Array::full([64, 64], 2i64)?);
+    for &entry in Entry::ALL {
+        with_forced(Forced { entry: Some(entry), ..Forced::default() }, || {
+            let parts = last_part(&x).unwrap().to_vec().unwrap();
+            assert!(parts.into_iter().eq((0..64 * 64).map(|k| k % 64)), "{entry:?}");
+            for weights in [&row, &matrix] {
+                let sums = weigh(&x, weights, 1).unwrap().to_vec().unwrap();
+                assert_eq!(sums, vec![63 * 64; weights.len()], "{entry:?}");
+            }
+        });
+    }
     Ok(())
 }

@@ -72,7 +72,7 @@ KS_FN void move(const Job& job, i64 to, i64 from, i64 position) {
 // Stands in for the result after bad offsets, so that new outputs are never left unset. The calling
 // thread is number `thread` of `threads`.
 template <class Key>
-KS_FN void copy_unsorted(const Job& job, i64 thread, i64 threads) {
+KS_COLD void copy_unsorted(const Job& job, i64 thread, i64 threads) {
   KS_ROLLED
   for (i64 at = thread; at < job.length; at += threads) move<Key>(job, at, at, job.positions_in_segment ? 0 : at);
 }

@@ -32,7 +32,7 @@ class Chain {
     for (int nearest = tile_ - 1;; nearest -= BATCH) {
       u64 seen[BATCH];
       KS_UNROLL
-      for (int k = 0; k < BATCH; ++k) seen[k] = state(greatest(nearest - k, 0));
+      for (int k = 0; k < BATCH; ++k) seen[k] = state(greatest(0, nearest - k));
       KS_UNROLL
       for (int k = 0; k < BATCH; ++k) {
         while (seen[k] % 4 == stale_) {

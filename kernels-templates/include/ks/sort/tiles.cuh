@@ -28,7 +28,7 @@ KS_FN Tile draw_tile(const Job& job, int capacity) {
     const u32 listed_as = __ldg(job.tile_segments + index);
     const LongSegment segment = job.long_segments[listed_as];
     // Equal keys still take one pass, which copies them.
-    u32 digits = greatest(segment.varying_digits, 1u);
+    u32 digits = greatest(1u, segment.varying_digits);
     KS_ROLLED
     for (int done = 0; done < job.pass; ++done) digits &= digits - 1;
     if (digits == 0) continue;
