@@ -30,7 +30,7 @@ def cargo_targets(packages: list[Any]) -> Iterator[tuple[str, str, list[str]]]:
         for target in package["targets"]:
             name, kind = target["name"], target["kind"][0]
             # The tests named build_* run cargo, which the other machine lacks.
-            if kind == "test" and not name.startswith("build_"):
+            if kind == "test" and target["test"] and not name.startswith("build_"):
                 yield "tests", name, ["--test", name]
             elif kind == "example" and target["crate_types"] == ["bin"]:
                 yield "examples", name, ["--example", name]
