@@ -7,8 +7,8 @@ reduction! {
 
     /// The product, without overflow or underflow on the way. Integers give `i64`.
     pub fn prod("T x -> U y", types((T, U) = [$products]),
-        reduce_type = "ks::numeric::Product<U>", reduce = "a * b", identity = "1",
-        post = "y = ks::numeric::rounded(a)");
+        reduce_type = "ks::numeric::Product<U>", reduce = "ks::numeric::multiply(a, b)",
+        identity = "1", post = "y = ks::numeric::rounded(a)");
 
     /// The least element, or NaN if there is one. An empty extent is an error.
     pub fn min("T x -> T y", reduce = "a < b || a != a ? a : b", types(T = [$reals]));

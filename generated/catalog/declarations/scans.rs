@@ -9,8 +9,8 @@ scan! {
     ///
     /// Each prefix is rounded by itself, so one that overflows does not spoil the next.
     pub fn cumprod("T x -> U y", types((T, U) = [$products]),
-        reduce_type = "ks::numeric::Product<U>", reduce = "a * b", identity = "1",
-        post = "y = ks::numeric::rounded(a)");
+        reduce_type = "ks::numeric::Product<U>", reduce = "ks::numeric::multiply(a, b)",
+        identity = "1", post = "y = ks::numeric::rounded(a)");
 
     /// The least element so far along an axis, and NaN from the first NaN on.
     ///

@@ -61,8 +61,8 @@ struct Unbounded {
     if constexpr (sizeof(T) >= sizeof(double)) balance();
   }
 
-  friend KS_FN Unbounded operator*(Unbounded a, Unbounded b) {
-    Unbounded product(a.digits.times(b.digits), a.steps + b.steps);
+  KS_FN Unbounded times(Unbounded other) const {
+    Unbounded product(digits.times(other.digits), steps + other.steps);
     product.balance();
     return product;
   }
@@ -80,7 +80,13 @@ struct Unbounded {
 template <class T>
 using Product = std::conditional_t<std::is_integral_v<T>, Wrapping<T>, Unbounded<T>>;
 
+KS_FN u64 multiply(u64 a, u64 b) { return a * b; }
 KS_FN u64 rounded(u64 product) { return product; }
+
+template <class T>
+KS_FN Unbounded<T> multiply(Unbounded<T> a, Unbounded<T> b) {
+  return a.times(b);
+}
 
 template <class T>
 KS_FN T rounded(Unbounded<T> product) {
