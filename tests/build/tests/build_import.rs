@@ -4,18 +4,24 @@ use std::fs;
 
 use kernsmith_build_tests::{Project, workspace};
 
-/// A package whose only dependencies are `kernsmith-kernels` and, if wanted, `kernsmith`.
-fn project(name: &str, features: &str, with_runtime: bool) -> Project {
+fn runtime() -> String {
+    format!("kernsmith = {{ path = {:?} }}", workspace().join("runtime"))
+}
+
+/// The dependency on `kernsmith-kernels`, under another name.
+fn kernels(features: &str) -> String {
+    format!(
+        "ready = {{ package = \"kernsmith-kernels\", path = {:?}, default-features = false, \
+         features = [{features}] }}",
+        workspace().join("generated"),
+    )
+}
+
+/// A package with no build script.
+fn project(name: &str, dependencies: &[String]) -> Project {
     let project = Project::new(name);
     fs::remove_file(project.root.join("build.rs")).unwrap();
-    let (runtime, kernels) = (workspace().join("runtime"), workspace().join("generated"));
-    let runtime = format!("kernsmith = {{ path = {runtime:?} }}");
-    project.manifest(&format!(
-        "[dependencies]\n{}\n\
-         ready = {{ package = \"kernsmith-kernels\", path = {kernels:?}, default-features = false, \
-         features = [{features}] }}",
-        if with_runtime { &runtime } else { "" },
-    ));
+    project.manifest(&format!("[dependencies]\n{}", dependencies.join("\n")));
     project
 }
 
@@ -30,7 +36,7 @@ fn errors(project: &Project, items: &str, body: &str) -> Vec<String> {
 
 #[test]
 fn only_what_is_imported_is_compiled() {
-    let project = project("imports", "", true);
+    let project = project("imports", &[runtime(), kernels("")]);
     project.write(
         "src/main.rs",
         "#![deny(warnings)]
@@ -52,7 +58,7 @@ fn only_what_is_imported_is_compiled() {
 
 #[test]
 fn a_library_needs_no_other_dependency_and_gets_no_doctests() {
-    let project = project("importing_library", "\"cuda-12000\"", false);
+    let project = project("importing_library", &[kernels("\"cuda-12000\"")]);
     project.write(
         "src/lib.rs",
         "//! Kernels.\n#![deny(warnings, missing_docs)]\nready::import!(sort, dot; f32);",
@@ -62,7 +68,7 @@ fn a_library_needs_no_other_dependency_and_gets_no_doctests() {
 
 #[test]
 fn a_mistake_in_an_import_gets_one_error() {
-    let project = project("mistaken_import", "", true);
+    let project = project("mistaken_import", &[runtime(), kernels("")]);
     for (request, message) in [
         ("summ", "no ready-made kernel is called `summ`: did you mean `sum`?"),
         ("sum, where", "no ready-made kernel is called `where`: did you mean `select`?"),
@@ -89,7 +95,7 @@ fn a_mistake_in_an_import_gets_one_error() {
 
 #[test]
 fn a_type_that_is_left_out_gets_one_error_with_the_cure() {
-    let project = project("missing_type", "\"linalg\"", true);
+    let project = project("missing_type", &[runtime(), kernels("\"linalg\"")]);
     let half = "`kernsmith::f16` needs `features = [\"half\"]`";
     for (ty, call, message) in [
         ("f16", "ready::matmul(&x, &x)", half),
@@ -107,4 +113,20 @@ fn a_type_that_is_left_out_gets_one_error_with_the_cure() {
     }
     project.write("src/main.rs", "use ready::exp;\nfn main() {}");
     assert!(project.fails("build").contains("`math`"));
+}
+
+/// nvcc has no `-fwrapv`, so this takes it from the host's compiler too, and has overflows trap.
+#[test]
+fn no_ready_made_kernel_has_undefined_arithmetic() {
+    let project = Project::new("defined_arithmetic");
+    project.depend_on(&format!("{}\n{}", runtime(), kernels("")));
+    let compiler = project.script(
+        "trapping-c++",
+        "exec c++ \"$@\" -O0 -fno-wrapv -fsanitize-undefined-trap-on-error \
+         -fsanitize=signed-integer-overflow,shift,integer-divide-by-zero,float-cast-overflow",
+    );
+    project.set("CXX", compiler).write("src/main.rs", include_str!("programs/extremes.rs"));
+    assert_eq!(project.succeeds("run").stdout, "defined\n");
+    // A plain addition shows that the traps are there.
+    assert!(project.fails("run -- overflow").contains("adding"));
 }
