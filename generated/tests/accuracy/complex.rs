@@ -1,4 +1,4 @@
-use std::f64::consts::FRAC_PI_2;
+use std::f64::consts::{FRAC_PI_2, FRAC_PI_4};
 
 use kernsmith::{Array, Compiled, Complex, Element, Result, elementwise};
 use kernsmith_tests::samples::{Real, vector};
@@ -82,7 +82,7 @@ fn nothing_overflows_on_the_way_to_a_finite_result() -> Result<()> {
     check::<f32>("exp", [88.9, 0.8], [2.8302844897597527e38, 2.9141701075871246e38]);
     check::<f32>("sin", [0.8, 89.6], [2.9342000176100604e38, 2.8497378303597413e38]);
     check::<f32>("cos", [0.8, 89.6], [2.8497378303597413e38, -2.9342000176100604e38]);
-    check::<f32>("log", [3e38, 3e38], [88.9434194145544, 0.7853981633974483]);
+    check::<f32>("log", [3e38, 3e38], [88.9434194145544, FRAC_PI_4]);
     check::<f32>("tanh", [30.0, 2e38], [1.0, -9.734494975478507e-27]);
     let z = vector(&[Complex::new(1.0, f32::MAX), Complex::new(f32::MAX, f32::MAX)]);
     assert_eq!(abs(&z)?.to_vec()?, [f32::MAX, f32::INFINITY]);
