@@ -3,6 +3,7 @@
 mod atomics;
 mod bodies;
 mod complex;
+mod declarations;
 mod folds;
 mod generics;
 mod halves;

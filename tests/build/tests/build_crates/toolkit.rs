@@ -161,7 +161,7 @@ fn a_host_compiler_that_nvcc_rejects_is_named_with_the_remedy() {
 #[test]
 fn the_scripts_pass_over_an_nvcc_that_is_too_old() {
     let project = Project::new("scripts");
-    project.write("scripts/toolkit.sh", include_str!("../../../scripts/toolkit.sh"));
+    project.write("scripts/toolkit.sh", include_str!("../../../../scripts/toolkit.sh"));
     // Whatever the script decides, it has nothing to download.
     future_nvcc(&project, ".toolkit/nvidia/cu13/bin/nvcc");
     old_nvcc(&project, "old/bin/nvcc");

@@ -1,6 +1,6 @@
 //! Missing, stub and old drivers, and the calls that a working one receives.
 //!
-//! Each test compiles `fake_driver/libcuda.cpp`, and runs in a child process that loads it.
+//! Each test compiles `libcuda.cpp`, and runs in a child process that loads it.
 
 #![cfg(target_os = "linux")]
 
@@ -32,7 +32,7 @@ impl Driver {
                 "-std=c++17",
                 "-shared",
                 "-fPIC",
-                concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fake_driver/libcuda.cpp"),
+                concat!(env!("CARGO_MANIFEST_DIR"), "/tests/build_fake_driver/libcuda.cpp"),
             ])
             .args([format!("-DINIT_RESULT={init_result}"), format!("-DVERSION={version}")])
             .arg("-o")

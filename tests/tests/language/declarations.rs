@@ -135,7 +135,7 @@ fn types_are_inferred_from_those_compiled() -> Result<()> {
 
 #[test]
 fn strings_and_headers_may_be_files() -> Result<()> {
-    #[elementwise("i32 x -> i32 y", "y = triple(x)", preamble = include_str!("kernels/triple.cuh"))]
+    #[elementwise("i32 x -> i32 y", "y = triple(x)", preamble = include_str!("../kernels/triple.cuh"))]
     fn pasted();
 
     #[elementwise(

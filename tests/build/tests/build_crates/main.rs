@@ -1,0 +1,10 @@
+//! Outside crates, built with cargo as their authors would.
+
+mod cache;
+mod cpp_errors;
+mod import;
+mod includes;
+mod packages;
+mod prebuilt;
+mod sources;
+mod toolkit;
