@@ -120,11 +120,13 @@ impl Config {
         (config.version == VERSION).then(|| config.at(root, out))
     }
 
-    /// Whether the target has the `cfg` option `name`, or `name = "value"`.
+    /// The target's `cfg` options, as in `unix` and `target_os = "linux"`.
     ///
-    /// Features are left out: without a build script, those known here are not the package's.
-    pub fn target_has(&self, name: &str, value: Option<&str>) -> bool {
-        name != "feature" && self.cfg.has(name, value)
+    /// Those of a crate are left out: without a build script, the ones known here are the runtime's.
+    pub fn target_options(&self) -> Vec<String> {
+        let is_of_crate =
+            |option: &String| option.starts_with("feature") || option == "debug_assertions";
+        self.cfg.spellings().filter(|option| !is_of_crate(option)).collect()
     }
 
     /// Fills in the paths that are not saved.
@@ -154,7 +156,7 @@ pub(crate) fn artifact_folder(out_dir: &Path) -> PathBuf {
 }
 
 /// The arguments of the compiler that runs a macro. `@file` stands for the file's lines.
-fn rustc_arguments() -> Vec<String> {
+pub fn rustc_arguments() -> Vec<String> {
     let expand = |argument: String| match argument.strip_prefix('@').map(fs::read_to_string) {
         Some(Ok(text)) => text.lines().map(str::to_owned).collect(),
         _ => vec![argument],

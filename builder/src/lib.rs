@@ -65,7 +65,7 @@ pub mod __private {
     pub use crate::artifact::{Artifact, CompiledVariant, Gpu, Host, Image};
     pub use crate::cache::{Cache, CacheFolder, Usage};
     pub use crate::compile::{compile, is_compiled};
-    pub use crate::config::Config;
+    pub use crate::config::{Config, rustc_arguments};
     pub use crate::diagnostic::{Diagnostic, Place};
     pub use crate::error::Error;
     pub use crate::host::HostCompiler;

@@ -104,7 +104,8 @@ impl Namespace {
         };
         let fragment = |key: &str, code: &str| located(key, &rewrite::fragment(spec, types, code));
 
-        let preamble = preamble::split(&rewrite::fragment(spec, types, &spec.preamble));
+        let preamble = spec.translations.get(number).unwrap_or(&spec.preamble);
+        let preamble = preamble::split(&rewrite::fragment(spec, types, preamble));
         let fragments = kind::fragments(spec, types).into_iter();
         let mut code: BTreeMap<_, _> =
             fragments.map(|(key, code)| (key, fragment(key, code))).collect();

@@ -6,9 +6,10 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use kernsmith_build::__private::{Artifact, Config, Gpu, Host, Image, lent_artifacts};
-use kernsmith_syntax::{Declaration, Item, Type, Unit};
+use kernsmith_syntax::{Declaration, Item, Origins, Type, Unit};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
+use syn::ext::IdentExt as _;
 
 use crate::function::lints;
 use crate::names::Names;
@@ -24,10 +25,19 @@ pub(crate) struct Code<'a> {
     pub(crate) host_error: String,
 }
 
+/// What the statics say of a unit, besides its code.
+pub(crate) struct Description<'a> {
+    pub(crate) params: Vec<TokenStream>,
+    pub(crate) panics: Vec<TokenStream>,
+    /// Each with the kernel that it is of. Never empty.
+    pub(crate) variants: Vec<(&'a Item, &'a Vec<Type>)>,
+    /// Items that compare the layouts of its structs.
+    pub(crate) checks: TokenStream,
+    pub(crate) origins: &'a Origins,
+}
+
 pub(crate) fn emit(declaration: &Declaration, code: Option<&Code>, names: &Names) -> TokenStream {
-    let Names { krate, private, .. } = names;
-    let artifact = code.map(|code| code.artifact);
-    let name = declaration.unit.name();
+    let private = &names.private;
     let (params, variants): (Vec<_>, Vec<(&Item, &Vec<Type>)>) = match &declaration.unit {
         Unit::Generated(spec) => {
             let params = spec.params.iter().map(|param| {
@@ -46,7 +56,23 @@ pub(crate) fn emit(declaration: &Declaration, code: Option<&Code>, names: &Names
         }
     };
 
-    let impls = variants.into_iter().enumerate().map(|(index, (item, types))| {
+    let layouts = code.iter().flat_map(|code| &code.artifact.structs);
+    let checks = layouts.map(|layout| twins::check(layout, declaration, names)).collect();
+    let origins = &declaration.origins;
+    describe(&Description { params, panics: Vec::new(), variants, checks, origins }, code, names)
+}
+
+pub(crate) fn describe(
+    description: &Description,
+    code: Option<&Code>,
+    names: &Names,
+) -> TokenStream {
+    let Description { params, panics, variants, checks, origins } = description;
+    let Names { krate, private, .. } = names;
+    let artifact = code.map(|code| code.artifact);
+    let (first, _) = variants[0];
+    let name = first.name.unraw().to_string();
+    let impls = variants.iter().enumerate().map(|(index, (item, types))| {
         let (kernel, types) = (&item.name, types.iter().map(|ty| names.ty(ty)));
         let variant = artifact.map(|artifact| artifact.variants[index].clone()).unwrap_or_default();
         let (symbol, accumulator_bytes) = (&variant.gpu_symbol, variant.accumulator_bytes);
@@ -75,33 +101,25 @@ pub(crate) fn emit(declaration: &Declaration, code: Option<&Code>, names: &Names
 
     let (traits, entries) = artifact.map_or((0, 0), |artifact| (artifact.traits, artifact.entries));
     let (image, host) = (image(artifact, private), host_code(code));
-    let layouts = artifact.iter().flat_map(|artifact| &artifact.structs);
-    let layout_checks = layouts.map(|layout| twins::check(layout, declaration, names));
     let includes = artifact.iter().flat_map(|artifact| &artifact.includes);
     let record = artifact.map(|artifact| artifact.folder.join(Artifact::RECORD));
-    let files = declaration
-        .origins
-        .files
-        .iter()
-        .chain(includes)
-        .chain(&record)
-        .map(|path| include_bytes(path));
-    let uses = use_imports(declaration, krate);
-    let lints = lints(&declaration.items[0].attrs);
+    let files = origins.files.iter().chain(includes).chain(&record).map(|path| include_bytes(path));
+    let uses = use_imports(origins, krate);
+    let lints = lints(&first.attrs);
     quote! {
         #lints
         const _: () = {
             static KERNEL: #private::Kernel = #private::Kernel::new(#private::KernelInfo {
                 name: #name,
                 params: &[#(#params),*],
-                panics: &[],
+                panics: &[#(#panics),*],
                 traits: #private::Traits(#traits),
                 entries: #private::EntrySet(#entries),
                 image: #image,
             });
             #host
             #(#impls)*
-            #(#layout_checks)*
+            #checks
             #uses
             // rustc lists these files, for cargo to watch and for `cargo kernsmith` to find.
             #(const _: &[::core::primitive::u8] = #files;)*
@@ -196,8 +214,8 @@ fn host_code(code: Option<&Code>) -> TokenStream {
 
 /// Counts `f16` in `types(..)` as a use of the user's import of it, yet does not require one: the
 /// glob is searched first, and the module's own import second.
-fn use_imports(declaration: &Declaration, krate: &TokenStream) -> Option<TokenStream> {
-    let types = declaration.origins.bare_types.values();
+fn use_imports(origins: &Origins, krate: &TokenStream) -> Option<TokenStream> {
+    let types = origins.bare_types.values();
     (types.len() != 0).then(|| {
         quote! {
             #[allow(unused_imports)]

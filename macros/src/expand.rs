@@ -75,7 +75,7 @@ pub(crate) fn expand(
 }
 
 /// Whether the expansion is for an editor or for docs.rs, which never run it.
-fn only_reading() -> bool {
+pub(crate) fn only_reading() -> bool {
     let is_set = |name| env::var_os(name).is_some_and(|value| !value.is_empty());
     is_set("DOCS_RS")
         || is_set("RUST_ANALYZER_INTERNALS_DO_NOT_USE")

@@ -12,11 +12,22 @@ mod kind;
 mod names;
 mod raw;
 mod report;
+mod rust;
 mod together;
 mod twins;
 
 use kernsmith_syntax::{BlockMacro, FoldKind};
 use proc_macro::TokenStream;
+
+#[proc_macro_attribute]
+pub fn kernel(args: TokenStream, item: TokenStream) -> TokenStream {
+    rust::kernel(args.into(), item.into()).into()
+}
+
+#[proc_macro_attribute]
+pub fn device(args: TokenStream, item: TokenStream) -> TokenStream {
+    rust::device(args.into(), item.into()).into()
+}
 
 #[proc_macro_attribute]
 pub fn elementwise(args: TokenStream, item: TokenStream) -> TokenStream {

@@ -37,6 +37,7 @@ extern crate self as kernsmith;
 #[path = "private.rs"]
 pub mod __private;
 mod array;
+mod body;
 mod contents;
 mod device;
 mod discovery;
@@ -61,6 +62,7 @@ pub use half::{bf16, f16};
 pub use num_complex::Complex;
 
 pub use array::{Array, View, ViewMut};
+pub use body::{Float, Number, Position, Raw, Scatter};
 pub use contents::PinnedBuffer;
 pub use device::Device;
 pub use element::Element;

@@ -1,5 +1,77 @@
 //! The macros, with their documentation.
 
+/// Makes a kernel of a Rust function, which then runs once for each element.
+///
+/// ```
+/// use kernsmith::{Array, InPlace, kernel};
+///
+/// #[kernel]
+/// fn saxpy(a: f32, x: f32, y: f32) -> f32 {
+///     a * x + y
+/// }
+///
+/// let x = Array::from_slice(&[1.0, 2.0, 3.0], [3])?;
+/// let mut y = saxpy(2.0, &x, 1.0)?;
+/// saxpy::into(-1.0, &x, InPlace, &mut y)?;
+/// assert_eq!(y.to_vec()?, [2.0, 3.0, 4.0]);
+/// assert_eq!(saxpy::body(2.0, 3.0, 1.0), 7.0);
+/// # Ok::<(), kernsmith::Error>(())
+/// ```
+///
+/// | Parameter | The body sees | The caller passes |
+/// |---|---|---|
+/// | `T` | one element | an array, a view or a value; for `usize` and `isize`, a value |
+/// | `&mut T` | one element of an output, to read and write | an output |
+/// | `&[T]` | a whole array, in C order | an array or view |
+/// | `&`[`Raw<T, N>`](crate::Raw) | a whole array, by coordinates | an array or view of rank `N` |
+/// | `&`[`Scatter<T>`](crate::Scatter) | a whole output, to update atomically | an output |
+/// | [`Position`](crate::Position) | its place in the loop | nothing |
+///
+/// | Form | Meaning |
+/// |---|---|
+/// | `f(args…)` | Allocates what the function returns: nothing, an element, or a tuple of them. |
+/// | `f::into(args…, outputs…)` | Writes that into existing arrays. |
+/// | `f::over(shape, args…)` | As `f`, with the loop's shape given. |
+/// | `f::body(…)` | The plain function: for tests, and for other kernels to call. |
+/// | `f::explain(args…)`, `f::preload()` | Says how the call would run; loads the kernel now. |
+///
+/// | Key | Meaning |
+/// |---|---|
+/// | `types(T = [f32, i32], (S, U) = [(u8, f32)])` | The types to compile; by default all `f32`, and all `f64`. |
+/// | `strict` | No multiply is fused with an add, so `+ - * /` and `sqrt` give `body`'s bits. |
+/// | `fast_math` | Allows the GPU's approximations, and flushing subnormals to zero. |
+///
+/// A body means what it does in a release build. It may use constants, whatever is marked
+/// [`device`], and the numeric parts of `std`, `half` and `num_complex`. A panic ends its element,
+/// and surfaces as [`Error::KernelPanicked`](crate::Error::KernelPanicked) when the results are read.
+#[doc(inline)]
+pub use kernsmith_macros::kernel;
+
+/// Marks a function, struct, enum, trait or `impl` that [`kernel`]s may use, from any module or
+/// crate. It stays an ordinary item.
+///
+/// ```
+/// use kernsmith::{Array, Float, device, kernel};
+///
+/// #[device]
+/// fn sigmoid<T: Float>(x: T) -> T {
+///     T::ONE / (T::ONE + (-x).exp())
+/// }
+///
+/// #[kernel]
+/// fn silu(x: f32) -> f32 {
+///     x * sigmoid(x)
+/// }
+///
+/// assert_eq!(sigmoid(0.0), 0.5);
+/// assert_eq!(silu(&Array::from_slice(&[0.0, 100.0], [2])?)?.to_vec()?, [0.0, 100.0]);
+/// # Ok::<(), kernsmith::Error>(())
+/// ```
+///
+/// Constants, type aliases and [`Element`](macro@crate::Element) structs need no mark.
+#[doc(inline)]
+pub use kernsmith_macros::device;
+
 /// Declares a kernel that runs a C++ body once for each element, as CuPy's `ElementwiseKernel` does.
 ///
 /// ```

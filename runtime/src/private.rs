@@ -15,6 +15,11 @@ pub use crate::kernel::{
 pub use crate::struct_layout::StructLayout;
 pub use crate::struct_numbers::{numbers_differ, struct_numbers};
 
+/// For the copy of a Rust body that has rustc confirm the translator's conclusions.
+pub mod proof {
+    pub use crate::body::proof::*;
+}
+
 /// For ready-made algorithms, such as the sorts, that make one call out of several launches.
 pub mod composite {
     pub use crate::fault::FaultSource;

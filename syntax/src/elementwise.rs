@@ -51,6 +51,7 @@ impl Parser<'_> {
             combinations,
             checked: !item.is_unsafe,
             preamble,
+            translations: Vec::new(),
             options,
             algorithm: Algorithm::Elementwise { body, loop_prep },
             analysis,

@@ -68,6 +68,7 @@ impl Parser<'_> {
             combinations: combinations?,
             checked: !item.is_unsafe,
             preamble,
+            translations: Vec::new(),
             options,
             algorithm: Algorithm::Fold(fold),
             analysis,

@@ -13,6 +13,8 @@ use crate::{Declaration, Item, Origins, Unit};
 pub(crate) struct Parser<'a> {
     pub(crate) file: Option<&'a Path>,
     pub(crate) origins: Origins,
+    /// Whether the body is Rust, so that a struct needs no definition in C++.
+    pub(crate) is_rust: bool,
     errors: Option<syn::Error>,
 }
 
@@ -21,10 +23,22 @@ impl<'a> Parser<'a> {
         file: Option<&'a Path>,
         parse: impl FnOnce(&mut Self) -> Option<(Unit, Vec<Item>)>,
     ) -> syn::Result<Declaration> {
-        let mut parser = Self { file, origins: Origins::default(), errors: None };
+        Self::collect(file, parse).map(|((unit, items), origins)| Declaration {
+            unit,
+            items,
+            origins,
+        })
+    }
+
+    /// What `parse` makes, and where its parts were written; or else all its errors.
+    pub(crate) fn collect<T>(
+        file: Option<&'a Path>,
+        parse: impl FnOnce(&mut Self) -> Option<T>,
+    ) -> syn::Result<(T, Origins)> {
+        let mut parser = Self { file, origins: Origins::default(), is_rust: false, errors: None };
         match (parse(&mut parser), parser.errors) {
             (_, Some(errors)) => Err(errors),
-            (Some((unit, items)), None) => Ok(Declaration { unit, items, origins: parser.origins }),
+            (Some(parsed), None) => Ok((parsed, parser.origins)),
             (None, None) => unreachable!("parsing stopped without an error"),
         }
     }

@@ -19,6 +19,8 @@ pub struct Spec {
     pub checked: bool,
     /// C++ that precedes the kernel.
     pub preamble: String,
+    /// For a body in Rust, what takes the preamble's place in each variant. Otherwise empty.
+    pub translations: Vec<String>,
     /// Flags for nvcc.
     pub options: Vec<String>,
     /// What the kernel computes.

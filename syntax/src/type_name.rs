@@ -71,7 +71,9 @@ impl Parser<'_> {
             let message = format!("`{name}` has no one width: write `{narrow}` or `{wide}`");
             return self.fail(span, message);
         }
-        if self.may_define(name) {
+        if self.may_define(name)
+            || self.is_rust && name.starts_with(char::is_uppercase) && !name.contains(['<', ':'])
+        {
             self.origins.structs.entry(name.to_owned()).or_insert(span);
             return Some(Type::Struct(name.to_owned()));
         }

@@ -45,12 +45,15 @@ impl Cfg {
         })
     }
 
-    fn options(&self) -> Vec<cargo_platform::Cfg> {
-        let spellings = self.0.iter().map(|(name, value)| match value {
+    pub(crate) fn spellings(&self) -> impl Iterator<Item = String> {
+        self.0.iter().map(|(name, value)| match value {
             Some(value) => format!("{name} = \"{value}\""),
             None => name.clone(),
-        });
-        spellings.filter_map(|option| option.parse().ok()).collect()
+        })
+    }
+
+    fn options(&self) -> Vec<cargo_platform::Cfg> {
+        self.spellings().filter_map(|option| option.parse().ok()).collect()
     }
 }
 

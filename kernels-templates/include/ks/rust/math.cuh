@@ -1,0 +1,47 @@
+// The methods of `f32` and `f64` that are the C library's, or CUDA's, under Rust's names.
+#pragma once
+#include "ks/prelude/half_formats.cuh"
+#include "ks/rust/types.cuh"
+
+namespace ks::rust {
+
+#define KS_MATH(ours, theirs)                                                        \
+  template <class... A> KS_FN f32 ours(f32 x, A... rest) { return ::theirs##f(x, rest...); } \
+  template <class... A> KS_FN f64 ours(f64 x, A... rest) { return ::theirs(x, rest...); }
+KS_MATH(abs, fabs) KS_MATH(copysign, copysign) KS_MATH(mul_add, fma) KS_MATH(rem, fmod)
+KS_MATH(floor, floor) KS_MATH(ceil, ceil) KS_MATH(trunc, trunc) KS_MATH(round, round) KS_MATH(round_ties_even, rint)
+KS_MATH(sqrt, sqrt) KS_MATH(cbrt, cbrt) KS_MATH(hypot, hypot) KS_MATH(powf, pow)
+KS_MATH(exp, exp) KS_MATH(exp2, exp2) KS_MATH(exp_m1, expm1)
+KS_MATH(ln, log) KS_MATH(ln_1p, log1p) KS_MATH(log2, log2) KS_MATH(log10, log10)
+KS_MATH(sin, sin) KS_MATH(cos, cos) KS_MATH(tan, tan)
+KS_MATH(asin, asin) KS_MATH(acos, acos) KS_MATH(atan, atan) KS_MATH(atan2, atan2)
+KS_MATH(sinh, sinh) KS_MATH(cosh, cosh) KS_MATH(tanh, tanh)
+KS_MATH(asinh, asinh) KS_MATH(acosh, acosh) KS_MATH(atanh, atanh)
+KS_MATH(erf, erf) KS_MATH(erfc, erfc)
+#ifdef __CUDA_ARCH__
+KS_MATH(rsqrt, rsqrt)
+#else
+template <class F> KS_FN F rsqrt(F x) { return 1 / sqrt(x); }
+#endif
+#undef KS_MATH
+
+template <class F> KS_FN F min(F a, F b) { return prelude::lesser(a, b); }
+template <class F> KS_FN F max(F a, F b) { return prelude::greater(a, b); }
+
+// By squaring, as rustc's is. A constant exponent leaves only the multiplications.
+template <class F>
+KS_FN F powi(F x, i32 exponent) {
+  F power = exponent & 1 ? x : 1;
+  for (u32 left = (exponent < 0 ? 0 - u32(exponent) : u32(exponent)) / 2; left != 0; left /= 2) {
+    x *= x;
+    if (left & 1) power *= x;
+  }
+  return exponent < 0 ? 1 / power : power;
+}
+
+KS_FN u16 narrow_f16(f32 x) { return prelude::Binary16::narrow(x); }
+KS_FN f32 widen_f16(u16 bits) { return prelude::Binary16::widen(bits); }
+KS_FN u16 narrow_bf16(f32 x) { return prelude::Brain16::narrow(x); }
+KS_FN f32 widen_bf16(u16 bits) { return prelude::Brain16::widen(bits); }
+
+}  // namespace ks::rust

@@ -1,0 +1,97 @@
+// Slices, and the parameters of a body that are not one element.
+#pragma once
+#include "ks/prelude/atomics.cuh"
+#include "ks/prelude/raw.cuh"
+#include "ks/rust/types.cuh"
+
+namespace ks::rust {
+
+// A kernel's slice may have any strides. For a local array's, the compiler sees that `strided` is null.
+template <class T>
+struct Slice {
+  T* data;
+  u64 len;
+  const abi::RawSlot* strided;
+  u64 first;
+
+  KS_FN T& operator[](u64 k) const {
+    if (unlikely(strided)) return *reinterpret_cast<T*>(reinterpret_cast<char*>(data) + strided_offset(strided, first + k));
+    return data[first + k];
+  }
+};
+
+template <class T>
+KS_FN T* in_global_memory(u64 address) {
+  T* pointer = reinterpret_cast<T*>(address);
+#ifdef __CUDA_ARCH__
+  __builtin_assume(__isGlobal(pointer));
+#endif
+  return pointer;
+}
+
+template <class T>
+KS_FN Slice<T> slice(const abi::RawSlot& slot, bool is_dense) {
+  return {in_global_memory<T>(u64(slot.data)), u64(slot.size), is_dense || slot.contiguous ? nullptr : &slot, 0};
+}
+
+template <class T, u64 N> KS_FN Slice<T> unsize(Array<T, N>* array) { return {array->at, N, nullptr, 0}; }
+template <class T> KS_FN u64 len(Slice<T> slice) { return slice.len; }
+template <class T> KS_FN T* element(Slice<T> slice, u64 k) { return &slice[k]; }
+template <class T> KS_FN Slice<T> subslice(Slice<T> slice, u64 start, u64 len) { return {slice.data, len, slice.strided, slice.first + start}; }
+
+template <class T>
+struct Raw {
+  const abi::RawSlot* slot;
+};
+
+template <class T> KS_FN u64 len(Raw<T>* raw) { return raw->slot->size; }
+template <class T> KS_FN u64 extent(Raw<T>* raw, u64 axis) { return raw->slot->shape[axis]; }
+
+template <class T, u64 N>
+KS_FN T* get_unchecked(Raw<T>* raw, Array<u64, N> coordinates) {
+  u64 address = u64(raw->slot->data);
+  KS_UNROLL for (u64 axis = 0; axis < N; ++axis) address += coordinates.at[axis] * u64(raw->slot->strides[axis]);
+  return in_global_memory<T>(address);
+}
+
+template <class T>
+struct Scatter {
+  Slice<T> cells;
+};
+
+template <class T> KS_FN Slice<T> cells(Scatter<T>* scatter) { return scatter->cells; }
+
+// `Stored` is the prelude's name for `T`.
+template <class Stored, class T> KS_FN void atomic_add(T* cell, T x) { ::atomicAdd(reinterpret_cast<Stored*>(cell), bit_cast<Stored>(x)); }
+template <class Stored, class T> KS_FN void atomic_min(T* cell, T x) { ::atomicMin(reinterpret_cast<Stored*>(cell), bit_cast<Stored>(x)); }
+template <class Stored, class T> KS_FN void atomic_max(T* cell, T x) { ::atomicMax(reinterpret_cast<Stored*>(cell), bit_cast<Stored>(x)); }
+
+template <class Stored, class T>
+KS_FN void atomic_store(T* cell, T x) {
+  using Bits = prelude::Word<sizeof(T)>;
+  *reinterpret_cast<volatile Bits*>(cell) = bit_cast<Bits>(x);
+}
+
+struct Position {
+  u64 linear, len;
+  const abi::LoopShape* shape;
+};
+
+KS_FN u64 linear(Position at) { return at.linear; }
+KS_FN u64 len(Position at) { return at.len; }
+KS_FN u64 rank(Position at) { return at.shape->rank; }
+
+KS_FN u64 coordinate(Position at, u64 axis) {
+  i64 rest = at.linear;
+  KS_ROLLED for (u64 later = rank(at) - 1; later > axis; --later) take_coordinate(rest, at.shape->shape[later]);
+  return axis == 0 ? rest : take_coordinate(rest, at.shape->shape[axis]);
+}
+
+// What the templates give an element besides its operands.
+struct Context {
+  Position position;
+  bool is_dense;
+  FaultSink faults;
+};
+
+}  // namespace ks::rust

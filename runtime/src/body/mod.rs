@@ -1,0 +1,16 @@
+//! What the bodies of `#[kernel]` functions are written with.
+//!
+//! These are the plain Rust forms, which `body` runs. The translator has its own model of each.
+
+mod float;
+mod number;
+mod position;
+pub(crate) mod proof;
+mod raw;
+mod scatter;
+
+pub use float::Float;
+pub use number::Number;
+pub use position::Position;
+pub use raw::Raw;
+pub use scatter::Scatter;

@@ -1,0 +1,165 @@
+mod adaptors;
+
+use self::adaptors::*;
+use crate::language::{Arithmetic, Greater, Ordering};
+
+pub trait Iterator {
+    type Item;
+
+    fn next(&mut self) -> Option<Self::Item>;
+
+    fn nth(&mut self, n: usize) -> Option<Self::Item> {
+        for _ in 0..n {
+            self.next()?;
+        }
+        self.next()
+    }
+
+    fn by_ref(&mut self) -> &mut Self { self }
+    fn map<B, F: FnMut(Self::Item) -> B>(self, f: F) -> Map<Self, F> { Map(self, f) }
+    fn filter<P: FnMut(&Self::Item) -> bool>(self, test: P) -> Filter<Self, P> { Filter(self, test) }
+    fn filter_map<B, F: FnMut(Self::Item) -> Option<B>>(self, f: F) -> FilterMap<Self, F> { FilterMap(self, f) }
+    fn flat_map<U: IntoIterator, F: FnMut(Self::Item) -> U>(self, f: F) -> Flatten<Map<Self, F>, U::IntoIter> { Flatten(Map(self, f), None) }
+    fn flatten<U: IntoIterator>(self) -> Flatten<Self, U::IntoIter> where Self: Iterator<Item = U> { Flatten(self, None) }
+    fn enumerate(self) -> Enumerate<Self> { Enumerate(self, 0) }
+    fn zip<U: IntoIterator>(self, other: U) -> Zip<Self, U::IntoIter> { Zip(self, other.into_iter()) }
+    fn chain<U: IntoIterator<Item = Self::Item>>(self, other: U) -> Chain<Self, U::IntoIter> { Chain(self, other.into_iter(), false, false) }
+    fn rev(self) -> Rev<Self> { Rev(self) }
+    fn take(self, n: usize) -> Take<Self> { Take(self, n) }
+    fn skip(self, n: usize) -> Skip<Self> { Skip(self, n) }
+    fn take_while<P: FnMut(&Self::Item) -> bool>(self, test: P) -> TakeWhile<Self, P> { TakeWhile(self, test, false) }
+    fn skip_while<P: FnMut(&Self::Item) -> bool>(self, test: P) -> SkipWhile<Self, P> { SkipWhile(self, test, false) }
+    fn map_while<B, F: FnMut(Self::Item) -> Option<B>>(self, f: F) -> MapWhile<Self, F> { MapWhile(self, f) }
+    fn scan<S, B, F: FnMut(&mut S, Self::Item) -> Option<B>>(self, state: S, f: F) -> Scan<Self, S, F> { Scan(self, state, f) }
+    fn copied(self) -> Copied<Self> { Copied(self) }
+    fn cloned(self) -> Cloned<Self> { Cloned(self) }
+
+    fn step_by(self, step: usize) -> StepBy<Self> {
+        assert!(step != 0, "assertion failed: step != 0");
+        StepBy { items: self, gap: step - 1, is_first: true }
+    }
+
+    fn fold<B, F: FnMut(B, Self::Item) -> B>(mut self, mut total: B, f: F) -> B {
+        while let Some(item) = self.next() {
+            total = f(total, item);
+        }
+        total
+    }
+
+    fn reduce<F: FnMut(Self::Item, Self::Item) -> Self::Item>(mut self, f: F) -> Option<Self::Item> {
+        let first = self.next()?;
+        Some(self.fold(first, f))
+    }
+
+    fn for_each<F: FnMut(Self::Item)>(self, f: F) { self.fold((), |_, item| f(item)) }
+    fn sum<S: Sum<Self::Item>>(self) -> S { S::sum(self) }
+    fn product<P: Product<Self::Item>>(self) -> P { P::product(self) }
+    fn count(self) -> usize { self.fold(0usize, |count, _| count + 1) }
+    fn last(self) -> Option<Self::Item> { self.fold(None, |_, item| Some(item)) }
+
+    fn find_map<B, F: FnMut(Self::Item) -> Option<B>>(&mut self, mut f: F) -> Option<B> {
+        loop {
+            if let Some(found) = f(self.next()?) {
+                return Some(found);
+            }
+        }
+    }
+
+    fn find<P: FnMut(&Self::Item) -> bool>(&mut self, mut test: P) -> Option<Self::Item> {
+        self.find_map(|item| test(&item).then_some(item))
+    }
+
+    fn position<P: FnMut(Self::Item) -> bool>(&mut self, mut test: P) -> Option<usize> {
+        let mut at = 0;
+        while !test(self.next()?) {
+            at += 1;
+        }
+        Some(at)
+    }
+
+    fn rposition<P: FnMut(Self::Item) -> bool>(&mut self, mut test: P) -> Option<usize>
+    where
+        Self: ExactSizeIterator + DoubleEndedIterator,
+    {
+        while !test(self.next_back()?) {}
+        Some(self.len())
+    }
+
+    fn any<F: FnMut(Self::Item) -> bool>(&mut self, test: F) -> bool { self.position(test).is_some() }
+    fn all<F: FnMut(Self::Item) -> bool>(&mut self, mut test: F) -> bool { !self.any(|item| !test(item)) }
+
+    fn max_by<F: FnMut(&Self::Item, &Self::Item) -> Ordering>(self, mut compare: F) -> Option<Self::Item> {
+        self.reduce(|a, b| if compare(&a, &b) == Greater { a } else { b })
+    }
+
+    fn min_by<F: FnMut(&Self::Item, &Self::Item) -> Ordering>(self, mut compare: F) -> Option<Self::Item> {
+        self.reduce(|a, b| if compare(&a, &b) == Greater { b } else { a })
+    }
+
+    fn max(self) -> Option<Self::Item> where Self::Item: Ord { self.max_by(Ord::cmp) }
+    fn min(self) -> Option<Self::Item> where Self::Item: Ord { self.min_by(Ord::cmp) }
+
+    fn max_by_key<B: Ord, F: FnMut(&Self::Item) -> B>(self, mut key: F) -> Option<Self::Item> {
+        Some(self.map(|item| (key(&item), item)).max_by(|a, b| Ord::cmp(&a.0, &b.0))?.1)
+    }
+
+    fn min_by_key<B: Ord, F: FnMut(&Self::Item) -> B>(self, mut key: F) -> Option<Self::Item> {
+        Some(self.map(|item| (key(&item), item)).min_by(|a, b| Ord::cmp(&a.0, &b.0))?.1)
+    }
+}
+
+pub trait DoubleEndedIterator: Iterator {
+    fn next_back(&mut self) -> Option<Self::Item>;
+
+    fn nth_back(&mut self, n: usize) -> Option<Self::Item> {
+        for _ in 0..n {
+            self.next_back()?;
+        }
+        self.next_back()
+    }
+
+    fn rfold<B, F: FnMut(B, Self::Item) -> B>(self, total: B, f: F) -> B { self.rev().fold(total, f) }
+    fn rfind<P: FnMut(&Self::Item) -> bool>(&mut self, test: P) -> Option<Self::Item> { Rev(self).find(test) }
+}
+
+pub trait ExactSizeIterator: Iterator {
+    fn len(&self) -> usize;
+}
+
+pub trait IntoIterator {
+    type Item;
+    type IntoIter: Iterator<Item = Self::Item>;
+
+    fn into_iter(self) -> Self::IntoIter;
+}
+
+impl<I: Iterator> IntoIterator for I {
+    type Item = I::Item;
+    type IntoIter = I;
+
+    fn into_iter(self) -> I { self }
+}
+
+pub fn zip<A: IntoIterator, B: IntoIterator>(a: A, b: B) -> Zip<A::IntoIter, B::IntoIter> { Zip(a.into_iter(), b.into_iter()) }
+pub fn once<T>(value: T) -> Take<Repeat<T>> { Take(Repeat(value), 1) }
+pub fn repeat<T>(value: T) -> Repeat<T> { Repeat(value) }
+pub fn from_fn<T, F: FnMut() -> Option<T>>(f: F) -> FromFn<F> { FromFn(f) }
+pub fn successors<T, F: FnMut(&T) -> Option<T>>(first: Option<T>, f: F) -> Successors<T, F> { Successors(first, f) }
+
+macro_rules! totals {
+    ($($Total:ident $total:ident $symbol:tt $start:expr;)*) => {$(
+        pub trait $Total<A = Self> {
+            fn $total<I: Iterator<Item = A>>(items: I) -> Self;
+        }
+
+        impl<T: Arithmetic> $Total for T {
+            fn $total<I: Iterator<Item = T>>(items: I) -> T { items.fold($start, |a: T, b| a $symbol b) }
+        }
+
+        impl<T: crate::language::Operand + $Total> $Total<&T> for T {
+            fn $total<I: Iterator<Item = &T>>(items: I) -> T { items.copied().$total() }
+        }
+    )*};
+}
+// A sum of floats starts at -0.
+totals! { Sum sum + -(0 as T); Product product * 1 as T; }

@@ -1,0 +1,102 @@
+//! Joins a translated body to the elementwise template.
+
+use kernsmith_abi::Role;
+use kernsmith_syntax::{Analysis, Operand, Param, ParamKind, RustKernel, Type};
+
+use super::Program;
+use crate::error::Result;
+use crate::tree::Instance;
+use crate::ty::Ty;
+
+/// What one variant makes of an operand.
+pub(crate) struct Slot {
+    /// The type of its elements, in the body and in an array.
+    pub(crate) ty: Ty,
+    pub(crate) element: Type,
+    pub(crate) rank: Option<usize>,
+}
+
+/// The templates' body, which hands everything to [`Element::function`].
+pub(crate) fn element_call(params: &[Param], analysis: &Analysis) -> String {
+    let operands = params.iter().enumerate().map(|(at, param)| match param.role.is_raw() {
+        true => format!("_ks_call._ks_slot{at}"),
+        false => param.name.clone(),
+    });
+    let position = if analysis.reads_position { "i" } else { "0" };
+    let shape = if analysis.reads_coordinates { "&_ks_call._ks_shape" } else { "nullptr" };
+    let sink = if analysis.can_fault { "_ks_call._ks_faults.sink()" } else { "nullptr" };
+    let context = format!(
+        "rs::Context{{{{u64({position}), u64(_ks_call.head.size), {shape}}}, _ks_dense, {sink}}}"
+    );
+    format!("fn_element({});", [context].into_iter().chain(operands).collect::<Vec<_>>().join(", "))
+}
+
+pub(crate) struct Element<'a> {
+    pub(crate) kernel: &'a RustKernel,
+    pub(crate) operands: &'a [Operand],
+    pub(crate) names: &'a [String],
+    pub(crate) slots: &'a [Slot],
+}
+
+impl Element<'_> {
+    /// The function that converts the templates' operands and calls the body, and whether it can panic.
+    pub(crate) fn function(
+        &self,
+        program: &mut Program,
+        instance: &Instance,
+    ) -> Result<(String, bool)> {
+        let body = program.function(instance)?;
+        let mut params = vec!["rs::Context env".to_owned()];
+        let mut arguments = vec!["env.position".to_owned(); self.kernel.params.len()];
+        let (mut before, mut after) = (Vec::new(), Vec::new());
+        for ((&operand, name), slot) in self.operands.iter().zip(self.names).zip(self.slots) {
+            let (stored, own) = (slot.element.cpp_name(), program.ty(&slot.ty)?);
+            params.push(match self.kernel.role(operand) {
+                Role::RawInput | Role::RawOutput => format!("const ks::abi::RawSlot& {name}"),
+                Role::Output => format!("{stored}& {name}"),
+                Role::Input | Role::Scalar => format!("{stored} {name}"),
+            });
+            let at = match operand {
+                Operand::Param(at) => at,
+                Operand::Result(at) => {
+                    let part =
+                        if self.kernel.returns_tuple { format!(".v{at}") } else { String::new() };
+                    after.push(format!("{name} = rs::bit_cast<{stored}>(_result{part});"));
+                    continue;
+                }
+            };
+            let (local, kind) = (format!("_{at}"), self.kernel.params[at].kind);
+            let value = match kind {
+                ParamKind::Slice => format!("rs::slice<{own}>({name}, env.is_dense)"),
+                ParamKind::Scatter => {
+                    format!("rs::Scatter<{own}>{{rs::slice<{own}>({name}, env.is_dense)}}")
+                }
+                ParamKind::Raw => format!("rs::Raw<{own}>{{&{name}}}"),
+                _ => format!("rs::bit_cast<{own}>({name})"),
+            };
+            arguments[at] =
+                if matches!(kind, ParamKind::Updated | ParamKind::Scatter | ParamKind::Raw) {
+                    before.push(format!("auto {local} = {value};"));
+                    format!("&{local}")
+                } else {
+                    value
+                };
+            after.extend(
+                (kind == ParamKind::Updated)
+                    .then(|| format!("{name} = rs::bit_cast<{stored}>({local});")),
+            );
+        }
+        if body.panics {
+            before.push("int fault = 0;".to_owned());
+            arguments.push("fault".to_owned());
+            after.push("if (rs::unlikely(fault)) ks::report(env.faults, ks::abi::FAULT_PANIC, 0, fault - 1);".to_owned());
+        }
+        let result = if self.kernel.results.is_empty() { "" } else { "const auto _result = " };
+        before.push(format!("{result}{}({});", body.name, arguments.join(", ")));
+        let lines: String = before.iter().chain(&after).map(|line| format!("  {line}\n")).collect();
+        Ok((
+            format!("\nstatic KS_FN void fn_element({}) {{\n{lines}}}\n", params.join(", ")),
+            body.panics,
+        ))
+    }
+}

@@ -1,0 +1,196 @@
+//! What a kernel reads and costs, for the planner. The walk also refuses what no GPU can run.
+
+use std::collections::HashMap;
+
+use kernsmith_syntax::{Analysis, Cost};
+use proc_macro2::Span;
+
+use crate::context::Context;
+use crate::error::{Result, unsupported};
+use crate::source::Origin;
+use crate::tree::{BinOp, Expr, Instance, Op};
+use crate::ty::Ty;
+
+/// More operations than these are not unrolled hundreds of times, and not at all.
+const MAX_CHEAP_WEIGHT: u64 = 100;
+const MAX_LIGHT_WEIGHT: u64 = 300;
+/// The weight of a math function or a division.
+const COSTLY_WEIGHT: u64 = 10;
+/// A loop of so many turns, known beforehand, is unrolled.
+pub(crate) const MAX_UNROLLED_TURNS: u64 = 16;
+/// Calls that nest deeper are taken for a recursion through ever larger types.
+const MAX_CALL_DEPTH: usize = 200;
+/// The most bytes of a local array. A GPU's thread has 512 KiB in all, and the host's little more.
+const MAX_LOCAL_BYTES: usize = 64 << 10;
+
+/// Those of a function, with all that it calls.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Facts {
+    /// Its operations, with loops unrolled.
+    pub(crate) weight: u64,
+    has_loop: bool,
+    is_costly: bool,
+    /// It changes what a reference refers to.
+    pub(crate) writes: bool,
+    reads_position: bool,
+    reads_coordinates: bool,
+}
+
+impl Facts {
+    pub(crate) fn add(&mut self, other: Self) {
+        self.weight = self.weight.saturating_add(other.weight);
+        self.has_loop |= other.has_loop;
+        self.is_costly |= other.is_costly;
+        self.writes |= other.writes;
+        self.reads_position |= other.reads_position;
+        self.reads_coordinates |= other.reads_coordinates;
+    }
+
+    /// Adds them to what is known of the kernel's other variants.
+    pub(crate) fn enter(self, analysis: &mut Analysis) {
+        analysis.cost = analysis.cost.max(if self.has_loop || self.weight > MAX_LIGHT_WEIGHT {
+            Cost::Heavy
+        } else if self.is_costly || self.weight > MAX_CHEAP_WEIGHT {
+            Cost::Light
+        } else {
+            Cost::Cheap
+        });
+        analysis.reads_position |= self.reads_position || self.reads_coordinates;
+        analysis.reads_coordinates |= self.reads_coordinates;
+    }
+}
+
+/// The facts of the functions that have been reached. `None` is one whose walk has not ended.
+pub(crate) struct Survey<'a> {
+    cx: &'a Context,
+    found: HashMap<Instance, Option<Facts>>,
+    depth: usize,
+}
+
+impl<'a> Survey<'a> {
+    pub(crate) fn new(cx: &'a Context) -> Self {
+        Self { cx, found: HashMap::new(), depth: 0 }
+    }
+
+    pub(crate) fn function(&mut self, instance: &Instance) -> Result<Facts> {
+        if let Some(Some(facts)) = self.found.get(instance) {
+            return Ok(*facts);
+        }
+        let def = instance.def;
+        if self.cx.is_intrinsic(def) {
+            let has = |name| def.attribute(name).is_some();
+            let is_costly = !has("cheap");
+            return Ok(Facts {
+                weight: if is_costly { COSTLY_WEIGHT } else { 1 },
+                has_loop: false,
+                is_costly,
+                writes: has("atomic"),
+                reads_position: has("position"),
+                reads_coordinates: has("coordinates"),
+            });
+        }
+        if let Origin::Dependency { checked } = &def.scope.krate.origin
+            && def.has_own_macro()
+            && !checked.contains(&self.cx.fingerprint(def)?)
+        {
+            return unsupported(
+                def.span,
+                "its source is not what its crate was compiled from: build again, or `cargo clean` that crate",
+            );
+        }
+        self.found.insert(instance.clone(), None);
+        self.depth += 1;
+        let body = self.cx.instance(instance)?;
+        let mut facts = self.expr(&body.value)?;
+        facts.writes |= body.captures.iter().any(|capture| body.locals[capture.local].is_mutable);
+        self.depth -= 1;
+        self.found.insert(instance.clone(), Some(facts));
+        Ok(facts)
+    }
+
+    fn expr(&mut self, expr: &Expr) -> Result<Facts> {
+        let mut facts = Facts::default();
+        for operand in &expr.operands {
+            facts.add(self.expr(operand)?);
+        }
+        let own = match &expr.op {
+            Op::Call(callee) => {
+                if matches!(self.found.get(callee), Some(None)) || self.depth > MAX_CALL_DEPTH {
+                    return recursion(callee, expr.span);
+                }
+                let found = self.function(callee);
+                facts.add(self.cx.seen_from_kernel(callee.def, expr.span, found)?);
+                0
+            }
+            Op::Count { .. } | Op::Loop(_) => {
+                facts.has_loop |= turns(expr).is_none();
+                facts.weight = facts.weight.saturating_mul(turns(expr).unwrap_or(1));
+                0
+            }
+            Op::Repeat if self.bytes(&expr.ty)? > MAX_LOCAL_BYTES => {
+                return unsupported(
+                    expr.span,
+                    format!(
+                        "a kernel's array may have {MAX_LOCAL_BYTES} bytes, and this has more: pass it as a slice"
+                    ),
+                );
+            }
+            Op::Binary(BinOp::Div | BinOp::Rem) | Op::Update(BinOp::Div | BinOp::Rem) => {
+                facts.is_costly = true;
+                COSTLY_WEIGHT
+            }
+            Op::Binary(_)
+            | Op::Update(_)
+            | Op::Negate
+            | Op::Not
+            | Op::Cast
+            | Op::Index
+            | Op::If
+            | Op::And
+            | Op::Or => 1,
+            _ => 0,
+        };
+        facts.writes |=
+            matches!(expr.op, Op::Assign | Op::Update(_)) && expr.operands[0].root().is_none();
+        facts.weight = facts.weight.saturating_add(own);
+        Ok(facts)
+    }
+
+    fn bytes(&self, ty: &Ty) -> Result<usize> {
+        Ok(match (ty, ty.length()) {
+            (_, Some(length)) => self.bytes(&ty.args()[0])?.saturating_mul(length),
+            (Ty::Float(bits), _) => *bits as usize / 8,
+            (Ty::Apply(..), _) if ty.referent().is_none() => {
+                let fields = self.cx.variants(ty)?.concat();
+                fields.iter().try_fold(0, |sum, field| {
+                    self.bytes(field).map(|bytes| bytes.saturating_add(sum))
+                })?
+            }
+            _ => ty.as_int().map_or(8, |int| int.bits.div_ceil(8) as usize),
+        })
+    }
+}
+
+pub(crate) fn recursion<T>(callee: &Instance, call: Span) -> Result<T> {
+    unsupported(
+        call,
+        format!(
+            "this call of `{}` is recursive, which a kernel cannot be: write it as a loop",
+            callee.def.name
+        ),
+    )
+}
+
+/// The number of turns of a loop that is to be unrolled.
+pub(crate) fn turns(expr: &Expr) -> Option<u64> {
+    let (Op::Count { counter, is_inclusive, .. }, [start, end, _]) = (&expr.op, &expr.operands[..])
+    else {
+        return None;
+    };
+    let int = counter.ty.as_int()?;
+    let turns = int
+        .extend(end.bits()?)
+        .wrapping_sub(int.extend(start.bits()?))
+        .checked_add(u128::from(*is_inclusive))?;
+    u64::try_from(turns).ok().filter(|&turns| turns <= MAX_UNROLLED_TURNS)
+}
