@@ -4,7 +4,7 @@
 #include "ks/args.cuh"
 #include "ks/plan.cuh"
 
-// These loops are compiled once for each kernel, and gain nothing from being vectorised.
+// These loops are compiled once for all of a kernel's variants, and gain nothing from being vectorised.
 #ifdef __clang__
 #define KS_PLAIN __attribute__((noinline))
 #else
@@ -22,6 +22,12 @@ struct Dims {
   KS_FN i64 row_length() const { return from < to ? extent(from) : 1; }
 
   KS_FN i64 offset(const abi::Strides& strides, i64 position) const {
+    return to - from == 1 ? position * strides.step[from] : decompose_apart(strides, position);
+  }
+
+  KS_PLAIN i64 decompose_apart(const abi::Strides& strides, i64 position) const { return decompose(strides, position); }
+
+  KS_FN i64 decompose(const abi::Strides& strides, i64 position) const {
     i64 offset = 0;
     for (int d = from; d < to - 1; position /= extent(d++)) offset += position % extent(d) * strides.step[d];
     return from < to ? offset + position * strides.step[to - 1] : 0;
@@ -30,8 +36,13 @@ struct Dims {
   // How many positions from `first` to take at once. Long rows are not crossed, so that contiguous
   // ones need no copy.
   KS_FN int stretch(i64 first, i64 end, int most) const {
-    const i64 row = row_length(), count = least(end - first, i64(most));
-    return int(to - from > 1 && row >= 64 ? least(count, row - first % row) : count);
+    const i64 count = least(end - first, i64(most));
+    return int(to - from > 1 ? within_long_row(first, count) : count);
+  }
+
+  KS_PLAIN i64 within_long_row(i64 first, i64 count) const {
+    const i64 row = row_length();
+    return row >= 64 ? least(count, row - first % row) : count;
   }
 };
 
@@ -60,11 +71,14 @@ struct Stretch {
 
   KS_FN bool is_one_row() const { return dims.to - dims.from == 1 && strides.step[dims.from] == bytes; }
 
-  // Its address if it is contiguous, and null otherwise.
-  KS_PLAIN char* in_place() const {
+  // Its address if it is contiguous. Otherwise `buffer`, which gets a copy of it.
+  KS_PLAIN char* gather(char* buffer) const {
     i64 covered = 1;
     for (int d = dims.from; d < dims.to && first % covered + count > covered; covered *= dims.extent(d++)) {
-      if (strides.step[d] != covered * bytes) return nullptr;
+      if (strides.step[d] != covered * bytes) {
+        copy(buffer, false);
+        return buffer;
+      }
     }
     return data + dims.offset(strides, first);
   }
@@ -73,7 +87,7 @@ struct Stretch {
     const i64 row = dims.row_length(), step = strides.step[dims.from];
     for (i64 done = 0, column = first % row; done < count; column = 0) {
       const i64 length = least(count - done, row - column);
-      char* const there = data + dims.offset(strides, first + done);
+      char* const there = data + dims.decompose(strides, first + done);
       if (outward) {
         copy_strided(there, step, buffer + done * bytes, bytes, length, bytes);
       } else {
@@ -93,9 +107,8 @@ struct Window {
   KS_FN bool copied() const { return elements == reinterpret_cast<const T*>(buffer); }
 
   KS_FN void open(const Stretch& stretch) {
-    char* const direct = stretch.is_one_row() ? stretch.data + stretch.first * sizeof(T) : stretch.in_place();
-    if (direct == nullptr) stretch.copy(buffer, false);
-    elements = reinterpret_cast<T*>(direct ? direct : buffer);
+    char* const first = stretch.is_one_row() ? stretch.data + stretch.first * sizeof(T) : stretch.gather(buffer);
+    elements = reinterpret_cast<T*>(first);
   }
 
   KS_FN void fill(const T& value, int count) {
