@@ -8,8 +8,9 @@
 namespace ks {
 
 // `N` counts the kernel's operands, and any counter after them. The plan has `lines`, `group`, `nest`
-// and `stages`.
-template <class K, int N, template <class> class PlanOf>
+// and `stages`. Results lie along a tile's first `Slots` slots. Where `Realigns`, the plan may stage
+// outputs for being misaligned, and otherwise only for being narrow.
+template <class K, int N, template <class> class PlanOf, int Slots, bool Realigns>
 struct Lines {
   static constexpr int threads = abi::LINE_THREADS;
   static constexpr int resident_blocks = 0;
@@ -46,7 +47,8 @@ struct Lines {
   }
 
   KS_FN bool stages_outputs() const {
-    return K::Outputs::smallest_bytes() < abi::DIRECT_OUTPUT_BYTES || plan.stages[K::Inputs::count].lines > 0;
+    return K::Outputs::smallest_bytes() < abi::DIRECT_OUTPUT_BYTES ||
+           (Realigns && plan.stages[K::Inputs::count].lines > 0);
   }
 
   // Calls `compute(count, at, outputs)` for this thread's results, `U` at a time where it can.
@@ -66,7 +68,7 @@ struct Lines {
       u32 rest = line;
       int length = 0;
       bool inside = true;
-      KS_UNROLL for (int s = 0; s < abi::TILE_SLOTS; ++s) {
+      KS_UNROLL for (int s = 0; s < Slots; ++s) {
         if (s == lines.slot_count) break;
         const int coordinate = take(rest, lines.slots[s].lanes);
         const int room = tile.extent(lines.slots[s]) - coordinate;

@@ -7,8 +7,11 @@
 namespace ks::elementwise {
 
 template <class K>
-struct Tiled : Lines<K, operand_count<K>, abi::LinesPlan> {
-  using Base = Lines<K, operand_count<K>, abi::LinesPlan>;
+using TiledLines = Lines<K, operand_count<K>, abi::LinesPlan, abi::TILE_SLOTS, true>;
+
+template <class K>
+struct Tiled : TiledLines<K> {
+  using Base = TiledLines<K>;
 
   static KS_FN void run(const typename K::Args& args, const typename Base::Plan& plan) {
     if constexpr (Base::possible) {

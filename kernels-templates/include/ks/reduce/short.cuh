@@ -6,13 +6,17 @@
 
 namespace ks::reduce {
 
+constexpr int first_reduced = abi::TILE_SLOTS - abi::REDUCED_SLOTS;
+
 template <class K>
-struct Short : Lines<K, operand_count<K> + 1, abi::ShortPlan> {
+using ShortLines = Lines<K, operand_count<K> + 1, abi::ShortPlan, first_reduced, false>;
+
+template <class K>
+struct Short : ShortLines<K> {
   static constexpr int resident_blocks = resident_blocks_for<K>;
   static constexpr int counter = operand_count<K>;
-  static constexpr int first_reduced = abi::TILE_SLOTS - abi::REDUCED_SLOTS;
 
-  using Base = Lines<K, counter + 1, abi::ShortPlan>;
+  using Base = ShortLines<K>;
   using Position = Cursor<counter + 1>;
   using Plan = typename Base::Plan;
 
