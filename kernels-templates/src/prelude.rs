@@ -35,6 +35,7 @@ fn header(part: PreludePart) -> &'static str {
         PreludePart::Standard => "ks/prelude/standard.cuh",
         PreludePart::Intrinsics => "ks/prelude/host/intrinsics.cuh",
         PreludePart::Math => "ks/prelude/host/math.cuh",
+        PreludePart::Rust => "ks/rust/rust.cuh",
         PreludePart::Vectors => "ks/prelude/host/vectors.cuh",
         PreludePart::Numeric => "ks/prelude/numeric.cuh",
     }

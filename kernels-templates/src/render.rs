@@ -65,7 +65,10 @@ pub fn render(spec: &Spec) -> Result<Sources, RenderError> {
     let Kind { entries, traits, .. } = kind;
     let symbols: Vec<_> = (0..spec.combinations.len()).map(|k| symbols(spec, &kind, k)).collect();
     let macros = MacroScope::new(&spec.options);
-    let (withhold, give_back) = scope::withhold(&spec.analysis);
+    // What a translated body uses is known, and not guessed.
+    let is_guessed = spec.translations.is_empty();
+    let (withhold, give_back) =
+        is_guessed.then(|| scope::withhold(&spec.analysis)).unwrap_or_default();
     let variant = |(k, names): (usize, &Symbols)| Namespace::new(spec, k, names.clone(), &macros);
     let variants: Vec<_> = symbols.iter().enumerate().map(variant).collect();
 

@@ -2,8 +2,8 @@
 
 use kernsmith_abi::call::MAX_RANK;
 use kernsmith_syntax::{
-    Algorithm, Analysis, Builtin, Cost, Operand, Param, ParamKind, ParamType, RustKernel, Spec,
-    Type, TypeDeclaration, parse_kernel,
+    Algorithm, Analysis, Builtin, Cost, Operand, Param, ParamKind, ParamType, PreludePart,
+    RustKernel, Spec, Type, TypeDeclaration, parse_kernel,
 };
 use proc_macro2::Span;
 use syn::spanned::Spanned as _;
@@ -17,7 +17,7 @@ use crate::source::{Def, ItemKind, Namespace};
 use crate::tree::Instance;
 use crate::ty::{Head, Ty};
 
-const PROLOGUE: &str = "#include \"ks/rust/rust.cuh\"\nusing namespace rs::primitive;\n";
+const PROLOGUE: &str = "using namespace rs::primitive;\n";
 
 /// A kernel in C++.
 #[derive(Clone, Debug)]
@@ -36,7 +36,11 @@ impl Context {
         let (operands, mut namer) = (kernel.operands(), Namer::default());
         let names: Vec<_> =
             operands.iter().map(|operand| namer.variable(&kernel.name_of(*operand))).collect();
-        let mut analysis = Analysis { cost: Cost::Cheap, ..Analysis::default() };
+        let mut analysis = Analysis {
+            cost: Cost::Cheap,
+            prelude: [PreludePart::Rust].into(),
+            ..Analysis::default()
+        };
         let (mut panics, mut variants, mut programs) = (Vec::new(), Vec::new(), Vec::new());
         for types in &kernel.combinations {
             let instance = self.kernel_instance(def, types)?;

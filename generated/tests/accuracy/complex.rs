@@ -41,7 +41,7 @@ fn each_part_of_each_function_is_accurate_over_the_whole_plane() -> Result<()> {
             {
                 let (mut re, mut im) = (expected[0], expected[1]);
                 // Annex G leaves open the sign of an infinity beside a NaN.
-                if name.starts_with("sin") && (re.is_nan() || im.is_nan()) {
+                if ["sin", "sinh", "acos"].contains(&name) && (re.is_nan() || im.is_nan()) {
                     (re, im) = (re.copysign(found.re.to_f64()), im.copysign(found.im.to_f64()));
                 }
                 // The real part of `expm1` is the difference of two terms of about this size.

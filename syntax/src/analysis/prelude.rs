@@ -29,6 +29,8 @@ pub enum PreludePart {
     Vectors,
     /// `ks::numeric`, the arithmetic of the ready-made kernels.
     Numeric,
+    /// What a body that was written in Rust needs. No string can name it.
+    Rust,
 }
 
 /// The names that call for each part. A `*` stands for any text, and a final `#` for the length of

@@ -92,8 +92,7 @@ impl Program<'_> {
             return Ok(name.clone());
         }
         // Variables start in lower case, so none can hide it.
-        let label = label(ty);
-        let name = self.namer.name(&format!("{}{}", label[..1].to_uppercase(), &label[1..]));
+        let name = self.namer.name(&capitalized(&label(ty)));
         self.types.insert(ty.clone(), name.clone());
         let (mut members, mut alignment) = (Vec::new(), String::new());
         if let Some(Head::Data(def)) = ty.head() {
@@ -141,6 +140,10 @@ fn requested_alignment(def: Def) -> Option<String> {
     hints.find(|hint| hint == "align").and_then(|_| hints.next())
 }
 
+fn capitalized(word: &str) -> String {
+    format!("{}{}", word[..1].to_uppercase(), &word[1..])
+}
+
 /// A few words for a type, to make a name of.
 pub(super) fn label(ty: &Ty) -> String {
     let head = match ty.head() {
@@ -150,9 +153,10 @@ pub(super) fn label(ty: &Ty) -> String {
         }
         Some(Head::Ref | Head::Mut) => return label(&ty.args()[0]),
         Some(Head::Tuple) => "Tuple".to_owned(),
+        Some(Head::Slice) => "Slice".to_owned(),
         Some(_) => "Array".to_owned(),
         None => return super::safe_name(&ty.to_string()).trim_end_matches('_').to_owned(),
     };
     let simple = ty.args().iter().filter(|arg| arg.is_scalar()).take(3);
-    simple.fold(head, |label, arg| format!("{label}{}", arg.to_string().to_uppercase()))
+    simple.fold(head, |label, arg| format!("{label}{}", capitalized(&arg.to_string())))
 }

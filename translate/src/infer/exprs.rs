@@ -61,7 +61,12 @@ impl Inference<'_> {
                 return Ok(Expr::scalar(character.value().into(), Ty::Char, span));
             }
             Lit::Str(text) => {
-                return Ok(Expr::new(Op::Literal(text.value()), [], Ty::Str.reference(false), span));
+                return Ok(Expr::new(
+                    Op::Literal(text.value()),
+                    [],
+                    Ty::Str.reference(false),
+                    span,
+                ));
             }
             Lit::ByteStr(text) => {
                 let bytes: Vec<_> = text

@@ -138,7 +138,10 @@ impl Inference<'_> {
                 (variant, parts)
             }
             _ => {
-                return unsupported(span, "this kind of pattern cannot be translated: write it out");
+                return unsupported(
+                    span,
+                    "this kind of pattern cannot be translated: write it out",
+                );
             }
         };
         Ok(Pat::new(Form::Fields { variant }, parts, ty))
