@@ -1,13 +1,14 @@
-//! CuPy's ElementwiseKernel and ReductionKernel for Rust, compiled ahead of time.
+//! GPU kernels as ordinary Rust functions, or in CuPy's C++, compiled ahead of time.
 //!
-//! Declare a kernel in CUDA C++, and call `kernsmith_build::build()` from your `build.rs`. Then
-//! `cargo build` compiles it for every GPU generation and for the host, and it is a Rust function:
+//! `cargo build` compiles each kernel for every GPU generation and for the host:
 //!
 //! ```
-//! use kernsmith::{Array, elementwise, reduction};
+//! use kernsmith::{Array, kernel, reduction};
 //!
-//! #[elementwise("T x, T y -> T z", "z = (x - y) * (x - y)")]
-//! fn squared_diff();
+//! #[kernel]
+//! fn squared_diff(x: f32, y: f32) -> f32 {
+//!     (x - y) * (x - y)
+//! }
 //!
 //! reduction! {
 //!     fn mean("T x -> T y", reduce = "a + b", post = "y = a / _count", identity = "0");
@@ -22,7 +23,8 @@
 //!
 //! | To | See |
 //! |---|---|
-//! | declare kernels | [`elementwise`], [`reduction!`], [`scan!`], [`segmented_reduction!`], [`raw_kernel!`] |
+//! | write kernels in Rust | [`kernel`](macro@kernel), [`device`](macro@device), [`Number`], [`Float`], [`Position`], [`Raw`], [`Scatter`] |
+//! | declare them in C++ | [`elementwise`], [`reduction!`], [`scan!`], [`segmented_reduction!`], [`raw_kernel!`] |
 //! | hold data | [`Array`], [`View`], [`ViewMut`], [`s!`], [`Element`](trait@Element), [`PinnedBuffer`] |
 //! | pass it to them | [`Input`], [`Output`], [`InPlace`], [`Axes`], [`Compiled`] |
 //! | choose where and when they run | [`Device`], [`Stream`], [`Event`], [`Graph`] |

@@ -106,8 +106,7 @@ pub use kernsmith_macros::device;
 /// | `f::explain(inputs…)` | Says how the call would run. |
 /// | `f::preload()` | Loads the kernel now. |
 ///
-/// Subscripts of `raw` arrays are checked, unless the kernel is declared `unsafe fn`. The package
-/// needs a `build.rs` that calls `kernsmith_build::build()`.
+/// Subscripts of `raw` arrays are checked, unless the kernel is declared `unsafe fn`.
 #[doc(inline)]
 pub use kernsmith_macros::elementwise;
 

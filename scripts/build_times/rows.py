@@ -65,6 +65,28 @@ REDUCTION = edit(
     "f(&x, 0)",
 )
 
+RUST = edit(
+    """#[kernsmith::kernel]
+    fn f<T: kernsmith::Float>(x: T, y: T) -> T { T::of(AMOUNT.0) * x + y }""",
+    "f(&x, &x)",
+)
+
+
+def fifty_bodies(mark: str) -> Program:
+    """Fifty functions under `mark`, checked after an edit to none of them."""
+    bodies = "".join(
+        f"""{mark} pub fn f{number}(x: f32, y: f32) -> f32 {{
+            let mut total = x;
+            for k in 0..{number + 2} {{ total = total * y + (k as f32).sqrt(); }}
+            if total > 0.0 {{ total.ln() }} else {{ x.max(y) }}
+        }}"""
+        for number in range(50)
+    )
+    return Program(
+        before=bodies + "fn main() {}", after=bodies + "fn main() { print!(\"\") }", command="check"
+    )
+
+
 FIVE = "add, exp, sum, matmul, argmax"
 USE_FIVE = calling("add(&x, &x)", "exp(&x)", "sum(&x, 0)", "matmul(&x, &x)", "argmax(&x, 0)")
 IMPORT = Program(f"kernsmith_kernels::import!({FIVE}; f32);{USE_FIVE}", families=())
@@ -81,6 +103,8 @@ ROWS = [
     Row("edit-elementwise", ELEMENTWISE, released(ELEMENTWISE), 0.6),
     Row("edit-reduction", REDUCTION, released(REDUCTION), 0.6),
     Row("edit-reduction-five-archs", REDUCTION, released(REDUCTION), 0.6, archs=""),
+    Row("edit-rust-body", RUST, ELEMENTWISE, 1.0, margin=0.3),
+    Row("check-fifty-bodies", fifty_bodies("#[kernsmith::kernel]"), fifty_bodies(""), 1.0, 0.5),
     Row("import", IMPORT, released(DEFAULT), 0.08, archs=""),
     Row("families-one-arch", RELEASED_FAMILIES, released(DEFAULT), 0.55),
     Row("families-five-archs", RELEASED_FAMILIES, released(DEFAULT), 0.55, archs=""),

@@ -19,6 +19,8 @@ mod manual {
     mod streams {}
     #[doc = include_str!("../../docs/interop.md")]
     mod interop {}
+    #[doc = include_str!("../../docs/rust-kernels.md")]
+    mod rust_kernels {}
     #[doc = include_str!("../../docs/language.md")]
     mod language {}
     #[doc = include_str!("../../docs/cupy.md")]

@@ -2,7 +2,7 @@
 
 use kernsmith_abi::call::MAX_RANK;
 
-/// As a parameter of a [`kernel`](crate::kernel): the element's place in the loop. A call passes nothing for it.
+/// As a parameter of a [`kernel`](macro@crate::kernel): the element's place in the loop. A call passes nothing for it.
 ///
 /// ```
 /// use kernsmith::{Position, kernel};

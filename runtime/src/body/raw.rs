@@ -2,7 +2,7 @@
 
 use std::ops::Index;
 
-/// As a parameter `&Raw<T, N>` of a [`kernel`](crate::kernel): a whole array of rank `N`, with any strides.
+/// As a parameter `&Raw<T, N>` of a [`kernel`](macro@crate::kernel): a whole array of rank `N`, with any strides.
 ///
 /// ```
 /// use kernsmith::{Array, Raw, kernel};

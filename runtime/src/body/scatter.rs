@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use super::Number;
 
-/// As a parameter `&Scatter<T>` of a [`kernel`](crate::kernel): a whole output, in C order, whose cells any
+/// As a parameter `&Scatter<T>` of a [`kernel`](macro@crate::kernel): a whole output, in C order, whose cells any
 /// element may update atomically.
 ///
 /// Updates come in no set order, so a sum of floats may differ in its last bits from run to run.
