@@ -27,6 +27,8 @@ mod infer;
 mod instantiate;
 mod kernel;
 mod proof;
+#[cfg(test)]
+mod snapshots;
 mod solve;
 mod source;
 mod translator;

@@ -8,6 +8,7 @@ const PROGRAM: &str = include_str!("programs/tour.rs");
 const PUBLISHED: &[&str] = &[
     "kernsmith-abi",
     "kernsmith-syntax",
+    "kernsmith-translate",
     "kernsmith-templates",
     "kernsmith-build",
     "kernsmith-macros",
@@ -46,7 +47,7 @@ fn from_a_path_on_the_default_device() {
 fn from_the_packaged_crates() {
     let version = env!("CARGO_PKG_VERSION");
     let patch = |name| format!("{name} = {{ path = \"../unpacked/{name}-{version}\" }}\n");
-    let patches: String = PUBLISHED[..6].iter().map(patch).collect();
+    let patches: String = PUBLISHED[..7].iter().map(patch).collect();
     let project =
         project("from_packages", &format!("{version:?}"), &format!("[patch.crates-io]\n{patches}"));
 

@@ -1,0 +1,172 @@
+// embed: Heavy, can fault: true, reads position: true, reads coordinates: true
+using namespace rs::primitive;
+
+static KS_FN u64 fn_Position_axis(rs::Position self, u64 axis) {
+  if (!(axis < rs::rank(self))) {
+    while (true) {
+    }
+  }
+  return rs::coordinate(self, axis);
+}
+struct Option { i32 tag; f32* some_0; };
+
+static KS_FN Option fn_RawF32_get(rs::Raw<f32>* self, rs::Array<u64, 2> at) {
+  bool is_inside = true;
+  KS_SHORT_LOOP for (u64 axis = 0ull; axis < 2ull; ++axis) {
+    is_inside = bool(is_inside & (at.at[axis] < rs::extent(self, axis)));
+  }
+  if (is_inside) {
+    return Option{1 /* Some */, rs::get_unchecked(self, at)};
+  }
+  return Option{0 /* None */};
+}
+
+static KS_FN f32* fn_Option_unwrap(Option self, int site, int& fault) {
+  if (self.tag == 1 /* Some */) {
+    f32* value = self.some_0;
+    return value;
+  }
+  fault = site + 0;
+  return {};
+}
+
+static KS_FN f32* fn_Option_expect(Option self, rs::Unit argument, int site, int& fault) {
+  f32* t = fn_Option_unwrap(self, site + 0, fault);
+  if (fault) return {};
+  return t;
+}
+
+static KS_FN f32* fn_RawF32_index(rs::Raw<f32>* self, rs::Array<u64, 2> at, int site, int& fault) {
+  f32* t = fn_Option_expect(fn_RawF32_get(self, at), rs::Unit{}, site + 0, fault);
+  if (fault) return {};
+  return t;
+}
+
+static KS_FN f32 fn_embed(rs::Raw<f32>* table, i32 token, rs::Position at, int& fault) {
+  f32* t = fn_RawF32_index(table, rs::Array<u64, 2>{{u64(token), fn_Position_axis(at, 1ull)}}, 1, fault);
+  if (fault) return {};
+  return *t;
+}
+
+static KS_FN void fn_element(rs::Context env, const ks::abi::RawSlot& table, int token, float& result) {
+  auto _0 = rs::Raw<f32>{&table};
+  int fault = 0;
+  const auto _result = fn_embed(&_0, rs::bit_cast<i32>(token), env.position, fault);
+  result = rs::bit_cast<float>(_result);
+  if (rs::unlikely(fault)) ks::report(env.faults, ks::abi::FAULT_PANIC, 0, fault - 1);
+}
+
+// tally: Light, can fault: true, reads position: false, reads coordinates: false
+using namespace rs::primitive;
+
+static KS_FN void fn_ScatterU32_add(rs::Scatter<u32>* self, u64 at, u32 value, int site, int& fault) {
+  rs::Slice<u32> t = rs::cells(self);
+  if (rs::unlikely(at >= t.len)) { fault = site + 0; return; }
+  rs::atomic_add<unsigned int>(&t[at], value);
+}
+
+static KS_FN void fn_tally(u8 byte, rs::Scatter<u32>* counts, int& fault) {
+  fn_ScatterU32_add(counts, u64(byte), 1u, 1, fault);
+  if (fault) return;
+}
+
+static KS_FN void fn_element(rs::Context env, unsigned char byte, const ks::abi::RawSlot& counts) {
+  auto _1 = rs::Scatter<u32>{rs::slice<u32>(counts, env.is_dense)};
+  int fault = 0;
+  fn_tally(rs::bit_cast<u8>(byte), &_1, fault);
+  if (rs::unlikely(fault)) ks::report(env.faults, ks::abi::FAULT_PANIC, 0, fault - 1);
+}
+
+// accumulate: Heavy, can fault: true, reads position: false, reads coordinates: false
+using namespace rs::primitive;
+struct RangeFromUsize { u64 start; };
+
+static KS_FN bool fn_RangeFromUsize_fits(RangeFromUsize* self, u64 len) {
+  RangeFromUsize* range = self;
+  return true && range->start <= len;
+}
+struct TupleUsize { RangeFromUsize v0; u64 v1; };
+
+static KS_FN rs::Slice<f32> fn_RangeFromUsize_of(RangeFromUsize self, rs::Slice<f32> slice) {
+  TupleUsize t = TupleUsize{self, rs::len(slice)};
+  RangeFromUsize range = t.v0;
+  u64 len = t.v1;
+  return rs::subslice(slice, range.start, len - range.start);
+}
+struct Option { i32 tag; rs::Slice<f32> some_0; };
+
+static KS_FN Option fn_RangeFromUsize_within(RangeFromUsize self, rs::Slice<f32> slice) {
+  if (fn_RangeFromUsize_fits(&self, rs::len(slice))) {
+    return Option{1 /* Some */, fn_RangeFromUsize_of(self, slice)};
+  }
+  return Option{0 /* None */};
+}
+
+static KS_FN rs::Slice<f32> fn_Option_unwrap(Option self, int site, int& fault) {
+  if (self.tag == 1 /* Some */) {
+    rs::Slice<f32> value = self.some_0;
+    return value;
+  }
+  fault = site + 0;
+  return {};
+}
+
+static KS_FN rs::Slice<f32> fn_Option_expect(Option self, rs::Unit argument, int site, int& fault) {
+  rs::Slice<f32> t = fn_Option_unwrap(self, site + 0, fault);
+  if (fault) return {};
+  return t;
+}
+
+static KS_FN rs::Slice<f32> fn_SliceF32_index(rs::Slice<f32> self, RangeFromUsize index, int site, int& fault) {
+  rs::Slice<f32> t = fn_Option_expect(fn_RangeFromUsize_within(index, self), rs::Unit{}, site + 0, fault);
+  if (fault) return {};
+  return t;
+}
+struct RangeUsize { u64 start; u64 end; };
+struct IterF32 { rs::Slice<f32> v0; RangeUsize v1; };
+
+static KS_FN IterF32 fn_SliceF32_iter(rs::Slice<f32> self) {
+  return IterF32{self, RangeUsize{0ull, rs::len(self)}};
+}
+struct OptionUsize { i32 tag; u64 some_0; };
+
+static KS_FN OptionUsize fn_RangeUsize_next(RangeUsize* self) {
+  if (self->start >= self->end) {
+    return OptionUsize{0 /* None */};
+  }
+  self->start = self->start + 1ull;
+  return OptionUsize{1 /* Some */, self->start - 1ull};
+}
+struct Option2 { i32 tag; f32* some_0; };
+
+static KS_FN Option2 fn_IterF32_next(IterF32* self) {
+  rs::Slice<f32> t2 = self->v0;
+  OptionUsize t = fn_RangeUsize_next(&self->v1);
+  if (!(t.tag == 1 /* Some */)) {
+    return Option2{0 /* None */};
+  }
+  u64 some = t.some_0;
+  return Option2{1 /* Some */, rs::element(t2, some)};
+}
+
+static KS_FN void fn_accumulate(rs::Slice<f32> weights, u64 skip, f32* total, int& fault) {
+  rs::Slice<f32> t = fn_SliceF32_index(weights, RangeFromUsize{skip}, 1, fault);
+  if (fault) return;
+  IterF32 items = fn_SliceF32_iter(t);
+  while (true) {
+    Option2 t2 = fn_IterF32_next(&items);
+    if (!(t2.tag == 1 /* Some */)) {
+      break;
+    }
+    f32* weight = t2.some_0;
+    *total = *total + *weight;
+  }
+}
+
+static KS_FN void fn_element(rs::Context env, const ks::abi::RawSlot& weights, unsigned long long skip, float& total) {
+  auto _2 = rs::bit_cast<f32>(total);
+  int fault = 0;
+  fn_accumulate(rs::slice<f32>(weights, env.is_dense), rs::bit_cast<u64>(skip), &_2, fault);
+  total = rs::bit_cast<float>(_2);
+  if (rs::unlikely(fault)) ks::report(env.faults, ks::abi::FAULT_PANIC, 0, fault - 1);
+}
