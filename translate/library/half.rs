@@ -65,6 +65,12 @@ macro_rules! halves {
 
             pub fn from_bits(bits: u16) -> Self { Self(bits) }
             pub fn to_bits(self) -> u16 { self.0 }
+            pub fn from_le_bytes(bytes: [u8; 2]) -> Self { Self(u16::from_le_bytes(bytes)) }
+            pub fn from_be_bytes(bytes: [u8; 2]) -> Self { Self(u16::from_be_bytes(bytes)) }
+            pub fn from_ne_bytes(bytes: [u8; 2]) -> Self { Self(u16::from_ne_bytes(bytes)) }
+            pub fn to_le_bytes(self) -> [u8; 2] { self.0.to_le_bytes() }
+            pub fn to_be_bytes(self) -> [u8; 2] { self.0.to_be_bytes() }
+            pub fn to_ne_bytes(self) -> [u8; 2] { self.0.to_ne_bytes() }
             pub fn from_f32(value: f32) -> Self { Self($narrow(value)) }
             pub fn to_f32(self) -> f32 { $widen(self.0) }
             pub fn from_f64($wide: f64) -> Self { Self::from_f32($from_f64) }

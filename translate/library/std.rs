@@ -65,7 +65,19 @@ pub mod mem {
     pub fn drop<T>(_: T) {}
 
     /// Rust lays other types out as it pleases.
-    pub fn size_of<T: Twins>() -> usize { bits_of::<T>() as usize / 8 }
+    trait Measured {
+        const BYTES: usize;
+    }
+
+    impl<T: Scalar> Measured for T {
+        const BYTES: usize = bits_of::<T>().div_ceil(8) as usize;
+    }
+
+    impl<T: Measured, const N: usize> Measured for [T; N] {
+        const BYTES: usize = N * T::BYTES;
+    }
+
+    pub fn size_of<T: Measured>() -> usize { T::BYTES }
 
     pub fn replace<T>(place: &mut T, value: T) -> T {
         let old = *place;
@@ -113,6 +125,7 @@ pub mod result {
         }
 
         pub fn map_or<U, F: FnOnce(T) -> U>(self, other: U, f: F) -> U { self.ok().map_or(other, f) }
+        pub fn map_or_else<U, D: FnOnce(E) -> U, F: FnOnce(T) -> U>(self, other: D, f: F) -> U { self.map(f).unwrap_or_else(other) }
     }
 }
 

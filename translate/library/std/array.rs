@@ -18,6 +18,7 @@ impl<T, const N: usize> [T; N] {
         mapped
     }
 
+    pub fn each_ref(&self) -> [&T; N] { from_fn(|at| &self[at]) }
     pub fn as_slice(&self) -> &[T] { self }
     pub fn as_mut_slice(&mut self) -> &mut [T] { self }
 }
@@ -59,6 +60,10 @@ impl<T: PartialOrd, const N: usize> PartialOrd for [T; N] {
         }
         Some(Equal)
     }
+}
+
+impl<T: Ord, const N: usize> Ord for [T; N] {
+    fn cmp(&self, other: &Self) -> Ordering { self.iter().zip(other).fold(Equal, |order, (a, b)| order.then_with(|| T::cmp(a, b))) }
 }
 
 #[derive(Clone)]

@@ -51,6 +51,8 @@ impl<T: Integer> T {
     pub fn wrapping_mul(self, other: T) -> T { self * other }
     pub fn wrapping_div(self, other: T) -> T { if self.quotient_overflows(other) { self } else { self / other } }
     pub fn wrapping_rem(self, other: T) -> T { if self.quotient_overflows(other) { 0 } else { self % other } }
+    pub fn wrapping_div_euclid(self, other: T) -> T { if self.quotient_overflows(other) { self } else { self.div_euclid(other) } }
+    pub fn wrapping_rem_euclid(self, other: T) -> T { if self.quotient_overflows(other) { 0 } else { self.rem_euclid(other) } }
     pub fn wrapping_neg(self) -> T { -self }
     pub fn wrapping_shl(self, n: u32) -> T { self << n }
     pub fn wrapping_shr(self, n: u32) -> T { self >> n }
@@ -76,6 +78,8 @@ impl<T: Integer> T {
         (product, overflows)
     }
 
+    pub fn overflowing_div(self, other: T) -> (T, bool) { (self.wrapping_div(other), self.quotient_overflows(other)) }
+    pub fn overflowing_rem(self, other: T) -> (T, bool) { (self.wrapping_rem(other), self.quotient_overflows(other)) }
     pub fn overflowing_neg(self) -> (T, bool) { (0 as T).overflowing_sub(self) }
     pub fn overflowing_shl(self, n: u32) -> (T, bool) { (self << n, n >= T::BITS) }
     pub fn overflowing_shr(self, n: u32) -> (T, bool) { (self >> n, n >= T::BITS) }
@@ -116,6 +120,8 @@ impl<T: Integer> T {
     pub fn checked_div_euclid(self, other: T) -> Option<T> { if self.divides_by(other) { Some(self.div_euclid(other)) } else { None } }
     pub fn checked_rem_euclid(self, other: T) -> Option<T> { if self.divides_by(other) { Some(self.rem_euclid(other)) } else { None } }
     pub fn checked_ilog2(self) -> Option<u32> { if self > 0 { Some(T::BITS - 1 - self.leading_zeros()) } else { None } }
+    pub fn checked_ilog10(self) -> Option<u32> { self.checked_ilog(10) }
+    pub fn checked_ilog(self, base: T) -> Option<u32> { if self > 0 && base >= 2 { Some(self.ilog(base)) } else { None } }
 
     fn divides_by(self, other: T) -> bool { other != 0 && !self.quotient_overflows(other) }
     fn limit(is_low: bool) -> T { if is_low { T::MIN } else { T::MAX } }
@@ -180,6 +186,10 @@ impl<T: Signed> T {
     pub fn cast_unsigned(self) -> T::Unsigned { self as T::Unsigned }
     pub fn wrapping_add_unsigned(self, other: T::Unsigned) -> T { self + other as T }
     pub fn wrapping_sub_unsigned(self, other: T::Unsigned) -> T { self - other as T }
+    pub fn checked_add_unsigned(self, other: T::Unsigned) -> Option<T> { checked((self + other as T, (self + other as T) < self)) }
+    pub fn checked_sub_unsigned(self, other: T::Unsigned) -> Option<T> { checked((self - other as T, self - other as T > self)) }
+    pub fn saturating_add_unsigned(self, other: T::Unsigned) -> T { self.checked_add_unsigned(other).unwrap_or(T::MAX) }
+    pub fn saturating_sub_unsigned(self, other: T::Unsigned) -> T { self.checked_sub_unsigned(other).unwrap_or(T::MIN) }
 }
 
 impl<T: Unsigned> T {

@@ -33,6 +33,8 @@ pub trait Iterator {
     fn scan<S, B, F: FnMut(&mut S, Self::Item) -> Option<B>>(self, state: S, f: F) -> Scan<Self, S, F> { Scan(self, state, f) }
     fn copied(self) -> Copied<Self> { Copied(self) }
     fn cloned(self) -> Cloned<Self> { Cloned(self) }
+    fn peekable(self) -> Peekable<Self> { Peekable(self, None) }
+    fn cycle(self) -> Cycle<Self> where Self: Clone { Cycle(self.clone(), self) }
 
     fn step_by(self, step: usize) -> StepBy<Self> {
         assert!(step != 0, "assertion failed: step != 0");
@@ -44,6 +46,19 @@ pub trait Iterator {
             total = f(total, item);
         }
         total
+    }
+
+    /// For `Option` alone.
+    fn try_fold<B, F: FnMut(B, Self::Item) -> Option<B>>(&mut self, mut total: B, mut f: F) -> Option<B> {
+        while let Some(item) = self.next() {
+            total = f(total, item)?;
+        }
+        Some(total)
+    }
+
+    fn eq<U: IntoIterator>(mut self, other: U) -> bool where Self::Item: PartialEq<U::Item> {
+        let mut other = other.into_iter();
+        self.all(|item| other.next().is_some_and(|its| item == its)) && other.next().is_none()
     }
 
     fn reduce<F: FnMut(Self::Item, Self::Item) -> Self::Item>(mut self, f: F) -> Option<Self::Item> {

@@ -39,9 +39,12 @@ impl<T> Option<T> {
     pub fn zip<U>(self, other: Option<U>) -> Option<(T, U)> { Some((self?, other?)) }
     pub fn take(&mut self) -> Self { replace(self, None) }
     pub fn replace(&mut self, value: T) -> Self { replace(self, Some(value)) }
+    pub fn iter(&self) -> IntoIter<&T> { IntoIter(self.as_ref()) }
+    pub fn get_or_insert(&mut self, value: T) -> &mut T { self.insert(self.unwrap_or(value)) }
+    pub fn get_or_insert_with<F: FnOnce() -> T>(&mut self, make: F) -> &mut T { self.insert(self.unwrap_or_else(make)) }
 
-    pub fn get_or_insert(&mut self, value: T) -> &mut T {
-        *self = self.or(Some(value));
+    pub fn insert(&mut self, value: T) -> &mut T {
+        *self = Some(value);
         self.as_mut().unwrap()
     }
 }
@@ -70,6 +73,12 @@ impl<T> IntoIterator for Option<T> {
     type Item = T;
     type IntoIter = IntoIter<T>;
     fn into_iter(self) -> IntoIter<T> { IntoIter(self) }
+}
+
+impl<T> IntoIterator for &Option<T> {
+    type Item = &T;
+    type IntoIter = IntoIter<&T>;
+    fn into_iter(self) -> IntoIter<&T> { self.iter() }
 }
 
 impl bool {

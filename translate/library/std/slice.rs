@@ -25,6 +25,9 @@ impl<T> [T] {
     pub fn split_at(&self, mid: usize) -> (&[T], &[T]) { (&self[..mid], &self[mid..]) }
     pub fn split_at_mut(&mut self, mid: usize) -> (&mut [T], &mut [T]) { (&mut self[..mid], &mut self[mid..]) }
     pub fn contains(&self, value: &T) -> bool where T: PartialEq { self.iter().any(|item| item == value) }
+    pub fn starts_with(&self, part: &[T]) -> bool where T: PartialEq { self.get(..part.len()) == Some(part) }
+    pub fn ends_with(&self, part: &[T]) -> bool where T: PartialEq { self.get(self.len() - part.len()..) == Some(part) }
+    pub fn is_sorted(&self) -> bool where T: PartialOrd { self.windows(2).all(|pair| pair[0] <= pair[1]) }
     pub fn swap(&mut self, a: usize, b: usize) { mem::swap(&mut self[a], &mut self[b]) }
     pub fn fill(&mut self, value: T) { self.iter_mut().for_each(|item| *item = value) }
 
@@ -100,6 +103,13 @@ impl<T> [T] {
 
 impl<T: PartialEq> PartialEq for [T] {
     fn eq(&self, other: &[T]) -> bool { self.len() == other.len() && self.iter().zip(other).all(|(a, b)| a == b) }
+}
+
+impl<T: PartialOrd> PartialOrd for [T] {
+    fn partial_cmp(&self, other: &[T]) -> Option<Ordering> {
+        let mut orders = self.iter().zip(other).map(|(a, b)| T::partial_cmp(a, b));
+        orders.find(|order| *order != Some(Equal)).unwrap_or(Some(self.len().cmp(&other.len())))
+    }
 }
 
 trait SliceIndex<T> {

@@ -32,9 +32,10 @@ impl Desugar {
         value
     }
 
-    /// Whether the `cfg`s among `attrs` hold. No attribute is kept.
+    /// Whether the `cfg`s among `attrs` hold. No attribute is kept, but for a panic's.
     fn keeps(&mut self, attrs: &mut Vec<Attribute>) -> bool {
-        let attrs = self.scope.krate.cfg.decide(std::mem::take(attrs));
+        let others = attrs.extract_if(.., |attr| !attr.path().is_ident(PANIC)).collect();
+        let attrs = self.scope.krate.cfg.decide(others);
         let lists = attrs.iter().filter_map(|attr| attr.meta.require_list().ok());
         lists.filter(|list| list.path.is_ident("cfg")).all(|list| self.holds(&list.tokens))
     }
@@ -48,9 +49,10 @@ impl Desugar {
         list: &mut Punctuated<T, Token![,]>,
         keeps: fn(&mut Self, &mut T) -> bool,
     ) {
+        // Each keeps its comma, which a struct's `..rest` needs before it.
         *list = std::mem::take(list)
-            .into_iter()
-            .filter_map(|mut item| keeps(self, &mut item).then_some(item))
+            .into_pairs()
+            .filter_map(|mut pair| keeps(self, pair.value_mut()).then_some(pair))
             .collect();
     }
 
@@ -79,7 +81,8 @@ impl Desugar {
         Ok(match if is_std { name.as_str() } else { "" } {
             "panic" => fail(&arguments()?, "explicit panic".into()),
             "unreachable" => fail(&arguments()?, "entered unreachable code".into()),
-            "unimplemented" | "todo" => fail(&arguments()?, "not implemented".into()),
+            "unimplemented" => fail(&arguments()?, "not implemented".into()),
+            "todo" => fail(&arguments()?, "not yet implemented".into()),
             "assert" | "assert_eq" | "assert_ne" => {
                 let (arguments, count) = (arguments()?, if name == "assert" { 1 } else { 2 });
                 let (condition, text): (Expr, _) = match (arguments.get(..count), name.as_str()) {

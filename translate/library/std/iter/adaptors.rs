@@ -285,6 +285,33 @@ impl<B, I: Iterator, S, F: FnMut(&mut S, I::Item) -> Option<B>> Iterator for Sca
     fn next(&mut self) -> Option<B> { (self.2)(&mut self.1, self.0.next()?) }
 }
 
+/// With what `peek` has taken.
+pub struct Peekable<I: Iterator>(I, Option<Option<I::Item>>);
+
+impl<I: Iterator> Peekable<I> {
+    pub fn peek(&mut self) -> Option<&I::Item> { self.1.get_or_insert_with(|| self.0.next()).as_ref() }
+}
+
+impl<I: Iterator> Iterator for Peekable<I> {
+    type Item = I::Item;
+    fn next(&mut self) -> Option<I::Item> { self.1.take().unwrap_or_else(|| self.0.next()) }
+}
+
+/// As it began, and as it is.
+#[derive(Clone)]
+pub struct Cycle<I>(I, I);
+
+impl<I: Clone + Iterator> Iterator for Cycle<I> {
+    type Item = I::Item;
+
+    fn next(&mut self) -> Option<I::Item> {
+        self.1.next().or_else(|| {
+            self.1 = self.0.clone();
+            self.1.next()
+        })
+    }
+}
+
 #[derive(Clone)]
 pub struct Repeat<T>(T);
 
