@@ -1,9 +1,14 @@
 //! The kernels under test, declared as any user would declare them.
 
-use kernsmith::{elementwise, reduction};
+use kernsmith::{elementwise, kernel, reduction};
 
 #[elementwise("T x, T y -> T z", "z = x + y", types(T = [u8, f16, f32, f64]))]
 pub fn add();
+
+#[kernel]
+pub fn rust_add(x: f32, y: f32) -> f32 {
+    x + y
+}
 
 reduction! {
     pub fn sum("T x -> U total", reduce = "a + b", identity = "0",

@@ -10,7 +10,7 @@ use kernsmith::{Array, Graph, Stream};
 use super::{Row, contraction};
 use crate::bench::Bench;
 use crate::contender::Contender;
-use crate::kernels::{add, sum};
+use crate::kernels::{add, rust_add, sum};
 use crate::peers::floor::{self, Floor, LEN};
 use crate::peers::{self, cub};
 use crate::problem::{self, Problem};
@@ -34,6 +34,10 @@ pub fn rows() -> Vec<Row> {
         first("first-matmul", "first call, matmul 128³", contraction::matmul([128; 3])),
         Row::new("into", "elementwise `into`", into).target(of_floor().must(1.10).goal(1.02)),
         Row::new("allocating", "elementwise, allocating", allocating)
+            .target(of_floor().must(1.20).goal(1.05)),
+        Row::new("rust-into", "a Rust body, `into`", rust_into)
+            .target(of_floor().must(1.10).goal(1.02)),
+        Row::new("rust-allocating", "a Rust body, allocating", rust_allocating)
             .target(of_floor().must(1.20).goal(1.05)),
         Row::new("transposed", "1024² + its transpose", |bench| {
             let (x, y) = (Operand::contiguous(&[1024; 2]), Operand::permuted(&[1024; 2], &[1, 0]));
@@ -108,6 +112,18 @@ fn allocating(bench: &mut Bench) -> Result<()> {
         bench.record.parts = breakdown(&case, bench.size(Method::CallCost.rounds(), 1))?;
     }
     Ok(())
+}
+
+fn rust_into(bench: &mut Bench) -> Result<()> {
+    let case = SmallAdd::new()?;
+    let ours = Contender::ours(|z| rust_add::into(&case.x, &case.y, z));
+    case.race(bench, Method::CallCost, vec![ours, floor::launch()])
+}
+
+fn rust_allocating(bench: &mut Bench) -> Result<()> {
+    let case = SmallAdd::new()?;
+    let ours = Contender::allocating(|| rust_add(&case.x, &case.y));
+    case.race(bench, Method::CallCost, vec![ours, floor::launch()])
 }
 
 /// Where the host's time goes in queueing a call, from outside the library: by differences.

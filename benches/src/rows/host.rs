@@ -7,7 +7,7 @@ use kernsmith::{Device, Stream};
 use ndarray::parallel::prelude::*;
 use ndarray::{Array1, Axis, Zip};
 
-use super::{Row, contraction};
+use super::{Row, bodies, contraction};
 use crate::bench::Bench;
 use crate::contender::Contender;
 use crate::kernels::{add, sum};
@@ -20,18 +20,21 @@ const PEER: &str = "ndarray";
 const LEN: usize = 1 << 26;
 
 pub fn rows() -> Vec<Row> {
-    let on_host = |name, title, run: fn(&mut Bench) -> Result<()>| {
-        Row::new(name, title, move |bench| {
-            let stream = Stream::on(&Device::host())?;
-            let _guard = stream.enter();
-            run(bench)
-        })
-    };
-    vec![
-        on_host("add", "x + y, 2^26", flat_add).target(Target::time_of(PEER).must(1.2)),
-        on_host("sum", "sum, 2^26", flat_sum).target(Target::time_of(PEER).must(1.2)),
-        on_host("matmul", "matmul 1024³", matmul).target(Target::from(Measure::Micros).must(3e6)),
-    ]
+    let strings = [
+        row("add", "x + y, 2^26", flat_add).target(Target::time_of(PEER).must(1.2)),
+        row("sum", "sum, 2^26", flat_sum).target(Target::time_of(PEER).must(1.2)),
+        row("matmul", "matmul 1024³", matmul).target(Target::from(Measure::Micros).must(3e6)),
+    ];
+    strings.into_iter().chain(bodies::host_rows()).collect()
+}
+
+/// A row that runs on the host device.
+pub fn row(name: &str, title: &str, run: impl Fn(&mut Bench) -> Result<()> + 'static) -> Row {
+    Row::new(name, title, move |bench| {
+        let stream = Stream::on(&Device::host())?;
+        let _guard = stream.enter();
+        run(bench)
+    })
 }
 
 fn flat_add(bench: &mut Bench) -> Result<()> {

@@ -1,5 +1,6 @@
 //! The rows, one file to a table.
 
+mod bodies;
 mod call;
 mod contraction;
 mod elementwise;
@@ -31,6 +32,7 @@ pub const GROUPS: &[Group] = &[
     Group::new("scan", "Running sums", |_| scan::rows()).charted(),
     Group::new("segmented", "Segmented sums of 2^26 elements", |_| segmented::rows()).charted(),
     Group::new("subscripts", "Checked subscripts", |_| subscripts::rows()),
+    Group::new("rust", "Kernels written in Rust, 8192²", |_| bodies::rows()),
     Group::new("segmented-sort", "Segmented sorts of 2^26 keys", |_| sort::segmented_rows())
         .summed_up(sort::summary),
     Group::new("sort", "Sorts along an axis", |_| sort::rows()),
