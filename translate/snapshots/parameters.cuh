@@ -128,37 +128,45 @@ struct IterF32 { rs::Slice<f32> v0; RangeUsize v1; };
 static KS_FN IterF32 fn_SliceF32_iter(rs::Slice<f32> self) {
   return IterF32{self, RangeUsize{0ull, rs::len(self)}};
 }
-struct OptionUsize { i32 tag; u64 some_0; };
 
-static KS_FN OptionUsize fn_RangeUsize_next(RangeUsize* self) {
-  if (self->start >= self->end) {
-    return OptionUsize{0 /* None */};
+static KS_FN u64 fn_distance(u64 start, u64 end) {
+  if (false && (u128(end - start) >> 64) != u128(u128(0x0ull) << 64 | 0x0ull)) {
+    return 0xffffffffffffffffull;
   }
-  self->start = self->start + 1ull;
-  return OptionUsize{1 /* Some */, self->start - 1ull};
+  return end - start;
+}
+
+static KS_FN u64 fn_RangeUsize_len(RangeUsize* self) {
+  if (self->start < self->end) {
+    return fn_distance(self->start, self->end);
+  }
+  return 0ull;
+}
+
+static KS_FN u64 fn_IterF32_turns(IterF32* self) {
+  return fn_RangeUsize_len(&self->v1);
+}
+
+static KS_FN f32* fn_IterF32_at(IterF32* self, u64 k) {
+  return rs::element(self->v0, self->v1.start + k);
 }
 struct Option2 { i32 tag; f32* some_0; };
 
-static KS_FN Option2 fn_IterF32_next(IterF32* self) {
-  rs::Slice<f32> t2 = self->v0;
-  OptionUsize t = fn_RangeUsize_next(&self->v1);
-  if (!(t.tag == 1 /* Some */)) {
-    return Option2{0 /* None */};
-  }
-  u64 some = t.some_0;
-  return Option2{1 /* Some */, rs::element(t2, some)};
+static KS_FN Option2 fn_IterF32_turn(IterF32* self, u64 k) {
+  return Option2{1 /* Some */, fn_IterF32_at(self, k)};
 }
 
 static KS_FN void fn_accumulate(rs::Slice<f32> weights, u64 skip, f32* total, int& fault) {
   rs::Slice<f32> t = fn_SliceF32_index(weights, RangeFromUsize{skip}, 1, fault);
   if (fault) return;
   IterF32 items = fn_SliceF32_iter(t);
-  while (true) {
-    Option2 t2 = fn_IterF32_next(&items);
-    if (!(t2.tag == 1 /* Some */)) {
+  u64 t2 = fn_IterF32_turns(&items);
+  for (u64 turn = 0ull; turn < t2; ++turn) {
+    Option2 t3 = fn_IterF32_turn(&items, turn);
+    if (!(t3.tag == 1 /* Some */)) {
       break;
     }
-    f32* weight = t2.some_0;
+    f32* weight = t3.some_0;
     *total = *total + *weight;
   }
 }

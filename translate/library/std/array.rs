@@ -1,4 +1,5 @@
 use crate::language::*;
+use crate::std::iter::access::RANDOM;
 use crate::std::slice::{Iter, IterMut};
 
 pub fn from_fn<T, const N: usize, F: FnMut(usize) -> T>(mut f: F) -> [T; N] {
@@ -71,6 +72,9 @@ struct IntoIter<T, const N: usize>([T; N], Range<usize>);
 
 impl<T, const N: usize> Iterator for IntoIter<T, N> {
     type Item = T;
+    const __ACCESS: u8 = RANDOM;
+    fn __turns(&self) -> usize { self.1.len() }
+    fn __at(&mut self, k: usize) -> T { *self.0.element(self.1.start + k) }
     fn next(&mut self) -> Option<T> { Some(*self.0.element(self.1.next()?)) }
 }
 

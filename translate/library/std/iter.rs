@@ -1,12 +1,35 @@
 mod adaptors;
 
 use self::adaptors::*;
-use crate::language::{Arithmetic, Greater, Ordering};
+use crate::language::{uninitialized, Arithmetic, Greater, Ordering};
+
+/// How an iterator gives its items to a loop that uses it up. nvcc does not see through the `Option`s
+/// of `next`, so such a loop counts its turns, and asks for each item by number if it can.
+pub(crate) mod access {
+    /// By `next` alone.
+    pub const SEQUENTIAL: u8 = 0;
+    /// By number, each once and in order, since an item may have effects.
+    pub const IN_ORDER: u8 = 1;
+    /// By number, in any order.
+    pub const RANDOM: u8 = 2;
+}
 
 pub trait Iterator {
     type Item;
 
     fn next(&mut self) -> Option<Self::Item>;
+
+    const __ACCESS: u8 = access::SEQUENTIAL;
+    /// The number of items, if they can be had by number. Otherwise there are no more than this.
+    fn __turns(&self) -> usize { usize::MAX }
+    /// The same for every `step`th item. It can be exact where `__turns` has overflowed.
+    fn __strides(&self, step: usize) -> usize { if self.__turns() == 0 { 0 } else { (self.__turns() - 1).quotient(step) + 1 } }
+    fn __at(&mut self, _: usize) -> Self::Item { uninitialized() }
+    fn __at_back(&mut self, k: usize) -> Self::Item { self.__at(self.__turns() - 1 - k) }
+
+    fn __turn(&mut self, k: usize) -> Option<Self::Item> {
+        if Self::__ACCESS == access::SEQUENTIAL { self.next() } else { Some(self.__at(k)) }
+    }
 
     fn nth(&mut self, n: usize) -> Option<Self::Item> {
         for _ in 0..n {
@@ -41,8 +64,8 @@ pub trait Iterator {
         StepBy { items: self, gap: step - 1, is_first: true }
     }
 
-    fn fold<B, F: FnMut(B, Self::Item) -> B>(mut self, mut total: B, f: F) -> B {
-        while let Some(item) = self.next() {
+    fn fold<B, F: FnMut(B, Self::Item) -> B>(self, mut total: B, f: F) -> B {
+        for item in self {
             total = f(total, item);
         }
         total
@@ -73,11 +96,12 @@ pub trait Iterator {
     fn last(self) -> Option<Self::Item> { self.fold(None, |_, item| Some(item)) }
 
     fn find_map<B, F: FnMut(Self::Item) -> Option<B>>(&mut self, mut f: F) -> Option<B> {
-        loop {
+        for _ in 0..self.__turns() {
             if let Some(found) = f(self.next()?) {
                 return Some(found);
             }
         }
+        None
     }
 
     fn find<P: FnMut(&Self::Item) -> bool>(&mut self, mut test: P) -> Option<Self::Item> {
@@ -85,11 +109,12 @@ pub trait Iterator {
     }
 
     fn position<P: FnMut(Self::Item) -> bool>(&mut self, mut test: P) -> Option<usize> {
-        let mut at = 0;
-        while !test(self.next()?) {
-            at += 1;
+        for at in 0..self.__turns() {
+            if test(self.next()?) {
+                return Some(at);
+            }
         }
-        Some(at)
+        None
     }
 
     fn rposition<P: FnMut(Self::Item) -> bool>(&mut self, mut test: P) -> Option<usize>

@@ -1,4 +1,5 @@
 use crate::language::Integer;
+use crate::std::iter::access::{RANDOM, SEQUENTIAL};
 
 #[derive(Clone, PartialEq)]
 pub struct Range<T> {
@@ -58,6 +59,11 @@ impl<T: PartialOrd> RangeToInclusive<T> {
     pub fn contains(&self, value: &T) -> bool { *value <= self.end }
 }
 
+impl usize {
+    /// A division that is known not to be by zero, and so cannot panic.
+    fn quotient(self, divisor: usize) -> usize;
+}
+
 /// `end - start`, where that is not negative.
 fn distance<T: Integer>(start: T, end: T) -> usize {
     if T::BITS > 64 && (end - start) as u128 >> 64 != 0 { usize::MAX } else { end as usize - start as usize }
@@ -65,6 +71,11 @@ fn distance<T: Integer>(start: T, end: T) -> usize {
 
 impl<T: Integer> Iterator for Range<T> {
     type Item = T;
+
+    const __ACCESS: u8 = if T::BITS > 64 { SEQUENTIAL } else { RANDOM };
+    fn __turns(&self) -> usize { self.len() }
+    fn __at(&mut self, k: usize) -> T { self.start + k as T }
+    fn __at_back(&mut self, k: usize) -> T { self.end - 1 - k as T }
 
     fn next(&mut self) -> Option<T> {
         if self.start >= self.end {
@@ -110,6 +121,15 @@ impl<T: Integer> ExactSizeIterator for Range<T> {
 impl<T: Integer> Iterator for RangeInclusive<T> {
     type Item = T;
 
+    const __ACCESS: u8 = if T::BITS > 64 { SEQUENTIAL } else { RANDOM };
+    fn __turns(&self) -> usize { self.__strides(1) }
+    fn __at(&mut self, k: usize) -> T { self.start + k as T }
+    fn __at_back(&mut self, k: usize) -> T { self.end - k as T }
+
+    fn __strides(&self, step: usize) -> usize {
+        if self.is_spent || self.start > self.end { 0 } else { distance(self.start, self.end).quotient(step).saturating_add(1) }
+    }
+
     fn next(&mut self) -> Option<T> { self.nth(0) }
 
     fn nth(&mut self, n: usize) -> Option<T> {
@@ -145,6 +165,10 @@ impl<T: Integer> ExactSizeIterator for RangeInclusive<T> {
 
 impl<T: Integer> Iterator for RangeFrom<T> {
     type Item = T;
+
+    const __ACCESS: u8 = if T::BITS > 64 { SEQUENTIAL } else { RANDOM };
+    fn __strides(&self, _: usize) -> usize { usize::MAX }
+    fn __at(&mut self, k: usize) -> T { self.start + k as T }
 
     fn next(&mut self) -> Option<T> { self.nth(0) }
 

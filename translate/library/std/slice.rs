@@ -1,4 +1,5 @@
 use crate::language::*;
+use crate::std::iter::access::RANDOM;
 use crate::std::mem;
 
 impl<T> [T] {
@@ -167,6 +168,9 @@ macro_rules! iterators {
 
         impl<T> Iterator for $Iter<T> {
             type Item = $($reference)* T;
+            const __ACCESS: u8 = RANDOM;
+            fn __turns(&self) -> usize { self.1.len() }
+            fn __at(&mut self, k: usize) -> Self::Item { self.0.element(self.1.start + k) }
             fn next(&mut self) -> Option<Self::Item> { Some(self.0.element(self.1.next()?)) }
             fn nth(&mut self, n: usize) -> Option<Self::Item> { Some(self.0.element(self.1.nth(n)?)) }
         }
@@ -194,6 +198,9 @@ macro_rules! iterators {
 
         impl<T> Iterator for Parts<$($reference)* [T]> {
             type Item = $($reference)* [T];
+            const __ACCESS: u8 = RANDOM;
+            fn __turns(&self) -> usize { self.left.len() }
+            fn __at(&mut self, k: usize) -> Self::Item { self.part(self.left.start + k) }
             fn next(&mut self) -> Option<Self::Item> { self.left.next().map(|at| self.part(at)) }
         }
 

@@ -10,7 +10,7 @@ use super::{Inference, Target};
 use crate::error::{Result, mistake, unknown, unsupported};
 use crate::solve::Class;
 use crate::source::Mark;
-use crate::tree::{Expr, Form, Instance, Label, Op, Pat};
+use crate::tree::{Expr, Form, Instance, Label, LocalId, Op, Pat};
 use crate::ty::{Head, Ty};
 
 /// The positions of `Option`'s variants.
@@ -286,7 +286,7 @@ impl Inference<'_> {
             self.within(node.label.as_ref(), true, &Ty::unit(), |this| {
                 Ok((this.coerced(&node.cond, &Ty::Bool)?, this.loop_body(&node.body)?))
             })?;
-        Ok(repeat(target.label, condition, body))
+        Ok(unless_over(target.label, condition, body).wrap(Op::Loop(target.label), Ty::unit()))
     }
 
     fn repeat_for(&mut self, node: &'static syn::ExprForLoop) -> Result<Expr> {
@@ -318,16 +318,36 @@ impl Inference<'_> {
             Instance::new(self.cx.known_member("IntoIterator", "into_iter"), [items.ty.clone()]);
         let iterator = self.call_with(start, vec![items], span)?;
         let (state, local) = self.temporary("items", iterator.ty.clone(), true);
-        let next = Instance::new(self.cx.known_member("Iterator", "next"), [iterator.ty.clone()]);
-        let next = self.call_with(next, vec![self.local(local, span).borrow(true)], span)?;
+        let (counter, number) = self.temporary("turn", Ty::USIZE, false);
+        let mut call = |name, more: Option<LocalId>| {
+            let callee =
+                Instance::new(self.cx.known_member("Iterator", name), [iterator.ty.clone()]);
+            let arguments = [self.local(local, span).borrow(true)]
+                .into_iter()
+                .chain(more.map(|local| self.local(local, span)));
+            self.call_with(callee, arguments.collect(), span)
+        };
+        let (turns, next) = (call("__turns", None)?, call("__turn", Some(number))?);
         self.solver.progress()?;
-        let ((item, body), target) = turn(self, &next.ty.args()[0])?;
+        let ((item, body), Target { label, .. }) = turn(self, &next.ty.args()[0])?;
         let some = Pat::new(Form::Fields { variant: SOME }, vec![item], next.ty.clone());
-        let steps = [
-            iterator.wrap(Op::Let(state), Ty::unit()),
-            repeat(target.label, next.wrap(Op::Test(some), Ty::Bool), body),
+        let operands = [
+            Expr::scalar(0, Ty::USIZE, span),
+            turns,
+            unless_over(label, next.wrap(Op::Test(some), Ty::Bool), body),
         ];
-        Ok(Expr::new(Op::Block, steps, Ty::unit(), span))
+        let count = Expr::new(
+            Op::Count { label, counter, is_inclusive: false },
+            operands,
+            Ty::unit(),
+            span,
+        );
+        Ok(Expr::new(
+            Op::Block,
+            [iterator.wrap(Op::Let(state), Ty::unit()), count],
+            Ty::unit(),
+            span,
+        ))
     }
 
     fn question(&mut self, node: &'static syn::ExprTry) -> Result<Expr> {
@@ -350,9 +370,9 @@ impl Inference<'_> {
     }
 }
 
-/// `while condition { body }`
-fn repeat(label: Label, condition: Expr, body: Expr) -> Expr {
+/// `if condition { body } else { break }`
+fn unless_over(label: Label, condition: Expr, body: Expr) -> Expr {
     let span = condition.span;
     let leave = Expr::unit(span).wrap(Op::Break(label), Ty::Never);
-    Expr::new(Op::If, [condition, body, leave], Ty::unit(), span).wrap(Op::Loop(label), Ty::unit())
+    Expr::new(Op::If, [condition, body, leave], Ty::unit(), span)
 }

@@ -21,6 +21,8 @@ template <class T> KS_FN T neg(T a) { return T(0 - Word<T>(a)); }
 template <class T, class N> KS_FN T shl(T a, N n) { return T(Word<T>(a) << (u32(n) % width<T>)); }
 template <class T, class N> KS_FN T shr(T a, N n) { return T(a >> (u32(n) % width<T>)); }
 
+KS_FN u64 quotient(u64 a, u64 b) { return a / b; }
+
 template <class T, class F>
 KS_FN T saturate(F x) {
 #ifdef __CUDA_ARCH__

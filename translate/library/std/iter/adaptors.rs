@@ -1,5 +1,11 @@
+use super::access::{IN_ORDER, RANDOM, SEQUENTIAL};
+
+/// The access of an adaptor that passes over items, or takes them out of order.
+const fn leaping(access: u8) -> u8 { if access == RANDOM { RANDOM } else { SEQUENTIAL } }
+
 impl<I: Iterator> Iterator for &mut I {
     type Item = I::Item;
+    fn __turns(&self) -> usize { I::__turns(*self) }
     fn next(&mut self) -> Option<I::Item> { I::next(*self) }
     fn nth(&mut self, n: usize) -> Option<I::Item> { I::nth(*self, n) }
 }
@@ -10,9 +16,22 @@ impl<I: DoubleEndedIterator> DoubleEndedIterator for &mut I {
 
 /// An adaptor that changes each item, from either end.
 macro_rules! one_for_one {
-    ($([$($generics:tt)*] $Adaptor:ty => $Item:ty, |$this:ident, $item:ident| $change:expr;)*) => {$(
+    ($([$($generics:tt)*] $Adaptor:ty => $Item:ty, $access:ident, |$this:ident, $item:ident| $change:expr;)*) => {$(
         impl<$($generics)*> Iterator for $Adaptor {
             type Item = $Item;
+
+            const __ACCESS: u8 = I::__ACCESS.min($access);
+            fn __turns(&self) -> usize { self.0.__turns() }
+
+            fn __at(&mut self, k: usize) -> $Item {
+                let ($item, $this) = (self.0.__at(k), self);
+                $change
+            }
+
+            fn fold<A, G: FnMut(A, $Item) -> A>(mut self, total: A, mut g: G) -> A {
+                let $this = &mut self;
+                $this.0.fold(total, |total, $item| g(total, $change))
+            }
 
             fn next(&mut self) -> Option<$Item> {
                 let ($item, $this) = (self.0.next()?, self);
@@ -40,9 +59,9 @@ pub struct Copied<I>(I);
 pub struct Cloned<I>(I);
 
 one_for_one! {
-    [B, I: Iterator, F: FnMut(I::Item) -> B] Map<I, F> => B, |this, item| (this.1)(item);
-    [T, I: Iterator<Item = &T>] Copied<I> => T, |this, item| *item;
-    [T: Clone, I: Iterator<Item = &T>] Cloned<I> => T, |this, item| T::clone(item);
+    [B, I: Iterator, F: FnMut(I::Item) -> B] Map<I, F> => B, IN_ORDER, |this, item| (this.1)(item);
+    [T, I: Iterator<Item = &T>] Copied<I> => T, RANDOM, |this, item| *item;
+    [T: Clone, I: Iterator<Item = &T>] Cloned<I> => T, RANDOM, |this, item| T::clone(item);
 }
 
 impl<I: Clone, F> Clone for Map<I, F> {
@@ -54,6 +73,10 @@ pub struct Filter<I, P>(I, P);
 impl<I: Iterator, P: FnMut(&I::Item) -> bool> Iterator for Filter<I, P> {
     type Item = I::Item;
     fn next(&mut self) -> Option<I::Item> { self.0.find(&mut self.1) }
+
+    fn fold<A, G: FnMut(A, I::Item) -> A>(mut self, total: A, mut g: G) -> A {
+        self.0.fold(total, |total, item| if (self.1)(&item) { g(total, item) } else { total })
+    }
 }
 
 impl<I: DoubleEndedIterator, P: FnMut(&I::Item) -> bool> DoubleEndedIterator for Filter<I, P> {
@@ -65,6 +88,10 @@ pub struct FilterMap<I, F>(I, F);
 impl<B, I: Iterator, F: FnMut(I::Item) -> Option<B>> Iterator for FilterMap<I, F> {
     type Item = B;
     fn next(&mut self) -> Option<B> { self.0.find_map(&mut self.1) }
+
+    fn fold<A, G: FnMut(A, B) -> A>(mut self, total: A, mut g: G) -> A {
+        self.0.fold(total, |total, item| if let Some(kept) = (self.1)(item) { g(total, kept) } else { total })
+    }
 }
 
 impl<B, I: DoubleEndedIterator, F: FnMut(I::Item) -> Option<B>> DoubleEndedIterator for FilterMap<I, F> {
@@ -92,6 +119,10 @@ pub struct Enumerate<I>(I, usize);
 impl<I: Iterator> Iterator for Enumerate<I> {
     type Item = (usize, I::Item);
 
+    const __ACCESS: u8 = I::__ACCESS;
+    fn __turns(&self) -> usize { self.0.__turns() }
+    fn __at(&mut self, k: usize) -> Self::Item { (self.1 + k, self.0.__at(k)) }
+
     fn next(&mut self) -> Option<Self::Item> {
         let item = self.0.next()?;
         self.1 += 1;
@@ -115,6 +146,9 @@ pub struct Zip<A, B>(A, B);
 
 impl<A: Iterator, B: Iterator> Iterator for Zip<A, B> {
     type Item = (A::Item, B::Item);
+    const __ACCESS: u8 = A::__ACCESS.min(B::__ACCESS);
+    fn __turns(&self) -> usize { if Self::__ACCESS == SEQUENTIAL { usize::MAX } else { self.0.__turns().min(self.1.__turns()) } }
+    fn __at(&mut self, k: usize) -> Self::Item { (self.0.__at(k), self.1.__at(k)) }
     fn next(&mut self) -> Option<Self::Item> { Some((self.0.next()?, self.1.next()?)) }
 }
 
@@ -161,6 +195,11 @@ pub struct Rev<I>(I);
 
 impl<I: DoubleEndedIterator> Iterator for Rev<I> {
     type Item = I::Item;
+    const __ACCESS: u8 = leaping(I::__ACCESS);
+    fn __turns(&self) -> usize { self.0.__turns() }
+    fn __strides(&self, step: usize) -> usize { self.0.__strides(step) }
+    fn __at(&mut self, k: usize) -> I::Item { self.0.__at_back(k) }
+    fn __at_back(&mut self, k: usize) -> I::Item { self.0.__at(k) }
     fn next(&mut self) -> Option<I::Item> { self.0.next_back() }
     fn nth(&mut self, n: usize) -> Option<I::Item> { self.0.nth_back(n) }
 }
@@ -183,6 +222,19 @@ pub struct StepBy<I> {
 
 impl<I: Iterator> Iterator for StepBy<I> {
     type Item = I::Item;
+
+    const __ACCESS: u8 = leaping(I::__ACCESS);
+    fn __at(&mut self, k: usize) -> I::Item { self.items.__at(k * (self.gap + 1) + if self.is_first { 0 } else { self.gap }) }
+
+    fn __turns(&self) -> usize {
+        if Self::__ACCESS == SEQUENTIAL {
+            usize::MAX
+        } else if self.is_first {
+            self.items.__strides(self.gap + 1)
+        } else {
+            self.items.__turns().quotient(self.gap + 1)
+        }
+    }
 
     fn next(&mut self) -> Option<I::Item> {
         let skipped = if self.is_first { 0 } else { self.gap };
@@ -208,6 +260,10 @@ pub struct Take<I>(I, usize);
 impl<I: Iterator> Iterator for Take<I> {
     type Item = I::Item;
 
+    const __ACCESS: u8 = I::__ACCESS;
+    fn __turns(&self) -> usize { if I::__ACCESS == SEQUENTIAL { self.1 } else { self.0.__turns().min(self.1) } }
+    fn __at(&mut self, k: usize) -> I::Item { self.0.__at(k) }
+
     fn next(&mut self) -> Option<I::Item> {
         self.1 = self.1.checked_sub(1)?;
         self.0.next()
@@ -231,6 +287,9 @@ pub struct Skip<I>(I, usize);
 
 impl<I: Iterator> Iterator for Skip<I> {
     type Item = I::Item;
+    const __ACCESS: u8 = leaping(I::__ACCESS);
+    fn __turns(&self) -> usize { if Self::__ACCESS == SEQUENTIAL { usize::MAX } else { self.0.__turns().saturating_sub(self.1) } }
+    fn __at(&mut self, k: usize) -> I::Item { self.0.__at(self.1 + k) }
     fn next(&mut self) -> Option<I::Item> { self.0.nth(crate::std::mem::take(&mut self.1)) }
 }
 
