@@ -75,7 +75,7 @@ RUST = edit(
 def fifty_bodies(mark: str) -> Program:
     """Fifty functions under `mark`, checked after an edit to none of them."""
     bodies = "".join(
-        f"""{mark} pub fn f{number}(x: f32, y: f32) -> f32 {{
+        f"""{mark} pub fn body{number}(x: f32, y: f32) -> f32 {{
             let mut total = x;
             for k in 0..{number + 2} {{ total = total * y + (k as f32).sqrt(); }}
             if total > 0.0 {{ total.ln() }} else {{ x.max(y) }}
