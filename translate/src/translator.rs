@@ -37,6 +37,8 @@ pub struct Request {
 pub struct Accepted {
     /// For each function and constant in it, by name, the statements that have rustc check it.
     pub proofs: Vec<(String, String)>,
+    /// Whether a macro wrote any of it, so that a name's meaning may depend on where it was written.
+    pub is_from_macro: bool,
     /// Statements for a constant beside it.
     pub beside: String,
     /// Its C++, if it is a kernel.
@@ -59,12 +61,18 @@ pub struct Translator {
     cx: Context,
     /// The items whose macros have asked. One `macro_rules!` may write the same item many times.
     answered: RefCell<HashSet<Def>>,
+    /// Those that were in no source file.
+    entered: RefCell<HashSet<Def>>,
 }
 
 impl Translator {
     /// Reads the crate.
     pub fn new(invocation: Invocation) -> Self {
-        Self { cx: Context::new(invocation), answered: RefCell::default() }
+        Self {
+            cx: Context::new(invocation),
+            answered: RefCell::default(),
+            entered: RefCell::default(),
+        }
     }
 
     /// Checks an item, and translates it if it is a kernel.
@@ -126,9 +134,20 @@ impl Translator {
             .map_err(|error| vec![error])?;
         Ok(Accepted {
             proofs,
-            beside: cx.proof_beside(def).map_err(|error| vec![error])?.to_string(),
+            is_from_macro: self.is_from_macro(def),
+            beside: cx
+                .proof_beside(def, self.answered.borrow().len() == 1)
+                .map_err(|error| vec![error])?
+                .to_string(),
             translation,
         })
+    }
+
+    fn is_from_macro(&self, def: Def) -> bool {
+        let marks = def.attrs.iter().map(|attr| attr.pound_token.span);
+        let mut spans = marks.chain(leaves(def.tokens.clone()).into_iter().map(|(_, span)| span));
+        self.entered.borrow().contains(&def)
+            || spans.any(|span| self.cx.world.hygiene(span).is_some())
     }
 
     fn is_written_as(&self, def: Def, request: &Request) -> bool {
@@ -165,6 +184,7 @@ impl Translator {
                 .any(|pair| pair[1].0 == "self" && ["(", "&", "mut"].contains(&&*pair[0].0));
             world.declare_all(world.scope_at(&request.file, request.line), tokens, None);
             let def = world.marked.borrow().get(marked.len()).copied();
+            self.entered.borrow_mut().extend(def);
             def.filter(|def| def.kind != ItemKind::Function || !is_member)
         })
     }
@@ -175,7 +195,8 @@ impl Translator {
         let is_twin = |other: &Def| {
             let is_same_place = other.scope == def.scope
                 && world.place(other.span) == (request.file.clone(), request.line);
-            *other != def
+            self.entered.borrow().contains(&def)
+                && *other != def
                 && other.name == def.name
                 && other.span.file() != def.span.file()
                 && is_same_place

@@ -2,7 +2,8 @@
 
 use kernsmith_build::__private::{Artifact, Config, Gpu, Host, compile, is_compiled};
 use kernsmith_syntax::{
-    Declaration, Item, Operand, Origins, ParamKind, RustKernel, Spec, Type, Unit, parse_kernel,
+    Builtin, Declaration, Item, Operand, Origins, ParamKind, RustKernel, Spec, Type, Unit,
+    parse_kernel,
 };
 use kernsmith_translate::{Blame, PanicSite, Translation, Translator};
 use proc_macro2::{Ident, TokenStream};
@@ -18,7 +19,7 @@ use crate::names::{Names, generic};
 use crate::report;
 
 pub(crate) fn kernel(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    let mut kernel = match parse_kernel(arguments.clone(), item.clone()) {
+    let mut kernel = match parse_kernel(arguments.clone(), item.clone()).and_then(refuse_name) {
         Ok(kernel) => kernel,
         Err(error) => {
             let error = error.into_compile_error();
@@ -43,6 +44,23 @@ pub(crate) fn kernel(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let (forms, statics) =
         (forms::emit(&kernel, names, can_be_called), statics(&kernel, translation, names));
     quote!(#forms #body #statics #reports)
+}
+
+/// The kernel's other forms are those of a struct of its name.
+fn refuse_name(kernel: RustKernel) -> syn::Result<RustKernel> {
+    let name = &kernel.item.name;
+    match Builtin::ALL
+        .iter()
+        .map(|ty| ty.rust_name())
+        .chain(["usize", "isize"])
+        .any(|ty| name == ty)
+    {
+        true => Err(syn::Error::new(
+            name.span(),
+            format!("this kernel would hide the type `{name}`: give it another name"),
+        )),
+        false => Ok(kernel),
+    }
 }
 
 /// The function as it was written. It takes the attributes that are not for the other forms.

@@ -59,7 +59,8 @@ impl Marked<'_> {
 
     /// The statements of `proof`, as a statement of their own.
     fn dead_code(&self, proof: &str, locals: &HashMap<String, Span>) -> TokenStream {
-        let (krate, proof) = (&self.names.krate, respan(proof.parse().unwrap_or_default(), locals));
+        let (krate, proof) = (&self.names.krate, proof.parse().unwrap_or_default());
+        let proof = if locals.is_empty() { proof } else { respan(proof, locals) };
         quote! {
             #[allow(warnings, unused, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
             #[allow(arithmetic_overflow, overflowing_literals, unconditional_panic, bindings_with_variant_name)]
@@ -71,6 +72,9 @@ impl Marked<'_> {
     }
 
     pub(super) fn beside(&self, accepted: &Accepted) -> TokenStream {
+        if accepted.beside.is_empty() {
+            return TokenStream::new();
+        }
         let statements = self.dead_code(&accepted.beside, &HashMap::new());
         quote!(const _: () = { #statements };)
     }
@@ -124,7 +128,9 @@ impl Marked<'_> {
                 accepted.proofs.iter().find(|(its, _)| Some(its) == name.as_ref())
             {
                 unplaced.retain(|its| *its != name);
-                let proof = self.dead_code(proof, &parameter_spans(&head));
+                let locals =
+                    if accepted.is_from_macro { parameter_spans(&head) } else { HashMap::new() };
+                let proof = self.dead_code(proof, &locals);
                 head.pop();
                 match (body, head.iter().position(|token| is_punct(token, '='))) {
                     (Some(body), _) => head.push(prepend(proof, &body).into()),

@@ -1,6 +1,7 @@
 //! Keeps users' names apart from each other, from C++'s and from ours.
 
 use std::collections::HashSet;
+use std::sync::LazyLock;
 
 /// Keywords, the macros of the system's headers that are in lower case, and our own names.
 const RESERVED: &str = "alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t \
@@ -11,6 +12,11 @@ const RESERVED: &str = "alignas alignof and and_eq asm auto bitand bitor bool br
     this thread_local throw true try typedef typeid typename typeof union unsigned using virtual void volatile wchar_t \
     while xor xor_eq errno i386 linux math_errhandling stderr stdin stdout unix bfloat16 complex float16 ks ptrdiff_t rs \
     rust f32 f64 i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 env fault i site tag";
+
+fn is_reserved(name: &str) -> bool {
+    static WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| RESERVED.split_whitespace().collect());
+    WORDS.contains(name)
+}
 
 /// A name that C++ can take, and that is no macro's.
 pub(super) fn safe_name(name: &str) -> String {
@@ -33,7 +39,7 @@ pub(super) fn safe_name(name: &str) -> String {
         || name.starts_with("cuda");
     match name.chars().next() {
         None | Some('0'..='9') => format!("v{name}"),
-        _ if may_be_macro || RESERVED.split_whitespace().any(|word| word == name) => name + "_",
+        _ if may_be_macro || is_reserved(&name) => name + "_",
         _ => name,
     }
 }
@@ -65,9 +71,8 @@ impl Namer {
                 if wish.ends_with(|last: char| last.is_ascii_digit()) { "_" } else { "" }
             )
         });
-        let mut candidates = [wish.clone()]
-            .into_iter()
-            .chain(numbered.filter(|name| RESERVED.split_whitespace().all(|word| word != name)));
+        let mut candidates =
+            [wish.clone()].into_iter().chain(numbered.filter(|name| !is_reserved(name)));
         candidates.find(|name| self.0.insert(name.clone())).unwrap_or_default()
     }
 }

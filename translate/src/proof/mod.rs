@@ -65,9 +65,9 @@ impl Context {
         })
     }
 
-    /// Items to stand beside a marked one.
-    pub(crate) fn proof_beside(&self, def: Def) -> Result<TokenStream> {
-        let notes = self.world.invocation.notes();
+    /// Items to stand beside a marked one. The crate's first also notes its `cfg` options.
+    pub(crate) fn proof_beside(&self, def: Def, is_first: bool) -> Result<TokenStream> {
+        let notes = self.world.invocation.notes().filter(|_| is_first);
         let mut proof =
             quote!(#(const _: ::core::option::Option<&str> = ::core::option_env!(#notes);)*);
         let Syntax::Data(item) = self.syntax(def)? else { return Ok(proof) };

@@ -72,7 +72,10 @@ impl Invocation {
 
     /// The variables that `#[device]` reads, so that dependents learn this crate's options.
     pub(crate) fn notes(&self) -> impl Iterator<Item = String> {
-        self.options.iter().map(|option| format!("{OPTION}{}", option.replacen('=', ":", 1)))
+        self.options
+            .iter()
+            .map(|option| format!("{OPTION}{}", option.replacen('=', ":", 1)))
+            .chain([format!("{CHECKED}options")])
     }
 
     /// The newest compiled file of a crate that only a dependency depends on.
