@@ -1,10 +1,10 @@
-// embed: Heavy, can fault: true, reads position: true, reads coordinates: true
+// embed: Light, can fault: true, reads position: true, reads coordinates: true
 using namespace rs::primitive;
 
-static KS_FN u64 fn_Position_axis(rs::Position self, u64 axis) {
+static KS_FN u64 fn_Position_axis(rs::Position self, u64 axis, int site, int& fault) {
   if (!(axis < rs::rank(self))) {
-    while (true) {
-    }
+    fault = site + 0;
+    return {};
   }
   return rs::coordinate(self, axis);
 }
@@ -43,9 +43,12 @@ static KS_FN f32* fn_RawF32_index(rs::Raw<f32>* self, rs::Array<u64, 2> at, int 
 }
 
 static KS_FN f32 fn_embed(rs::Raw<f32>* table, i32 token, rs::Position at, int& fault) {
-  f32* t = fn_RawF32_index(table, rs::Array<u64, 2>{{u64(token), fn_Position_axis(at, 1ull)}}, 1, fault);
+  rs::Raw<f32>* t2 = table;
+  u64 t = fn_Position_axis(at, 1ull, 1, fault);
   if (fault) return {};
-  return *t;
+  f32* t3 = fn_RawF32_index(t2, rs::Array<u64, 2>{{u64(token), t}}, 2, fault);
+  if (fault) return {};
+  return *t3;
 }
 
 static KS_FN void fn_element(rs::Context env, const ks::abi::RawSlot& table, int token, float& result) {
