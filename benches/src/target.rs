@@ -2,6 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+/// Starts a line of a summary that judges a whole table. The manual leaves such lines out.
+pub const MUST: &str = "Must: ";
+
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Target {
     pub measure: Measure,

@@ -7,6 +7,7 @@ use std::fs;
 
 use anyhow::{Context, Result};
 
+use self::table::Readers;
 use crate::options::Options;
 use crate::record::{Run, write};
 
@@ -15,14 +16,14 @@ const END: &str = "<!-- end: written by scripts/bench --docs -->";
 
 pub fn publish(run: &Run, options: &Options) -> Result<()> {
     print!("{}", table::terminal(run));
-    let (tables, chart) = (table::markdown(run), chart::svg(run));
+    let (tables, chart) = (table::markdown(run, Readers::Tuners), chart::svg(run));
     run.save(&options.out)?;
     write(&options.out.join("bench.md"), &tables)?;
     write(&options.out.join("bench.svg"), &chart)?;
     println!("Tables, data and chart: {}/bench.{{md,json,svg}}", options.out.display());
 
     if let Some(docs) = &options.docs {
-        let page = docs.join("performance.md");
+        let (page, tables) = (docs.join("performance.md"), table::markdown(run, Readers::Users));
         let rewrite = || {
             let text = fs::read_to_string(&page)?;
             let (before, rest) = text.split_once(BEGIN).with_context(|| format!("no {BEGIN}"))?;

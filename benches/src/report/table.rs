@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::record::{Outcome, Record, Run};
 use crate::rows::GROUPS;
-use crate::target::Target;
+use crate::target::{MUST, Target};
 use crate::verdict::Verdict;
 
 struct Table<'a> {
@@ -26,11 +26,23 @@ fn tables(run: &Run) -> impl Iterator<Item = Table<'_>> {
     })
 }
 
-pub fn markdown(run: &Run) -> String {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Readers {
+    /// They want figures alone.
+    Users,
+    /// They want each row's targets too.
+    Tuners,
+}
+
+pub fn markdown(run: &Run, readers: Readers) -> String {
+    let has_targets = readers == Readers::Tuners;
     let mut text = format!("{}\n", heading(run));
     for Table { title, preface, records } in tables(run) {
         text += &format!("\n### {title}\n\n");
-        text.extend(preface.map(|preface| preface + "\n\n"));
+        if let Some(preface) = preface {
+            let lines = preface.lines().filter(|line| has_targets || !line.starts_with(MUST));
+            text += &(Vec::from_iter(lines).join("\n") + "\n\n");
+        }
 
         // A peer that is missing throughout is named below the tables.
         let present = |(_, outcome): &(&str, &Outcome)| !matches!(outcome, Outcome::Missing(_));
@@ -46,9 +58,15 @@ pub fn markdown(run: &Run) -> String {
             column(peer, &|record| record.outcomes.get(peer).map(time).unwrap_or_default());
         }
         column("Ratio", &|record| per_target(record, "<br>", |target| ratio(target, record)));
-        column("Must", &|record| per_target(record, "<br>", |target| bound(target, target.must)));
-        column("Goal", &|record| per_target(record, "<br>", |target| bound(target, target.goal)));
-        column("Result", &|record| verdict(record).into());
+        if has_targets {
+            column("Must", &|record| {
+                per_target(record, "<br>", |target| bound(target, target.must))
+            });
+            column("Goal", &|record| {
+                per_target(record, "<br>", |target| bound(target, target.goal))
+            });
+            column("Result", &|record| verdict(record).into());
+        }
         column("Schedule", &|record| record.schedule.clone());
         columns.retain(|(_, cells)| cells.iter().any(|cell| !cell.replace("<br>", "").is_empty()));
 
@@ -65,7 +83,7 @@ pub fn markdown(run: &Run) -> String {
             records.iter().filter_map(|record| parts(record)).map(|line| format!("\n{line}\n")),
         );
     }
-    let notes: String = notes(run).iter().map(|note| format!("- {note}\n")).collect();
+    let notes: String = notes(run, readers).iter().map(|note| format!("- {note}\n")).collect();
     text + "\n### In all\n\n" + &notes
 }
 
@@ -93,7 +111,7 @@ pub fn terminal(run: &Run) -> String {
             text.extend(parts(record).map(|line| format!("  {line}\n")));
         }
     }
-    text + "\n" + &notes(run).join("\n") + "\n"
+    text + "\n" + &notes(run, Readers::Tuners).join("\n") + "\n"
 }
 
 fn heading(run: &Run) -> String {
@@ -107,14 +125,15 @@ fn heading(run: &Run) -> String {
 }
 
 /// The count of verdicts, the rows that miss or lose, and every contender that gave no time.
-fn notes(run: &Run) -> Vec<String> {
+fn notes(run: &Run, readers: Readers) -> Vec<String> {
     let count = |verdict| run.records.iter().filter(|r| r.verdict() == Some(verdict)).count();
     let [goal, pass, miss, unknown] =
         [Verdict::Goal, Verdict::Pass, Verdict::Miss, Verdict::Unknown].map(count);
-    let mut notes = vec![format!(
+    let verdicts = format!(
         "Rows with a must: {} pass ({goal} at their goal), {miss} miss, {unknown} lack a figure.",
         goal + pass
-    )];
+    );
+    let mut notes = Vec::from_iter((readers == Readers::Tuners).then_some(verdicts));
 
     let behind = run.records.iter().filter_map(|record| {
         let libraries = record.peers().filter(|(name, _)| !name.starts_with("bare "));

@@ -13,7 +13,7 @@ use crate::contender::Contender;
 use crate::data::Random;
 use crate::peers::{address, cub, floor};
 use crate::record::Record;
-use crate::target::Target;
+use crate::target::{MUST, Target};
 use crate::timing::Method;
 
 const KEYS: usize = 1 << 26;
@@ -44,8 +44,8 @@ pub fn summary(records: &[&Record]) -> Summary {
         let mean = speeds.iter().product::<f64>().powf(1.0 / speeds.len() as f64);
         let verdict = if mean >= MUST_MEAN { "pass" } else { "MISS" };
         text = format!(
-            "On the rows with many segments, the geometric mean is {mean:.2} × CUB's speed \
-             (must: {MUST_MEAN}): {verdict}.\n"
+            "On the rows with many segments, the geometric mean is {mean:.2} × CUB's speed.\n\
+             {MUST}{MUST_MEAN}: {verdict}."
         );
     }
     Summary { text, shown: (0..records.len()).collect() }

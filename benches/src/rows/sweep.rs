@@ -5,7 +5,7 @@ use fastrand::Rng;
 
 use super::{Row, Summary};
 use crate::record::Record;
-use crate::target::Target;
+use crate::target::{MUST, Target};
 use crate::timing::median;
 use crate::workload::{Op, Operand, Type, Workload};
 
@@ -116,11 +116,11 @@ pub fn summary(records: &[&Record]) -> Summary {
     let overall = median_of(&|_| true);
     let verdict = if overall >= 100.0 * MUST_MEDIAN && under == 0 { "pass" } else { "MISS" };
     let mut text = format!(
-        "{} cases: the median is {overall:.1}% of copy (must: {:.0}%), with {under} under {:.0}% \
-         (must: none): {verdict}.\n\n| Median | u8 | f16 | f32 | f64 |\n|---|--:|--:|--:|--:|\n",
+        "{} cases: the median is {overall:.1}% of copy, with {under} under {:.0}%.\n\
+         {MUST}{:.0}%, and none: {verdict}.\n\n| Median | u8 | f16 | f32 | f64 |\n|---|--:|--:|--:|--:|\n",
         records.len(),
-        100.0 * MUST_MEDIAN,
         100.0 * MUST_EACH,
+        100.0 * MUST_MEDIAN,
     );
     for (op, title) in [(Op::Add, "x + y"), (Op::Sum, "sum")] {
         let cells = [Type::U8, Type::F16, Type::F32, Type::F64].map(|element| {
