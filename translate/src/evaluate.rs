@@ -1,6 +1,7 @@
 //! Works out the values of constants, by running their typed trees.
 
 use std::cell::Cell;
+use std::collections::BTreeMap;
 
 use proc_macro2::Span;
 
@@ -8,7 +9,7 @@ use crate::arithmetic::{self, narrow, widen};
 use crate::context::Context;
 use crate::declared::Site;
 use crate::error::{Error, Result, mistake, unsupported};
-use crate::tree::{BinOp, Body, Expr, Form, Instance, Label, Op, Pat};
+use crate::tree::{BinOp, Body, Expr, Form, Instance, Label, LocalId, Op, Pat};
 use crate::ty::{Head, Ty};
 use crate::value::{Place, Value};
 
@@ -35,7 +36,7 @@ type Flow<T> = std::result::Result<T, Jump>;
 
 struct Frame<'a> {
     cx: &'a Context,
-    locals: Vec<Option<Place>>,
+    locals: BTreeMap<LocalId, Place>,
     steps: &'a Cell<u32>,
     depth: usize,
 }
@@ -45,6 +46,11 @@ impl Context {
         self.values.get(constant, constant.def.span, || {
             run(self, &*self.instance(constant)?, Vec::new(), &Cell::new(0), 0)
         })
+    }
+
+    /// The value of an instantiated expression that uses no local but those that it declares.
+    pub(crate) fn evaluate_closed(&self, expr: &Expr) -> Result<Value> {
+        Frame { cx: self, locals: BTreeMap::new(), steps: &Cell::new(0), depth: 0 }.result(expr)
     }
 
     /// The value of an expression that stands in a type.
@@ -65,15 +71,11 @@ fn run(
     steps: &Cell<u32>,
     depth: usize,
 ) -> Result<Value> {
-    let mut frame = Frame { cx, locals: vec![None; body.locals.len()], steps, depth };
+    let mut frame = Frame { cx, locals: BTreeMap::new(), steps, depth };
     for (param, argument) in body.params.iter().zip(arguments) {
         frame.matches(param, &Place::new(argument));
     }
-    match frame.value(&body.value) {
-        Ok(value) | Err(Jump::Return(value) | Jump::Break(_, value)) => Ok(value),
-        Err(Jump::Continue(_)) => Ok(Value::unit()),
-        Err(Jump::Failed(error)) => Err(error),
-    }
+    frame.result(&body.value)
 }
 
 fn panicked<T>(span: Span) -> Flow<T> {
@@ -81,10 +83,18 @@ fn panicked<T>(span: Span) -> Flow<T> {
 }
 
 impl Frame<'_> {
+    fn result(&mut self, expr: &Expr) -> Result<Value> {
+        match self.value(expr) {
+            Ok(value) | Err(Jump::Return(value) | Jump::Break(_, value)) => Ok(value),
+            Err(Jump::Continue(_)) => Ok(Value::unit()),
+            Err(Jump::Failed(error)) => Err(error),
+        }
+    }
+
     fn place(&mut self, expr: &Expr) -> Flow<Place> {
         Ok(match (&expr.op, &expr.operands[..]) {
             (Op::Local(local), _) => {
-                self.locals[*local].get_or_insert_with(|| Place::new(Value::unit())).clone()
+                self.locals.entry(*local).or_insert_with(|| Place::new(Value::unit())).clone()
             }
             (Op::Field(at), [whole]) => self.place(whole)?.field(*at),
             (Op::Index, [whole, index]) => {
@@ -252,11 +262,9 @@ impl Frame<'_> {
             Form::All => pat.parts.iter().all(|part| self.matches(part, place)),
             Form::Any => pat.parts.iter().any(|part| self.matches(part, place)),
             Form::Bind { local, by_reference } => {
-                self.locals[*local] = Some(Place::new(if *by_reference {
-                    Value::Pointer(place.clone())
-                } else {
-                    place.read()
-                }));
+                let value =
+                    if *by_reference { Value::Pointer(place.clone()) } else { place.read() };
+                self.locals.insert(*local, Place::new(value));
                 pat.parts.iter().all(|part| self.matches(part, place))
             }
             Form::Compare(op, constant) => {

@@ -128,6 +128,11 @@ impl Context {
                 }
             }
             Op::ConstParam(Ty::Value(bits)) => expr.op = Op::Value(Value::Bits(*bits)),
+            // What needs an intrinsic that constants lack has the same value when it runs.
+            Op::InlineConst => match self.evaluate_closed(&expr.operands[0]) {
+                Ok(value) => (expr.op, expr.operands) = (Op::Value(value), Vec::new()),
+                Err(_) => expr.op = Op::Block,
+            },
             Op::Const(used) => {
                 let constant = self.implementation(site, used, span)?;
                 expr.op = Op::Value(self.seen_at(constant.def, span, self.evaluate(&constant))?);

@@ -86,8 +86,10 @@ impl Translator {
             ));
         };
         self.answered.borrow_mut().insert(def);
-        self.accept(def, request)
-            .map_err(|errors| errors.into_iter().map(|error| refusal(def, error)).collect())
+        let in_source = |error: Error| {
+            refusal(def, Error { span: self.cx.world.call_site(error.span), ..error })
+        };
+        self.accept(def, request).map_err(|errors| errors.into_iter().map(in_source).collect())
     }
 
     /// Every kernel of the crate that can be translated, so that all can be compiled at once.

@@ -64,11 +64,13 @@ pub(crate) struct Expr {
 
 #[derive(Clone)]
 pub(crate) enum Op {
-    // Instantiation turns these three into `Value`.
+    // Instantiation turns these four into `Value`.
     /// A number's digits, or a message.
     Literal(String),
     Const(Instance),
     ConstParam(Ty),
+    /// `const { operand }`
+    InlineConst,
 
     Value(Value),
     Local(LocalId),
@@ -249,6 +251,15 @@ impl Pat {
         own.into_iter().chain(self.parts.iter().flat_map(Self::constants)).collect()
     }
 
+    /// Whether it borrows from what it is matched against, and not only through references there.
+    pub(crate) fn borrows(&self) -> bool {
+        match self.form {
+            Form::Bind { by_reference: true, .. } => true,
+            Form::Deref => false,
+            _ => self.parts.iter().any(Self::borrows),
+        }
+    }
+
     /// The locals that it binds, each with whether by reference.
     pub(crate) fn bindings(&self) -> Vec<(LocalId, bool)> {
         let mut found = Vec::new();
@@ -293,6 +304,15 @@ impl Expr {
     pub(crate) fn borrow(self, is_mutable: bool) -> Self {
         let ty = self.ty.clone().reference(is_mutable);
         self.wrap(Op::Borrow, ty)
+    }
+
+    /// Makes a value of a place, as braces do: `&mut { x }` borrows a copy.
+    pub(crate) fn copied(self) -> Self {
+        let ty = self.ty.clone();
+        match self.op {
+            Op::Local(_) | Op::Field(_) | Op::Index | Op::Deref => self.wrap(Op::Block, ty),
+            _ => self,
+        }
     }
 
     /// The bits of a scalar constant.

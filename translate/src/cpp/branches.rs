@@ -176,6 +176,7 @@ fn is_plain(expr: &Expr) -> bool {
         Op::Value(_)
         | Op::Local(_)
         | Op::Field(_)
+        | Op::Block
         | Op::Negate
         | Op::Not
         | Op::Binary(_)

@@ -243,16 +243,8 @@ impl Writer<'_, '_> {
         })
     }
 
-    /// rustc gives a borrowed constant a place that outlives the function.
     fn borrow(&mut self, place: &Expr, ty: &Ty) -> Flow<Code> {
-        let may_escape = self
-            .body
-            .output
-            .find(&|part| !part.is_scalar() && part.head() != Some(Head::Tuple))
-            .is_some();
-        match constant(place).filter(|_| {
-            ty.head() == Some(Head::Ref) && (may_escape || place.ty.element().is_some())
-        }) {
+        match self.promoted(place, ty)? {
             Some(value) => {
                 Ok(Code::stable(self.program.constant(&Value::Pointer(Place::new(value)), ty)?))
             }

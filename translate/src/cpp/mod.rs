@@ -13,6 +13,7 @@ mod function;
 mod names;
 mod operators;
 mod patterns;
+mod promotion;
 mod statements;
 mod types;
 

@@ -45,9 +45,7 @@ pub(super) fn find(solver: &Solver, closures: &mut [Body], moves: &[bool]) {
 }
 
 fn gather(expr: &Expr, is_read: bool, inner: &[Body], uses: &mut BTreeMap<LocalId, Use>) {
-    let borrows =
-        expr.patterns().iter().flat_map(|pat| pat.bindings()).any(|(_, by_reference)| by_reference)
-            && expr.operands.first().is_some_and(|scrutinee| scrutinee.ty.referent().is_none());
+    let borrows = expr.patterns().iter().any(Pat::borrows);
     let is_addressed = borrows || matches!(expr.op, Op::Borrow | Op::Assign | Op::Update(_));
     if let Some(local) = expr.operands.first().and_then(Expr::root).filter(|_| is_addressed) {
         uses.entry(local).or_default().is_addressed = true;

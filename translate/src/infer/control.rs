@@ -16,6 +16,9 @@ use crate::ty::{Head, Ty};
 /// The positions of `Option`'s variants.
 const NONE: usize = 0;
 const SOME: usize = 1;
+/// Those of `Result`'s.
+const OK: usize = 0;
+const ERR: usize = 1;
 
 impl Inference<'_> {
     pub(super) fn control(&mut self, node: &'static Node, hint: Option<&Ty>) -> Result<Expr> {
@@ -29,8 +32,14 @@ impl Inference<'_> {
                 Ok(body.wrap(Op::Labeled(target.label), ty))
             }
             Node::Block(syn::ExprBlock { block, .. })
-            | Node::Unsafe(syn::ExprUnsafe { block, .. })
-            | Node::Const(syn::ExprConst { block, .. }) => self.block(block, hint),
+            | Node::Unsafe(syn::ExprUnsafe { block, .. }) => {
+                self.block(block, hint).map(Expr::copied)
+            }
+            Node::Const(node) => {
+                let value = self.block(&node.block, hint)?;
+                let ty = value.ty.clone();
+                Ok(value.wrap(Op::InlineConst, ty))
+            }
             Node::If(node) => self.branch(node, hint),
             Node::Let(node) => {
                 let mut value = self.expr(&node.expr, None)?;
@@ -115,10 +124,6 @@ impl Inference<'_> {
             | Item::Fn(_)
             | Item::Struct(_)
             | Item::Enum(_) => Ok(item.to_token_stream()),
-            Item::Macro(_) => unsupported(
-                item.span(),
-                "a kernel is translated before its macros expand: make this a function",
-            ),
             _ => unsupported(
                 item.span(),
                 "this item cannot stand in a kernel's function: move it outside",
@@ -353,8 +358,11 @@ impl Inference<'_> {
     fn question(&mut self, node: &'static syn::ExprTry) -> Result<Expr> {
         let (value, span) = (self.expr(&node.expr, None)?, node.question_token.span);
         let ty = self.needed(&value.ty, span)?;
+        if ty.head() == Some(Head::Data(self.cx.known("Result"))) {
+            return self.question_of_result(value, &ty, span);
+        }
         if ty.head() != Some(Head::Data(self.cx.known("Option"))) {
-            return unknown(span, "in a kernel, `?` works only on `Option`: use `match`");
+            return unknown(span, "in a kernel, `?` works on `Option` and `Result`: use `match`");
         }
         let other = self.any();
         let none = Expr::make(NONE, Vec::new(), self.library_type("Option", [other]), span);
@@ -367,6 +375,23 @@ impl Inference<'_> {
             span,
         );
         Ok(Expr::new(Op::Block, [unwrap, self.local(local, span)], ty.args()[0].clone(), span))
+    }
+
+    /// `match value { Ok(ok) => ok, Err(error) => return Err(From::from(error)) }`
+    fn question_of_result(&mut self, value: Expr, ty: &Ty, span: Span) -> Result<Expr> {
+        let [(ok, kept), (error, passed)] = [(OK, "ok"), (ERR, "error")].map(|(variant, name)| {
+            let (inner, local) = self.temporary(name, ty.args()[variant].clone(), false);
+            (Pat::new(Form::Fields { variant }, vec![inner], ty.clone()), self.local(local, span))
+        });
+        let (theirs, target) = (self.any(), self.any());
+        let output = self.library_type("Result", [theirs, target.clone()]);
+        self.unify(&output, &self.output.clone(), span)?;
+        let from = Instance::new(self.cx.known_member("From", "from"), [target, passed.ty.clone()]);
+        let converted = self.call_with(from, vec![passed], span)?;
+        let leave = Expr::make(ERR, vec![converted], output, span).wrap(Op::Return, Ty::Never);
+        let (always, ty) = (Expr::scalar(1, Ty::Bool, span), kept.ty.clone());
+        let operands = [value, always.clone(), kept, always, leave];
+        Ok(Expr::new(Op::Match(vec![ok, error]), operands, ty, span))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Writes out std's macros and decides `cfg`s, so that inference and the proof see plain syntax.
+//! Writes out macros and decides `cfg`s, so that inference and the proof see plain syntax.
 
 use proc_macro2::{Span, TokenStream};
 use syn::parse::ParseStream;
@@ -6,26 +6,33 @@ use syn::punctuated::Punctuated;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Expr, ExprLit, Lit, Macro, Pat, Stmt, Token, parse_quote_spanned};
 
+use super::expansions::Expansions;
 use crate::error::{Error, Result, unsupported};
-use crate::source::Scope;
+use crate::source::{Scope, World, spelling};
 
 /// The attribute that carries a panic's message on the `loop {}` that stands for it.
 pub(crate) const PANIC: &str = "panic";
 
 /// Returns each `cfg` predicate that it decided, with its value.
-pub(super) fn desugar(body: &mut Expr, scope: Scope) -> Result<Vec<(TokenStream, bool)>> {
-    let mut visitor = Desugar { scope, cfgs: Vec::new(), error: None };
+pub(super) fn desugar(
+    body: &mut Expr,
+    world: &World,
+    scope: Scope,
+) -> Result<Vec<(TokenStream, bool)>> {
+    let mut visitor =
+        Desugar { scope, macros: Expansions::new(world, scope), cfgs: Vec::new(), error: None };
     visitor.visit_expr_mut(body);
     visitor.error.map_or(Ok(visitor.cfgs), Err)
 }
 
-struct Desugar {
+struct Desugar<'a> {
     scope: Scope,
+    macros: Expansions<'a>,
     cfgs: Vec<(TokenStream, bool)>,
     error: Option<Error>,
 }
 
-impl Desugar {
+impl Desugar<'_> {
     fn holds(&mut self, predicate: &TokenStream) -> bool {
         let value = self.scope.krate.cfg.holds(predicate).unwrap_or(false);
         self.cfgs.push((predicate.clone(), value));
@@ -54,6 +61,31 @@ impl Desugar {
             .into_pairs()
             .filter_map(|mut pair| keeps(self, pair.value_mut()).then_some(pair))
             .collect();
+    }
+
+    /// Adds them to `written`, with those that the crate's macros stand for in their places.
+    fn statements(&mut self, stmts: Vec<Stmt>, written: &mut Vec<Stmt>) -> Result<()> {
+        for mut stmt in stmts {
+            if let Stmt::Macro(syn::StmtMacro { attrs, mac, semi_token }) = stmt {
+                stmt = Stmt::Expr(Expr::Macro(syn::ExprMacro { attrs, mac }), semi_token);
+            }
+            let is_kept = match &mut stmt {
+                Stmt::Local(local) => self.keeps(&mut local.attrs),
+                Stmt::Expr(expr, _) => self.keeps_expr(leftmost(expr)),
+                Stmt::Item(syn::Item::Macro(definition)) => self.keeps(&mut definition.attrs),
+                _ => true,
+            };
+            if !is_kept {
+                continue;
+            }
+            if let Some(expansion) = self.macros.statements(&stmt)? {
+                self.statements(expansion, written)?;
+            } else {
+                self.visit_stmt_mut(&mut stmt);
+                written.push(stmt);
+            }
+        }
+        Ok(())
     }
 
     fn expand(&mut self, call: &Macro) -> Result<Expr> {
@@ -133,7 +165,7 @@ impl Desugar {
                 return unsupported(
                     span,
                     format!(
-                        "a kernel is translated before `{name}!` expands: write it out, or make it a `#[device]` function"
+                        "a kernel can expand `{name}!` only if it is defined in the body, or once in the crate and earlier in this file: move it, or make it a `#[device]` function"
                     ),
                 );
             }
@@ -141,13 +173,13 @@ impl Desugar {
     }
 }
 
+/// As it was written, unless a macro put it together.
 fn text(expr: &Expr) -> String {
-    let written = syn::spanned::Spanned::span(expr).source_text();
-    written
-        .unwrap_or_else(|| quote::ToTokens::to_token_stream(expr).to_string())
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ")
+    let tokens = quote::ToTokens::to_token_stream(expr);
+    let is_whole =
+        |text: &String| text.parse().ok().map(spelling) == Some(spelling(tokens.clone()));
+    let written = syn::spanned::Spanned::span(expr).source_text().filter(is_whole);
+    written.unwrap_or_else(|| tokens.to_string()).split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 fn matches(input: ParseStream) -> syn::Result<(Expr, Pat, Option<Expr>)> {
@@ -178,33 +210,28 @@ fn leftmost(expr: &mut Expr) -> &mut Expr {
     }
 }
 
-impl VisitMut for Desugar {
-    fn visit_item_mut(&mut self, _: &mut syn::Item) {}
+impl VisitMut for Desugar<'_> {
+    fn visit_item_mut(&mut self, item: &mut syn::Item) {
+        self.error = self.error.take().or(self.macros.refuse_in(item).err());
+    }
 
     fn visit_block_mut(&mut self, block: &mut syn::Block) {
-        block.stmts.retain_mut(|stmt| match stmt {
-            Stmt::Local(local) => self.keeps(&mut local.attrs),
-            Stmt::Macro(call) => self.keeps(&mut call.attrs),
-            Stmt::Expr(expr, _) => self.keeps_expr(leftmost(expr)),
-            Stmt::Item(_) => true,
-        });
-        for stmt in &mut block.stmts {
-            if let Stmt::Macro(call) = stmt {
-                *stmt = Stmt::Expr(
-                    Expr::Macro(syn::ExprMacro { attrs: Vec::new(), mac: call.mac.clone() }),
-                    call.semi_token,
-                );
-            }
-        }
-        visit_mut::visit_block_mut(self, block);
+        let (in_sight, mut written) = (self.macros.in_sight.len(), Vec::new());
+        let outcome = self.statements(std::mem::take(&mut block.stmts), &mut written);
+        self.error = self.error.take().or(outcome.err());
+        self.macros.in_sight.truncate(in_sight);
+        block.stmts = written;
     }
 
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         match expr {
-            Expr::Macro(call) => match self.expand(&call.mac) {
-                Ok(expansion) => *expr = expansion,
-                Err(error) => drop(self.error.get_or_insert(error)),
-            },
+            Expr::Macro(call) => {
+                let expansion = self.macros.expression(&call.mac).transpose();
+                match expansion.unwrap_or_else(|| self.expand(&call.mac)) {
+                    Ok(expansion) => *expr = expansion,
+                    Err(error) => drop(self.error.get_or_insert(error)),
+                }
+            }
             // A fragment of a `macro_rules!`, which printing would run into its neighbours.
             Expr::Group(group) => {
                 let (paren_token, inner) =

@@ -8,12 +8,15 @@ mod captures;
 mod closures;
 mod control;
 mod desugar;
+mod expansions;
 mod exprs;
+mod locals;
 mod members;
 mod operators;
 mod patterns;
 mod places;
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
@@ -26,7 +29,7 @@ use crate::context::Context;
 use crate::declared::{Site, Syntax};
 use crate::error::{Result, mistake, unsupported};
 use crate::solve::{Class, Solver};
-use crate::source::{Def, Scope, name_of};
+use crate::source::{Def, Scope};
 use crate::tree::{Body, Expr, Form, Instance, Label, Local, LocalId, Op, Pat};
 use crate::ty::{Head, Ty};
 
@@ -51,6 +54,8 @@ pub(crate) struct Notes {
     pub(crate) bindings: Vec<*const syn::PatIdent>,
     /// The constants that patterns name.
     pub(crate) constants: HashMap<*const syn::Pat, Vec<(TokenStream, Instance, Ty)>>,
+    /// The local that each name binds or uses.
+    pub(crate) locals: RefCell<HashMap<*const Ident, LocalId>>,
     /// The blocks that declare items.
     pub(crate) scopes: HashMap<*const syn::Block, Scope>,
 }
@@ -131,7 +136,7 @@ impl<'a> Inference<'a> {
         output: &Ty,
     ) -> Result<Inferred> {
         let (cx, span) = (site.cx, site.owner.span);
-        let cfgs = desugar::desugar(&mut source, site.scope)?;
+        let cfgs = desugar::desugar(&mut source, &cx.world, site.scope)?;
         let source = &*Box::leak(Box::new(source));
         // A length may stand in the very bounds that would be assumed.
         let site = Site { infers: true, ..site };
@@ -272,21 +277,6 @@ impl<'a> Inference<'a> {
         self.locals.push(Local { name: name.to_owned(), ty: ty.clone(), is_mutable });
         let local = self.locals.len() - 1;
         (Pat::new(Form::Bind { local, by_reference: false }, Vec::new(), ty), local)
-    }
-
-    fn bind(&mut self, name: &Ident, ty: Ty, is_mutable: bool) -> Pat {
-        let (pat, local) = self.temporary(&name_of(name), ty, is_mutable);
-        self.in_sight.push((local, self.cx.world.hygiene(name.span())));
-        pat
-    }
-
-    fn find_local(&self, name: &Ident) -> Option<LocalId> {
-        let (text, hygiene) = (name_of(name), self.cx.world.hygiene(name.span()));
-        let found = self
-            .in_sight
-            .iter()
-            .rfind(|(local, its)| *its == hygiene && self.locals[*local].name == text);
-        found.map(|(local, _)| *local)
     }
 
     fn local(&self, local: LocalId, span: Span) -> Expr {

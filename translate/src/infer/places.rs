@@ -66,7 +66,7 @@ impl Inference<'_> {
         Ok(place.borrow(is_mutable))
     }
 
-    /// Has each `Index` on the way to a place that is written become `IndexMut`.
+    /// Has each `Index` on the way to a place that is written become `IndexMut`, and each `&` `&mut`.
     pub(super) fn make_mutable(&mut self, place: &mut Expr) -> Result<()> {
         let index = self.cx.known_member("Index", "index");
         match (&place.op, &mut place.operands[..]) {
@@ -78,11 +78,20 @@ impl Inference<'_> {
                     &Predicate::new(self.cx.known("IndexMut"), callee.args.to_vec()),
                     *span,
                 );
-                operands[0].operands.first_mut().map_or(Ok(()), |base| self.make_mutable(base))
+                self.make_borrow_mutable(&mut operands[0])
+            }
+            (Op::Deref, [Expr { op: Op::Unsize, operands, .. }]) => {
+                self.make_borrow_mutable(&mut operands[0])
             }
             (Op::Field(_) | Op::Index | Op::Deref, [base, ..]) => self.make_mutable(base),
             _ => Ok(()),
         }
+    }
+
+    fn make_borrow_mutable(&mut self, pointer: &mut Expr) -> Result<()> {
+        let (Op::Borrow, [base]) = (&pointer.op, &mut pointer.operands[..]) else { return Ok(()) };
+        pointer.ty = base.ty.clone().reference(true);
+        self.make_mutable(base)
     }
 
     /// Follows references to what they refer to.

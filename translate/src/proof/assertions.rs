@@ -151,8 +151,8 @@ pub(super) fn no_earlier_method(
             fn #name(self) -> __proof::NoOtherMethod { loop {} }
         }
         impl<#(#params),*> TheMethodThatKernsmithWouldTranslate for #decoy {}
-        let mut receiver: #receiver = loop {};
-        __proof::no_other_method(receiver.#name());
+        let receiver: &mut #receiver = loop {};
+        __proof::no_other_method((*receiver).#name());
     }))
 }
 

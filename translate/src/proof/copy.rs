@@ -30,7 +30,7 @@ pub(super) fn annotated(site: Site, inferred: &Inferred) -> Result<TokenStream> 
         in_pattern: false,
         outcome: Ok(()),
     };
-    let mut copy = inferred.source.clone();
+    let mut copy = super::renaming::renamed(&site.cx.world, inferred);
     copier.visit_expr_mut(&mut copy);
     let assertions = distinct(copier.assertions);
     copier.outcome.map(|()| quote!(#assertions #copy))

@@ -9,6 +9,7 @@
 
 mod assertions;
 mod copy;
+mod renaming;
 mod spelling;
 
 use proc_macro2::TokenStream;

@@ -10,7 +10,8 @@ use syn::{Attribute, Expr, ExprLit, Lit, UseTree};
 use super::item::{Entry, Import, Item, Meaning, ModuleFile, Names};
 use super::split::{Chunk, is, split, word};
 use super::{
-    Def, Handle, ItemKind, Mark, Origin, Scope, Visibility, World, derive, macro_rules, name_of,
+    Def, Handle, ItemKind, Macro, Mark, Origin, Scope, Visibility, World, derive, macro_rules,
+    name_of,
 };
 
 /// rustc's own limit for macros. It ends cycles of files too.
@@ -136,6 +137,8 @@ impl World {
                 self.macro_extents
                     .borrow_mut()
                     .push((rules.span().file(), rules.span().byte_range()));
+                let definition = Macro { name: name.clone(), rules: rules.stream(), anchor: None };
+                self.macros.borrow_mut().push((scope, definition));
                 let is_exported =
                     chunk.attrs.iter().any(|attr| attr.path().is_ident("macro_export"));
                 let is_shared = is_exported || !scope.is_block;

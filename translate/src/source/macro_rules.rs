@@ -1,4 +1,4 @@
-//! Expands `macro_rules!` macros that stand for items, as operators are often implemented.
+//! Expands `macro_rules!` macros as rustc does.
 
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -29,7 +29,7 @@ pub(super) fn expand(rules: &[TokenTree], input: TokenStream) -> Option<TokenStr
         let [TokenTree::Group(pattern), _, _, TokenTree::Group(body)] = rule else { return None };
         let mut bindings = Bindings::new();
         matches(&trees(pattern), &input, &mut bindings).filter(|rest| rest.is_empty())?;
-        transcribe(&trees(body), &bindings)
+        transcribe(&trees(body), &bindings).map(unsealed)
     })
 }
 
@@ -104,7 +104,7 @@ fn fragment(kind: &str, input: &[TokenTree]) -> Option<usize> {
             .checked_sub(rest.parse2(input.iter().cloned().collect()).ok()?.into_iter().count())
     }
     match kind {
-        "ident" => word(input.first()).map(|_| 1),
+        "ident" => word(input.first()).filter(|word| word != "_").map(|_| 1),
         "tt" if is(input.first()?, '\'') => Some(2),
         "tt" => {
             let text: String = input.iter().take(3).map(TokenTree::to_string).collect();
@@ -117,7 +117,8 @@ fn fragment(kind: &str, input: &[TokenTree]) -> Option<usize> {
         "expr" | "expr_2021" => length(syn::Expr::parse, input),
         "ty" => length(syn::Type::parse, input),
         "path" => length(syn::Path::parse, input),
-        "pat" | "pat_param" => length(syn::Pat::parse_multi, input),
+        "pat" => length(syn::Pat::parse_multi_with_leading_vert, input),
+        "pat_param" => length(syn::Pat::parse_single, input),
         "block" => length(syn::Block::parse, input),
         "item" => length(syn::Item::parse, input),
         "meta" => length(syn::Meta::parse, input),
@@ -128,7 +129,7 @@ fn fragment(kind: &str, input: &[TokenTree]) -> Option<usize> {
     }
 }
 
-/// Keeps a fragment from joining the tokens that it is put beside.
+/// Keeps a fragment from joining the tokens that it is put beside, and another macro from seeing in.
 fn sealed(kind: &str, tokens: &[TokenTree]) -> Vec<TokenTree> {
     let mut tokens = tokens.to_vec();
     if let Some(TokenTree::Punct(last)) = tokens.last_mut() {
@@ -136,13 +137,40 @@ fn sealed(kind: &str, tokens: &[TokenTree]) -> Vec<TokenTree> {
         *last = Punct::new(last.as_char(), Spacing::Alone);
         last.set_span(span);
     }
-    if tokens.len() == 1 || !matches!(kind, "expr" | "expr_2021" | "ty" | "literal") {
+    let is_sealed = match kind {
+        "expr" | "expr_2021" | "ty" | "literal" => true,
+        "ident" | "tt" | "lifetime" => false,
+        _ => tokens.len() == 1,
+    };
+    if !is_sealed {
         return tokens;
     }
     let span = tokens[0].span();
     let mut group = Group::new(Delimiter::None, tokens.into_iter().collect());
     group.set_span(span);
     vec![group.into()]
+}
+
+/// Opens the fragments of one token, but for those that are handed to another macro.
+fn unsealed(tokens: TokenStream) -> TokenStream {
+    let tokens: Vec<_> = tokens.into_iter().collect();
+    let open = |(at, token): (usize, &TokenTree)| match (&tokens[..at], token) {
+        (_, TokenTree::Group(group))
+            if group.delimiter() == Delimiter::None && trees(group).len() == 1 =>
+        {
+            unsealed(group.stream())
+        }
+        ([.., TokenTree::Ident(_), bang], _) if is(bang, '!') => token.clone().into(),
+        (_, TokenTree::Group(group)) => regrouped(group, unsealed(group.stream())).into(),
+        _ => token.clone().into(),
+    };
+    tokens.iter().enumerate().map(open).collect()
+}
+
+pub(super) fn regrouped(group: &Group, tokens: TokenStream) -> TokenTree {
+    let mut copy = Group::new(group.delimiter(), tokens);
+    copy.set_span(group.span());
+    copy.into()
 }
 
 fn variables(tokens: &[TokenTree]) -> Vec<String> {
@@ -190,9 +218,7 @@ fn transcribe(mut body: &[TokenTree], bindings: &Bindings) -> Option<TokenStream
                 rest
             }
             [TokenTree::Group(group), rest @ ..] => {
-                let mut copy = Group::new(group.delimiter(), transcribe(&trees(group), bindings)?);
-                copy.set_span(group.span());
-                output.extend([copy]);
+                output.extend([regrouped(group, transcribe(&trees(group), bindings)?)]);
                 rest
             }
             [other, rest @ ..] => {

@@ -6,6 +6,7 @@
 
 mod cfg;
 mod derive;
+mod hygiene;
 mod invocation;
 mod item;
 mod library;
@@ -16,6 +17,7 @@ mod split;
 mod world;
 
 pub(crate) use cfg::Cfg;
+pub(crate) use hygiene::Macro;
 pub(crate) use invocation::CHECKED;
 pub use invocation::Invocation;
 pub(crate) use item::{Def, Handle, ItemKind, Mark, Origin, Scope, Visibility};

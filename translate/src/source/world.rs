@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use proc_macro2::Span;
 
+use super::hygiene::{Macro, Transcript};
 use super::invocation::{Notes, crate_name};
 use super::item::{Crate, ModuleFile, Names};
 use super::{Cfg, Def, Handle, Invocation, Origin, Scope, library};
@@ -29,6 +30,10 @@ pub(crate) struct World {
     pub(super) extents: RefCell<Vec<(Span, Scope)>>,
     /// The bytes of each `macro_rules!`, by the lexer's name for its file.
     pub(super) macro_extents: RefCell<Vec<(String, Range<usize>)>>,
+    /// Every `macro_rules!` that has been read, and where it stands.
+    pub(super) macros: RefCell<Vec<(Scope, Macro)>>,
+    /// Where the tokens that macros wrote into bodies came from, by the lexer's name for their file.
+    pub(super) transcripts: RefCell<HashMap<String, Transcript>>,
     /// The path of each file, by the lexer's name for it.
     pub(super) files: RefCell<HashMap<String, PathBuf>>,
 }
@@ -168,14 +173,5 @@ impl World {
                 && self.place(span).0 == file
         };
         self.extents.borrow().iter().rfind(is_around).map_or(self.local(), |&(_, scope)| scope)
-    }
-
-    /// Which `macro_rules!` a token was written in. A local's name holds only within one of these.
-    pub(crate) fn hygiene(&self, span: Span) -> Option<usize> {
-        let (file, start) = (span.file(), span.byte_range().start);
-        self.macro_extents
-            .borrow()
-            .iter()
-            .rposition(|(its, bytes)| bytes.contains(&start) && *its == file)
     }
 }
