@@ -27,8 +27,44 @@ pub mod intrinsics {
 }
 
 pub mod marker {
+    use crate::language::*;
+
     #[builtin]
     pub trait Copy: Clone {}
+
+    pub struct PhantomData<T>;
+
+    impl<T> Copy for PhantomData<T> {}
+
+    impl<T> Clone for PhantomData<T> {
+        fn clone(&self) -> Self { PhantomData }
+    }
+
+    impl<T> Default for PhantomData<T> {
+        fn default() -> Self { PhantomData }
+    }
+
+    impl<T> PartialEq for PhantomData<T> {
+        fn eq(&self, _: &Self) -> bool { true }
+    }
+}
+
+/// Those of C's types that are the same on every target.
+pub mod ffi {
+    pub type c_schar = i8;
+    pub type c_uchar = u8;
+    pub type c_short = i16;
+    pub type c_ushort = u16;
+    pub type c_int = i32;
+    pub type c_uint = u32;
+    pub type c_longlong = i64;
+    pub type c_ulonglong = u64;
+    pub type c_float = f32;
+    pub type c_double = f64;
+}
+
+pub mod os {
+    pub use crate::std::ffi as raw;
 }
 
 pub mod clone {

@@ -1,10 +1,12 @@
 //! Which expressions are places, and how long temporaries and borrowed constants live.
 
+use std::ffi::c_int;
+use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
 
-use kernsmith::{device, kernel};
+use kernsmith::{Result, device, kernel};
 
-use crate::support::assert_cases_match_body;
+use crate::support::{assert_cases_match_body, assert_same, listed};
 
 const ROW: [i32; 3] = [3, 1, 2];
 
@@ -75,6 +77,39 @@ fn copies(case: u32, x: i32) -> i32 {
 #[test]
 fn writing_to_a_temporary_changes_nothing_else() {
     assert_cases_match_body!(copies, 8);
+}
+
+/// It is `Copy` though `Buffers` is not, so a closure must not take it.
+#[device]
+struct Id<T>(c_int, PhantomData<T>);
+
+impl<T> Copy for Id<T> {}
+
+impl<T> Clone for Id<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+#[device]
+fn next<T>(id: Id<T>) -> Id<T> {
+    Id(id.0 + 1, PhantomData)
+}
+
+#[kernel]
+fn digits_among_next_three(x: i32) -> i32 {
+    let mut id = Id::<Buffers>(x, PhantomData);
+    let advance = |_: &i32| {
+        id = next(id);
+        (id.0 as u8 as char).is_ascii_digit()
+    };
+    (0..3).filter(advance).count() as i32 * 100 + id.0
+}
+
+#[test]
+fn a_closure_writes_to_what_is_copy_by_hand() -> Result<()> {
+    assert_same(&digits_among_next_three(&listed([0, 46, 50]).0)?, [3, 249, 353]);
+    Ok(())
 }
 
 #[device]

@@ -223,6 +223,18 @@ impl u8 {
     pub fn to_ascii_uppercase(&self) -> u8 { *self ^ (self.is_ascii_lowercase() as u8) << 5 }
 }
 
+macro_rules! ascii_tests {
+    ($($name:ident)*) => {
+        impl char {
+            $(pub fn $name(&self) -> bool { (*self as u32) < 128 && (*self as u8).$name() })*
+        }
+    };
+}
+ascii_tests! {
+    is_ascii is_ascii_digit is_ascii_lowercase is_ascii_uppercase is_ascii_alphabetic is_ascii_alphanumeric
+    is_ascii_hexdigit is_ascii_whitespace
+}
+
 macro_rules! modules {
     ($($name:ident)*) => {$(
         pub mod $name {

@@ -74,12 +74,10 @@ fn gather(expr: &Expr, is_read: bool, inner: &[Body], uses: &mut BTreeMap<LocalI
 fn is_copy(solver: &Solver, ty: &Ty) -> bool {
     let (cx, copy) = (solver.site.cx, solver.site.cx.known("Copy"));
     match ty.head() {
-        Some(Head::Data(def)) => {
-            let is_for_it =
-                |found: &Def| cx.signature(*found).is_ok_and(|its| its.output.head() == ty.head());
-            (def.derives("Copy") || cx.impls_of(copy).iter().any(is_for_it))
-                && ty.args().iter().all(|arg| is_copy(solver, arg))
+        Some(Head::Data(def)) if def.derives("Copy") => {
+            ty.args().iter().all(|arg| is_copy(solver, arg))
         }
+        Some(Head::Data(_)) => cx.impls_of(copy).into_iter().any(|def| makes_copy(solver, def, ty)),
         Some(Head::Array) => is_copy(solver, &ty.args()[0]),
         Some(Head::Tuple) => ty.args().iter().all(|arg| is_copy(solver, arg)),
         _ if matches!(ty, Ty::Param(..) | Ty::Apply(Head::Associated(_), _)) => {
@@ -87,4 +85,15 @@ fn is_copy(solver: &Solver, ty: &Ty) -> bool {
         }
         _ => true,
     }
+}
+
+/// Whether this `impl` of `Copy` is for `ty`. Unlike a derived one, it may ask nothing of an argument.
+fn makes_copy(solver: &Solver, def: Def, ty: &Ty) -> bool {
+    let (cx, copy) = (solver.site.cx, solver.site.cx.known("Copy"));
+    let (Ok(signature), Ok(bounds)) = (cx.signature(def), cx.predicates(def)) else { return false };
+    let bounds = cx.elaborate(bounds.to_vec()).unwrap_or_default();
+    let fits = |(declared, arg): (&Ty, &Ty)| {
+        is_copy(solver, arg) || !bounds.iter().any(|its| its.of == copy && its.args[0] == *declared)
+    };
+    signature.output.head() == ty.head() && signature.output.args().iter().zip(ty.args()).all(fits)
 }

@@ -157,6 +157,11 @@ impl VisitMut for Copier<'_> {
                 choice.arms.iter_mut().for_each(|arm| arm.comma = Some(Default::default()));
                 choice.arms.push(parse_quote!(_ => loop {},));
             }
+            // Borrows are checked wherever control can reach, and an assertion makes `&1` a temporary.
+            Expr::Closure(closure) => {
+                let body = &closure.body;
+                *closure.body = Expr::Verbatim(quote!({ loop {}; #body }));
+            }
             Expr::Loop(endless) => endless.attrs.clear(),
             Expr::Const(constant) => {
                 *node = Expr::Block(syn::ExprBlock {
