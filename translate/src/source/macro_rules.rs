@@ -87,6 +87,7 @@ fn matches<'a>(
                 let is_whole = matches(&trees(expected), &trees(found), bindings)?.is_empty();
                 (is_whole && expected.delimiter() == found.delimiter()).then_some((rest, left))?
             }
+            (_, [Group(_), ..]) => return None,
             ([expected, rest @ ..], [found, left @ ..]) => {
                 (expected.to_string() == found.to_string()).then_some((rest, left))?
             }
@@ -114,6 +115,7 @@ fn fragment(kind: &str, input: &[TokenTree]) -> Option<usize> {
                 LONG_OPERATORS.split(' ').find(|long| is_joint && text.starts_with(long));
             Some(operator.map_or(1, str::len))
         }
+        "expr" | "expr_2021" if word(input.first()).is_some_and(|word| word == "let") => None,
         "expr" | "expr_2021" => length(syn::Expr::parse, input),
         "ty" => length(syn::Type::parse, input),
         "path" => length(syn::Path::parse, input),
