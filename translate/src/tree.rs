@@ -251,15 +251,6 @@ impl Pat {
         own.into_iter().chain(self.parts.iter().flat_map(Self::constants)).collect()
     }
 
-    /// Whether it borrows from what it is matched against, and not only through references there.
-    pub(crate) fn borrows(&self) -> bool {
-        match self.form {
-            Form::Bind { by_reference: true, .. } => true,
-            Form::Deref => false,
-            _ => self.parts.iter().any(Self::borrows),
-        }
-    }
-
     /// The locals that it binds, each with whether by reference.
     pub(crate) fn bindings(&self) -> Vec<(LocalId, bool)> {
         let mut found = Vec::new();

@@ -113,6 +113,62 @@ fn a_closure_writes_to_what_is_copy_by_hand() -> Result<()> {
 }
 
 #[device]
+struct Counter(i32);
+
+#[device]
+impl Counter {
+    fn step(&mut self) -> i32 {
+        self.0 += 1;
+        self.0
+    }
+
+    fn finish(self) -> i32 {
+        self.0
+    }
+}
+
+#[kernel]
+#[allow(clippy::match_single_binding, clippy::toplevel_ref_arg)]
+fn moved_parts(case: u32, x: i32) -> i32 {
+    let mut pair = (Counter(x), Counter(2 * x));
+    let found = match case {
+        0 => {
+            let later = || pair.0.step() + pair.0.finish();
+            pair.0 = Counter(100);
+            later() + pair.0.0
+        }
+        1 => {
+            let later = || {
+                pair.0.step();
+                match pair.0 {
+                    counter => counter.finish(),
+                }
+            };
+            pair.0 = Counter(100);
+            later() + pair.0.0
+        }
+        2 => {
+            let later = || pair.1.step() + pair.0.finish();
+            later()
+        }
+        3 => {
+            let later = || {
+                let (first, ref mut second) = pair;
+                second.step() + first.finish()
+            };
+            later()
+        }
+        _ => unreachable!(),
+    };
+    found * 1000 + pair.1.0
+}
+
+#[test]
+fn a_closure_owns_the_part_that_it_moves_and_no_other() {
+    assert_cases_match_body!(moved_parts, 4);
+}
+
+#[device]
 struct Gains {
     low: i32,
     high: i32,

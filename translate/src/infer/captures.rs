@@ -10,10 +10,27 @@ use crate::source::Def;
 use crate::tree::{Body, Capture, Expr, Form, LocalId, Op, Pat};
 use crate::ty::{Head, Ty};
 
-#[derive(Clone, Copy, Default)]
+/// The fields that lead from a local to a part of it.
+type Path = Vec<usize>;
+
+#[derive(Default)]
 struct Use {
-    is_addressed: bool,
-    is_read_whole: bool,
+    /// The parts that are written or borrowed.
+    addressed: Vec<Path>,
+    /// A closure inside holds a reference to it.
+    is_lent: bool,
+    moved: Vec<Path>,
+}
+
+impl Use {
+    /// Whether all that the closure needs the address of is its own, because it moves that too.
+    fn is_taken(&self) -> bool {
+        let is_moved = |part: &Path| {
+            self.moved.iter().any(|moved| moved.starts_with(part) || part.starts_with(moved))
+        };
+        self.moved.contains(&Path::new())
+            || !self.moved.is_empty() && !self.is_lent && self.addressed.iter().all(is_moved)
+    }
 }
 
 /// A closure comes after those inside it.
@@ -27,46 +44,79 @@ pub(super) fn find(solver: &Solver, closures: &mut [Body], moves: &[bool]) {
         declare(&closure.params);
         closure.value.walk(&mut |expr| declare(expr.patterns()));
 
-        let mut uses = BTreeMap::new();
-        gather(&closure.value, true, inner, &mut uses);
+        let mut survey = Survey { solver, inner, uses: BTreeMap::new() };
+        survey.expr(&closure.value, true);
         let capture = |(local, how): (LocalId, Use)| {
             let ty = &closure.locals[local].ty;
-            let is_copy = is_copy(solver, ty);
-            let is_taken = is_move || how.is_read_whole && !is_copy;
-            Capture {
-                local,
-                by_reference: !is_taken
-                    && (how.is_addressed || is_copy && ty.head() == Some(Head::Array)),
-            }
+            let is_large = ty.head() == Some(Head::Array) && is_copy(solver, ty);
+            let wants_address = how.is_lent || !how.addressed.is_empty() || is_large;
+            Capture { local, by_reference: wants_address && !is_move && !how.is_taken() }
         };
-        closures[number].captures =
-            uses.into_iter().filter(|(local, _)| !own.contains(local)).map(capture).collect();
+        closures[number].captures = survey
+            .uses
+            .into_iter()
+            .filter(|(local, _)| !own.contains(local))
+            .map(capture)
+            .collect();
     }
 }
 
-fn gather(expr: &Expr, is_read: bool, inner: &[Body], uses: &mut BTreeMap<LocalId, Use>) {
-    let borrows = expr.patterns().iter().any(Pat::borrows);
-    let is_addressed = borrows || matches!(expr.op, Op::Borrow | Op::Assign | Op::Update(_));
-    if let Some(local) = expr.operands.first().and_then(Expr::root).filter(|_| is_addressed) {
-        uses.entry(local).or_default().is_addressed = true;
-    }
-    match expr.op {
-        Op::Local(local) => uses.entry(local).or_default().is_read_whole |= is_read,
-        Op::Closure(number) => {
-            for capture in &inner[number].captures {
-                uses.entry(capture.local).or_default().is_addressed |= capture.by_reference;
+struct Survey<'a, 's> {
+    solver: &'a Solver<'s>,
+    inner: &'a [Body],
+    uses: BTreeMap<LocalId, Use>,
+}
+
+impl Survey<'_, '_> {
+    fn expr(&mut self, expr: &Expr, is_read: bool) {
+        if let Some((local, path)) = part(expr) {
+            let is_moved = is_read && !is_copy(self.solver, &expr.ty);
+            self.uses.entry(local).or_default().moved.extend(is_moved.then_some(path));
+        }
+        if let Op::Closure(number) = expr.op {
+            for capture in &self.inner[number].captures {
+                self.uses.entry(capture.local).or_default().is_lent |= capture.by_reference;
             }
         }
-        _ => {}
-    }
-    let looks = match expr.op {
-        Op::Field(_) | Op::Index | Op::Deref | Op::Match(_) | Op::Test(_) => true,
-        Op::Let(ref pat) => !matches!(pat.form, Form::Bind { by_reference: false, .. }),
-        _ => is_addressed,
-    };
-    for (at, operand) in expr.operands.iter().enumerate() {
+        let is_addressed = matches!(expr.op, Op::Borrow | Op::Assign | Op::Update(_));
+        if let Some((local, path)) = expr.operands.first().and_then(part) {
+            expr.patterns().iter().for_each(|pat| self.pattern(pat, local, &path));
+            self.uses.entry(local).or_default().addressed.extend(is_addressed.then_some(path));
+        }
+        let looks = is_addressed
+            || matches!(expr.op, Op::Field(_) | Op::Index | Op::Deref)
+            || matches!(expr.op, Op::Match(_) | Op::Test(_) | Op::Let(_));
         let is_compared = matches!(expr.op, Op::Binary(op) if op.compares());
-        gather(operand, !is_compared && (at > 0 || !looks), inner, uses);
+        for (at, operand) in expr.operands.iter().enumerate() {
+            self.expr(operand, !is_compared && (at > 0 || !looks));
+        }
+    }
+
+    /// One that is matched against this part of `local`.
+    fn pattern(&mut self, pat: &Pat, local: LocalId, path: &[usize]) {
+        let how = self.uses.entry(local).or_default();
+        match pat.form {
+            Form::Deref => return,
+            Form::Bind { by_reference: true, .. } => how.addressed.push(path.to_vec()),
+            Form::Bind { .. } if !is_copy(self.solver, &pat.ty) => how.moved.push(path.to_vec()),
+            _ => {}
+        }
+        for (at, part) in pat.parts.iter().enumerate() {
+            let field = matches!(pat.form, Form::Fields { .. }).then_some(at);
+            self.pattern(part, local, &[path, field.as_slice()].concat());
+        }
+    }
+}
+
+/// The local in whose own storage a place is, and the way there. An index adds nothing to that.
+fn part(place: &Expr) -> Option<(LocalId, Path)> {
+    match place.op {
+        Op::Local(local) => Some((local, Path::new())),
+        Op::Index => part(&place.operands[0]),
+        Op::Field(at) => {
+            part(&place.operands[0]).map(|(local, path)| (local, [path, vec![at]].concat()))
+        }
+        _ => None,
     }
 }
 
