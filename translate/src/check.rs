@@ -133,6 +133,7 @@ impl Context {
         Ok(())
     }
 
+    #[expect(clippy::mutable_key_type, reason = "a `Def` is hashed by its address")]
     fn path(&self, from: Def, to: Def, seen: &mut HashSet<Def>) -> Option<Vec<Def>> {
         if from == to {
             return Some(Vec::new());

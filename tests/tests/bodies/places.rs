@@ -31,7 +31,7 @@ impl IndexMut<usize> for Buffers {
 }
 
 #[kernel]
-#[allow(const_item_mutation, clippy::toplevel_ref_arg)]
+#[allow(const_item_mutation, clippy::deref_addrof, clippy::toplevel_ref_arg)]
 fn copies(case: u32, x: i32) -> i32 {
     let mut row = [x, 2, 3];
     match case {

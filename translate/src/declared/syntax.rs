@@ -11,7 +11,7 @@ use crate::context::Context;
 use crate::error::{Result, unsupported};
 use crate::source::{Def, ItemKind};
 
-#[expect(clippy::large_enum_variant, reason = "each is leaked where it is made")]
+#[allow(clippy::large_enum_variant, reason = "each is leaked where it is made")]
 pub(crate) enum Syntax {
     /// With the braces of its body, if it has one.
     Function(syn::Signature, Option<Group>),

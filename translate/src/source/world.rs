@@ -12,13 +12,15 @@ use super::invocation::{Notes, crate_name};
 use super::item::{Crate, ModuleFile, Names};
 use super::{Cfg, Def, Handle, Invocation, Origin, Scope, library};
 
+/// The name that a dependency is asked for by, and whether the local crate asks.
+type Asked = (String, bool);
+
 #[derive(Default)]
 pub(crate) struct World {
     pub(crate) invocation: Invocation,
     library: OnceCell<Scope>,
     local: OnceCell<Scope>,
-    /// By the name that they are asked for by, and whether the local crate asks.
-    dependencies: RefCell<HashMap<(String, bool), Option<Handle<Dependency>>>>,
+    dependencies: RefCell<HashMap<Asked, Option<Handle<Dependency>>>>,
     /// Every `impl` that has been read.
     pub(crate) impls: RefCell<Vec<Def>>,
     pub(crate) traits: RefCell<Vec<Def>>,
