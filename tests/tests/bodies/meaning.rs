@@ -1,5 +1,7 @@
 //! Where C++ would give another answer than Rust.
 
+#![allow(clippy::unnecessary_cast, clippy::unnecessary_literal_unwrap)]
+
 use kernsmith::{Result, device, kernel};
 
 use crate::support::{assert_cases, assert_same, drawn, listed};
