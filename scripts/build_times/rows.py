@@ -83,7 +83,7 @@ def fifty_bodies(mark: str) -> Program:
         for number in range(50)
     )
     return Program(
-        before=bodies + "fn main() {}", after=bodies + "fn main() { print!(\"\") }", command="check"
+        before=bodies + "fn main() {}", after=bodies + 'fn main() { print!("") }', command="check"
     )
 
 
