@@ -17,7 +17,14 @@ pub(crate) fn impls(kernel: &str, list: &str, selection: &Selection) -> String {
             _ => ("", tuple(&row), lacking(row[0])?),
         };
         let arguments = format!("[{generics}] {kernel}, {types}, {ty}: {bound}");
-        Some(format!("kernsmith_kernels::__private::absent!({arguments});\n"))
+        let mut impls = format!("kernsmith_kernels::__private::absent!({arguments});\n");
+        // No real type has the rule that takes a complex number to the type of its parts.
+        if matches!(list, "magnitudes" | "norms") && row[0] != row[1] {
+            impls += &format!(
+                "#[doc(hidden)] impl kernsmith::__private::Decided<{types}> for {kernel} {{}}\n"
+            );
+        }
+        Some(impls)
     });
     BTreeSet::from_iter(impls).into_iter().collect()
 }

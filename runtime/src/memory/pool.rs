@@ -5,13 +5,13 @@ use std::sync::atomic::Ordering;
 
 use super::limbo::Limbo;
 use crate::error::During;
-use crate::queue::{Backend, Block, Queue, Spare, Use, Uses, allocated_bytes};
+use crate::queue::{Backend, MemoryBlock, Queue, Spare, Use, Uses, allocated_bytes};
 use crate::{Device, Error, Result, process};
 
 #[derive(Default)]
 pub(crate) struct Pool {
     /// Dropping these takes no stream's lock and runs no user's code, so a submission may sweep.
-    dropped: Limbo<Use, Arc<Block>>,
+    dropped: Limbo<Use, Arc<MemoryBlock>>,
 }
 
 impl Pool {
@@ -19,7 +19,7 @@ impl Pool {
         self.dropped.sweep();
     }
 
-    pub(super) fn free_after(&self, mut uses: Uses, block: Block) {
+    pub(super) fn free_after(&self, mut uses: Uses, block: MemoryBlock) {
         let block = Arc::new(block);
         // No later call may come to sweep, so a host stream lets go of the block by itself.
         uses.retain(|last| {
@@ -43,7 +43,7 @@ impl Pool {
         operation: &'static str,
         queue: &Queue,
         bytes: usize,
-    ) -> Result<Block> {
+    ) -> Result<MemoryBlock> {
         let device = queue.device;
         if bytes <= device.capacity_bytes() {
             self.sweep();
@@ -55,7 +55,7 @@ impl Pool {
                     self.wait_for_frees(operation, device)?;
                     device.release_caches(operation)?;
                 }
-                if let Some(block) = Block::allocate(operation, queue, bytes)? {
+                if let Some(block) = MemoryBlock::allocate(operation, queue, bytes)? {
                     return Ok(block);
                 }
             }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use super::release;
 use crate::fault::Taint;
 use crate::process::{self, lock};
-use crate::queue::{Block, GRANULE, History, Queue, Spare};
+use crate::queue::{GRANULE, History, MemoryBlock, Queue, Spare};
 use crate::{Device, Result};
 
 /// A shared handle. The last may be dropped on any thread, with any work pending.
@@ -31,7 +31,7 @@ pub(crate) struct Tracked {
 enum Owner {
     #[default]
     Nobody,
-    Pool(Block),
+    Pool(MemoryBlock),
     Foreign(Box<dyn Send>),
     Lender,
 }

@@ -19,13 +19,13 @@ pub(crate) fn allocated_bytes(device: Device) -> &'static AtomicUsize {
 }
 
 /// Dropping a block frees it at once, so its holder first makes sure that no work is using it.
-pub(crate) struct Block {
+pub(crate) struct MemoryBlock {
     device: Device,
     pub address: u64,
     pub bytes: usize,
 }
 
-impl Block {
+impl MemoryBlock {
     /// A block for the work queued on `queue` from now on, or `None` if memory has run out.
     pub fn allocate(operation: &'static str, queue: &Queue, bytes: usize) -> Result<Option<Self>> {
         let device = queue.device;
@@ -64,7 +64,7 @@ impl Block {
     }
 }
 
-impl Drop for Block {
+impl Drop for MemoryBlock {
     fn drop(&mut self) {
         // SAFETY: the block came from this allocator, and its holder has seen its uses finish.
         unsafe {

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Mutex;
 
-use super::block::Block;
+use super::block::MemoryBlock;
 use crate::process::lock;
 
 const MAX_BLOCKS: usize = 32;
@@ -14,7 +14,7 @@ const MAX_BYTES: usize = 64 << 20;
 ///
 /// The lock is never held across a driver call.
 #[derive(Default)]
-pub(crate) struct Cache(Mutex<Shelf>);
+pub(crate) struct BlockCache(Mutex<Shelf>);
 
 #[derive(Default)]
 struct Shelf {
@@ -26,12 +26,12 @@ struct Shelf {
 
 /// A free block.
 pub(crate) struct Spare {
-    pub block: Block,
+    pub block: MemoryBlock,
     /// The submission that used it last.
     pub sequence: u64,
 }
 
-impl Cache {
+impl BlockCache {
     #[inline]
     pub fn take(&self, bytes: usize) -> Option<Spare> {
         let mut shelf = lock(&self.0);

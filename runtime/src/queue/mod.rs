@@ -18,8 +18,10 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex};
 
 pub(crate) use self::backend::{Backend, Signal};
-pub(crate) use self::block::{Block, GRANULE, allocate_on_heap, allocated_bytes, free_on_heap};
-use self::cache::Cache;
+pub(crate) use self::block::{
+    GRANULE, MemoryBlock, allocate_on_heap, allocated_bytes, free_on_heap,
+};
+use self::cache::BlockCache;
 pub(crate) use self::cache::Spare;
 pub(crate) use self::history::{History, Use, Uses};
 pub(crate) use self::staging::Staging;
@@ -40,7 +42,7 @@ pub(crate) struct Queue {
     finished: AtomicU64,
     marks: Mutex<Marks>,
     pub capturing: AtomicBool,
-    pub cache: Cache,
+    pub cache: BlockCache,
     pub staging: Mutex<Staging>,
     pub ledger: Mutex<Ledger>,
 }
@@ -64,7 +66,7 @@ impl Queue {
             finished: AtomicU64::new(0),
             marks: Mutex::default(),
             capturing: AtomicBool::new(false),
-            cache: Cache::default(),
+            cache: BlockCache::default(),
             staging: Mutex::default(),
             ledger: Mutex::default(),
         })

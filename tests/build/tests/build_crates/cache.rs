@@ -155,6 +155,19 @@ fn a_build_survives_an_unusable_home_and_the_eviction_of_all_that_it_made() {
 }
 
 #[test]
+#[ignore = "needs user namespaces, to mount a small disk"]
+fn a_build_goes_on_when_the_caches_disk_is_full_and_leaves_nothing_there() {
+    let project = Project::new("full_disk");
+    project.write("src/main.rs", adder("a", 1) + &main_calling(&["a"])).write("disk/hidden", "");
+    project.set("KERNSMITH_CACHE_DIR", project.root.join("disk"));
+    let build =
+        r#"mount -t tmpfs -o size=4k tmpfs disk && echo >disk/filler && "$1" run && ls -A disk"#;
+    let mut run = project.command("unshare");
+    run.args(["--map-root-user", "--mount"]).arg(project.script("build", build)).arg(env!("CARGO"));
+    assert_eq!(Outcome::of(&mut run, true).stdout, "[1]filler\n");
+}
+
+#[test]
 fn installing_a_missing_header_is_enough() {
     let project = Project::new("installed_header");
     project.set("CXX", project.script("cxx", r#"CPATH="$project/system" exec c++ "$@""#));

@@ -104,15 +104,37 @@ fn a_type_that_is_left_out_gets_one_error_with_the_cure() {
         ("f16", "cast::<_, f32>(&x)", half),
         ("u8", "sum(&x, 0)", "`u8` needs `features = [\"small-ints\"]`"),
         ("Complex<f32>", "ready::dot(&x, &x)", "needs `features = [\"complex\"]`"),
+        ("Complex<f32>", "abs(&x)", "needs `features = [\"complex\"]`"),
+        ("Complex<f64>", "norm(&x, 0)", "needs `features = [\"complex\"]`"),
         ("u8", "sort(&x, 0, ready::Order::Ascending)", "not imported for keys of type `u8`"),
     ] {
-        let imports = "ready::import!(sum, cast); ready::import!(sort; f32, i32);";
+        let imports = "ready::import!(sum, cast, abs, norm); ready::import!(sort; f32, i32);";
         let errors =
             errors(&project, imports, &format!("let x = Array::<{ty}>::zeros([1])?; {call}?"));
         assert!(matches!(&errors[..], [only] if only.contains(message)), "{call}: {errors:?}");
     }
     project.write("src/main.rs", "use ready::exp;\nfn main() {}");
     assert!(project.fails("build").contains("`math`"));
+}
+
+#[test]
+fn a_result_of_literals_has_its_type_before_it_meets_another_literal() {
+    let project = project("literals", &[runtime(), kernels("\"reductions\"")]);
+    project.write(
+        "src/main.rs",
+        "use kernsmith::Array;
+        ready::import!(sum, abs);
+        fn main() -> kernsmith::Result<()> {
+            assert_eq!(sum(&Array::full([1000], 1)?, ..)?.item()?, 1000);
+            assert_eq!(sum(&Array::full([1000], 0.5)?, ..)?.item()?, 500.0);
+            assert_eq!(abs(&Array::full([1], -0.5)?)?.item()?, 0.5);
+            assert_eq!(ready::sum(&Array::full([1000], 1)?, ..)?.item()?, 1000);
+            assert_eq!(ready::mean(&Array::full([1000], 2)?, ..)?.item()?, 2.0);
+            assert_eq!(ready::norm(&Array::full([4], 1.5)?, ..)?.item()?, 3.0);
+            Ok(())
+        }",
+    );
+    project.succeeds("run");
 }
 
 /// nvcc has no `-fwrapv`, so this takes it from the host's compiler too, and has overflows trap.
