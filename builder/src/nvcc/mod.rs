@@ -1,6 +1,7 @@
 //! Compiles a unit for GPUs, to a fatbin.
 
 mod archs;
+mod cubins;
 mod discover;
 mod shared_pass;
 
@@ -130,11 +131,7 @@ impl Nvcc {
             };
             let built =
                 if groups.iter().all(|group| archs::is_one_era(group[0], group[group.len() - 1])) {
-                    let mut command = front_end();
-                    if !source.raw_functions.is_empty() {
-                        command.arg("--keep").arg("--keep-dir").arg(folder);
-                    }
-                    run(command.args(&flags).args(FATBIN_FLAGS), &folder.join("output"))?
+                    make_fatbin(front_end().args(&flags), folder)?
                 } else {
                     let flags = [options::with_standard(source.unit.options()), threads.clone()];
                     self.share_passes(archs, &groups, front_end, &flags.concat(), folder)?
@@ -182,8 +179,8 @@ impl Nvcc {
             for era in group.chunk_by(|&a, &b| archs::is_one_era(a, b)) {
                 fs::write(&path, shared_pass::retarget(&ptx, group[0], era[0])).at(&path)?;
                 let mut command = self.tool.command();
-                command.args(assembler_flags).arg(archs.flag(era)).args(FATBIN_FLAGS).arg(&path);
-                match run(&mut command, &output)? {
+                command.args(assembler_flags).arg(archs.flag(era)).arg(&path);
+                match make_fatbin(&mut command, folder)? {
                     Ok((fatbin, log)) => {
                         logs += &log;
                         fatbins.push(fatbin);
@@ -246,6 +243,19 @@ impl Nvcc {
 
     fn failure(&self, problem: &str) -> Error {
         tool::failure(&self.tool.command(), problem.to_owned())
+    }
+}
+
+/// Has nvcc write a fatbin, and leave the PTX and the cubins that it is made of in `folder`.
+fn make_fatbin(command: &mut Command, folder: &Path) -> Result<Built> {
+    command.args(FATBIN_FLAGS).args(["--keep", "--keep-dir"]).arg(folder);
+    let built = run(command, &folder.join("output"))?;
+    match cubins::find_truncated(folder).filter(|_| built.is_ok()) {
+        Some(cubin) => {
+            let problem = format!("wrote only a part of {}: is that disk full?", cubin.display());
+            Err(tool::failure(command, problem))
+        }
+        None => Ok(built),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use kernsmith_build_tests::mock::WatchedCompiler;
+use kernsmith_build_tests::mock::{WatchedCompiler, future_nvcc};
 use kernsmith_build_tests::{Outcome, Project, adder, main_calling, workspace};
 
 #[test]
@@ -165,6 +165,25 @@ fn a_build_goes_on_when_the_caches_disk_is_full_and_leaves_nothing_there() {
     let mut run = project.command("unshare");
     run.args(["--map-root-user", "--mount"]).arg(project.script("build", build)).arg(env!("CARGO"));
     assert_eq!(Outcome::of(&mut run, true).stdout, "[1]filler\n");
+}
+
+#[test]
+fn a_cubin_that_a_full_disk_cut_short_is_an_error_and_is_not_cached() {
+    let project = Project::new("short_cubin");
+    project.write("src/main.rs", adder("a", 1) + &main_calling(&["a"]));
+    future_nvcc(&project, "working");
+    let nvcc = r#"for argument; do
+            [ "$previous" = --keep-dir ] && cp "$project"/full/* "$argument"; previous=$argument
+        done
+        exec "$project/working" "$@""#;
+    project.set("KERNSMITH_NVCC", project.script("nvcc", nvcc)).set("KERNSMITH_ARCHS", "120");
+    project.set("KERNSMITH_CACHE_DIR", project.root.join("cache"));
+    project.write("full/kernel.cubin", "\x7fELF");
+    for _ in 0..2 {
+        assert!(project.fails("build").contains("is that disk full?"));
+    }
+    fs::remove_dir_all(project.root.join("full")).unwrap();
+    project.succeeds("build");
 }
 
 #[test]
