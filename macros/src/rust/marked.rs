@@ -188,8 +188,8 @@ impl Marked<'_> {
     }
 }
 
-/// Has each expression that ends in an unknown name fail a bound whose error is our message. If
-/// rustc does not know the name either, the expression has no type, and only rustc's error shows.
+/// Has each expression that ends in an unknown name fail a bound whose error is our message. It
+/// fails when a literal falls back to `i32`, which it does not once rustc has found an error itself.
 struct Refuser(Vec<(Span, String)>);
 
 impl VisitMut for Refuser {
@@ -219,10 +219,13 @@ impl VisitMut for Refuser {
                     value => {
                         #[diagnostic::on_unimplemented(message = #message, label = "this cannot be translated")]
                         trait InKernel {}
-                        impl InKernel for ::core::convert::Infallible {}
-                        impl InKernel for ::core::marker::PhantomPinned {}
-                        fn translate<T: InKernel>(value: T) -> T { value }
-                        translate(value)
+                        #[diagnostic::do_not_recommend]
+                        impl InKernel for ::core::primitive::u8 {}
+                        #[diagnostic::do_not_recommend]
+                        impl InKernel for ::core::primitive::u16 {}
+                        fn translate<T: InKernel>(_: T) {}
+                        translate(0);
+                        value
                     }
                 })
             });

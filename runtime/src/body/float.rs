@@ -88,6 +88,7 @@ macro_rules! implement {
             #[inline] fn narrow(value: $wide) -> Self { $narrow(value) }
         }
 
+        #[diagnostic::do_not_recommend]
         impl Float for $float {
             const PI: Self = $pi;
             $($members)*

@@ -262,6 +262,9 @@ mod lookalikes {
         pub const MAX: i32 = 12;
     }
 
+    #[allow(non_camel_case_types)]
+    type u8 = u16;
+
     #[kernel]
     fn lookalikes(case: u32, x: i32) -> i64 {
         let real = x as f32;
@@ -275,6 +278,15 @@ mod lookalikes {
             6 => min(x, 4),
             7 => Complex::new(x, 1).re,
             8 => (Complex::new(x, 0) == Complex::new(x, 2)).into(),
+            9 => (x * 100) as u8 as i32,
+            10 => {
+                macro_rules! assert {
+                    ($condition:expr) => {
+                        if $condition { 1 } else { -1 }
+                    };
+                }
+                assert!(x < 0)
+            }
             _ => f64::MAX,
         };
         found.into()
@@ -282,7 +294,7 @@ mod lookalikes {
 
     #[test]
     fn a_users_item_is_never_taken_for_the_standard_one() {
-        assert_cases!(lookalikes(3) == [8, 20, -5, -5, 1003, 300, 7, 2, 1, 12]);
+        assert_cases!(lookalikes(3) == [8, 20, -5, -5, 1003, 300, 7, 2, 1, 300, -1, 12]);
     }
 }
 

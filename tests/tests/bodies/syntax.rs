@@ -370,6 +370,13 @@ impl Reader<'_> {
     }
 }
 
+#[device]
+enum Figure {
+    Dot,
+    Circle(i32),
+    Box { width: i32, height: u8 },
+}
+
 type Pair = (i32, Point);
 
 #[kernel]
@@ -411,6 +418,19 @@ fn types(case: u32, x: i32) -> i64 {
             const STEP: i32 = LIMIT * 2;
             Local { value: x + STEP }.value + Point::default().y
         }
+        8 => {
+            let figures = [Figure::Dot, Figure::Circle(x), Figure::Box { width: x, height: 2 }];
+            match figures[x.unsigned_abs() as usize % 3] {
+                Figure::Dot => 0,
+                Figure::Circle(radius) => 3 * radius * radius,
+                Figure::Box { width, height } => width * i32::from(height),
+            }
+        }
+        9 => ((u128::from(x as u64) * 0x9e37_79b9_7f4a_7c15) >> 64) as i32,
+        10 => {
+            let bytes = [1, x as u8, 3, 4, 5];
+            i32::from_le_bytes(bytes[(x & 1) as usize..][..4].try_into().unwrap())
+        }
         _ => unreachable!(),
     };
     found.into()
@@ -418,5 +438,5 @@ fn types(case: u32, x: i32) -> i64 {
 
 #[test]
 fn users_types_and_traits_work_as_in_rust() {
-    assert_cases_match_body!(types, 8);
+    assert_cases_match_body!(types, 11);
 }

@@ -174,14 +174,14 @@ pub trait IntoIterator {
 }
 
 impl<I: Iterator> IntoIterator for I {
-    type Item = I::Item;
+    type Item = <I as Iterator>::Item;
     type IntoIter = I;
 
     fn into_iter(self) -> I { self }
 }
 
 pub fn zip<A: IntoIterator, B: IntoIterator>(a: A, b: B) -> Zip<A::IntoIter, B::IntoIter> { Zip(a.into_iter(), b.into_iter()) }
-pub fn once<T>(value: T) -> Take<Repeat<T>> { Take(Repeat(value), 1) }
+pub fn once<T>(value: T) -> super::option::IntoIter<T> { Some(value).into_iter() }
 pub fn repeat<T>(value: T) -> Repeat<T> { Repeat(value) }
 pub fn from_fn<T, F: FnMut() -> Option<T>>(f: F) -> FromFn<F> { FromFn(f) }
 pub fn successors<T, F: FnMut(&T) -> Option<T>>(first: Option<T>, f: F) -> Successors<T, F> { Successors(first, f) }

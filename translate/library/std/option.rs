@@ -62,11 +62,20 @@ impl<T> Option<Option<T>> {
     pub fn flatten(self) -> Option<T> { self? }
 }
 
-struct IntoIter<T>(Option<T>);
+#[derive(Clone)]
+pub(crate) struct IntoIter<T>(Option<T>);
 
 impl<T> Iterator for IntoIter<T> {
     type Item = T;
     fn next(&mut self) -> Option<T> { self.0.take() }
+}
+
+impl<T> DoubleEndedIterator for IntoIter<T> {
+    fn next_back(&mut self) -> Option<T> { self.0.take() }
+}
+
+impl<T> ExactSizeIterator for IntoIter<T> {
+    fn len(&self) -> usize { self.0.is_some() as usize }
 }
 
 impl<T> IntoIterator for Option<T> {

@@ -9,7 +9,7 @@ use crate::declared::Meaning;
 use crate::error::{Result, mistake, unsupported};
 use crate::solve::Class;
 use crate::source::{Def, ItemKind, Namespace, name_of};
-use crate::tree::{Expr, Op};
+use crate::tree::{BinOp, Expr, Op};
 use crate::ty::{Head, Ty};
 
 impl Inference<'_> {
@@ -18,9 +18,9 @@ impl Inference<'_> {
             Node::Paren(inner) => return self.expr(&inner.expr, hint),
             Node::Path(path) => return self.path(node, path),
             Node::Field(field) => return self.field(node, field),
-            Node::Index(index) => return self.index(index),
+            Node::Index(index) => return self.index(index).map(|expr| self.placed(expr, node)),
             Node::Unary(unary) => return self.unary(unary, hint),
-            Node::Binary(binary) => return self.binary(binary),
+            Node::Binary(binary) => return self.binary(binary).map(|expr| self.placed(expr, node)),
             Node::Assign(assign) => return self.assign(assign),
             Node::Reference(to) => return self.reference(to, hint),
             Node::Closure(closure) => return self.closure(closure, hint),
@@ -48,6 +48,17 @@ impl Inference<'_> {
         };
         self.note(node, Note::Type(expr.ty.clone()));
         Ok(expr)
+    }
+
+    /// rustc places the panic of a subscript or a division where the whole expression starts.
+    fn placed(&self, expr: Expr, node: &Node) -> Expr {
+        let may_panic = match expr.op {
+            Op::Binary(BinOp::Div | BinOp::Rem) | Op::Update(BinOp::Div | BinOp::Rem) => {
+                self.solver.class(&expr.operands[0].ty) == Class::Integer
+            }
+            _ => matches!(expr.op, Op::Index),
+        };
+        if may_panic { Expr { span: node.span(), ..expr } } else { expr }
     }
 
     pub(super) fn literal(&mut self, literal: &Lit, hint: Option<&Ty>) -> Result<Expr> {

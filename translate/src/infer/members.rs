@@ -56,6 +56,10 @@ impl Inference<'_> {
                     || place.ty.clone(),
                     |is_mutable| place.ty.clone().reference(is_mutable),
                 );
+                // No method takes a slice itself by value.
+                if ty.head() == Some(Head::Slice) {
+                    continue;
+                }
                 if let Some(found) = self.pick(&candidates, &ty, By::Receiver, name)? {
                     let receiver = match borrow {
                         Some(is_mutable) => self.borrow(place, is_mutable)?,
@@ -63,10 +67,7 @@ impl Inference<'_> {
                     };
                     return Ok((found, receiver, passed_over));
                 }
-                // No method takes a slice itself by value.
-                if ty.head() != Some(Head::Slice) {
-                    passed_over = Some(ty);
-                }
+                passed_over = Some(ty);
             }
             place = match place.ty.referent().cloned() {
                 Some(inner) => place.wrap(Op::Deref, inner),
