@@ -1,5 +1,6 @@
 //! Outside crates, built with cargo as their authors would.
 
+mod bodies;
 mod cache;
 mod cpp_errors;
 mod import;

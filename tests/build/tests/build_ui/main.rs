@@ -1,4 +1,4 @@
-//! Each file under `ui/` holds one mistake, and its `.stderr` what rustc says of it.
+//! Each file under `ui/` and `ui_bodies/` holds one mistake, and its `.stderr` what rustc says of it.
 
 use std::env;
 
@@ -10,5 +10,7 @@ fn mistakes_are_explained() {
         env::set_var("KERNSMITH_NVCC", "none");
         env::set_var("OUT_DIR", env!("OUT_DIR"));
     }
-    trybuild::TestCases::new().compile_fail("tests/ui/*.rs");
+    let cases = trybuild::TestCases::new();
+    cases.compile_fail("tests/ui/*.rs");
+    cases.compile_fail("tests/ui_bodies/*.rs");
 }

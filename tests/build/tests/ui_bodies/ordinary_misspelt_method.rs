@@ -1,0 +1,8 @@
+use kernsmith::kernel;
+
+#[kernel]
+fn f(x: f32) -> f32 {
+    x.sqroot()
+}
+
+fn main() {}

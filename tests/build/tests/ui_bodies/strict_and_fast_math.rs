@@ -1,0 +1,8 @@
+use kernsmith::kernel;
+
+#[kernel(strict, fast_math)]
+fn f(x: f32) -> f32 {
+    x
+}
+
+fn main() {}

@@ -1,0 +1,8 @@
+use kernsmith::kernel;
+
+#[kernel(fastmath)]
+fn f(x: f32) -> f32 {
+    x
+}
+
+fn main() {}
