@@ -1,6 +1,7 @@
 //! A matrix product written as a reduction: `c[m, n] = sum over k of a[m, k, _] * b[_, k, n]`.
 //!
-//! The inputs are broadcast views, so the M x K x N products never exist in memory.
+//! The inputs are broadcast views, so the M x K x N products never exist in memory. The
+//! kernel is written twice: in CuPy's strings, and in Rust. Both run on the same schedule.
 //!
 //! Usage: `matmul_as_reduction [N | M K N]`
 
@@ -8,12 +9,17 @@ use std::error::Error;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use kernsmith::{Array, Stream, reduction};
+use kernsmith::{Array, Lane, Stream, kernel, reduction};
 
 reduction! {
     fn mul_sum("S x, T y -> U out",
         map = "static_cast<U>(x) * static_cast<U>(y)",
         reduce = "a + b", post = "out = a", identity = "0");
+}
+
+#[kernel]
+fn dot(x: &Lane<f32>, y: &Lane<f32>) -> f32 {
+    x.dot(y)
 }
 
 const USAGE: &str = "usage: matmul_as_reduction [N | M K N], with sizes above zero";
@@ -44,17 +50,27 @@ fn run() -> Result<(), Box<dyn Error>> {
     a.copy_from_slice(&a_values)?;
     b.copy_from_slice(&b_values)?;
 
-    let seconds =
-        median_seconds(&stream, || mul_sum::into(a.insert_axis(2)?, b.insert_axis(0)?, 1, &mut c))?;
-
-    let error = relative_error(&a_values, &b_values, &c.to_vec()?, [m, k, n]);
-    let gflops = 2.0 * m as f64 * k as f64 * n as f64 / seconds / 1e9;
     println!("device   {}", stream.device().name());
     println!("product  ({m}, {k}) x ({k}, {n}), f32");
-    println!("time     {:.3} ms", seconds * 1e3);
-    println!("speed    {gflops:.1} GFLOP/s");
-    println!("error    {error:.1e} against f64, on {} outputs", CHECKED_OUTPUTS.min(m * n));
-    if error <= TOLERANCE { Ok(()) } else { Err(format!("the error is over {TOLERANCE:e}").into()) }
+    let (rows, columns) = (a.insert_axis(2)?, b.insert_axis(0)?);
+    for form in ["strings", "Rust"] {
+        c.fill(0.0)?;
+        let seconds = median_seconds(&stream, || match form {
+            "strings" => mul_sum::into(&rows, &columns, 1, &mut c),
+            _ => dot::into(&rows, &columns, 1, &mut c),
+        })?;
+
+        let error = relative_error(&a_values, &b_values, &c.to_vec()?, [m, k, n]);
+        let gflops = 2.0 * m as f64 * k as f64 * n as f64 / seconds / 1e9;
+        println!("\nform     {form}");
+        println!("time     {:.3} ms", seconds * 1e3);
+        println!("speed    {gflops:.1} GFLOP/s");
+        println!("error    {error:.1e} against f64, on {} outputs", CHECKED_OUTPUTS.min(m * n));
+        if error.is_nan() || error > TOLERANCE {
+            return Err(format!("the error is over {TOLERANCE:e}").into());
+        }
+    }
+    Ok(())
 }
 
 fn sizes(on_gpu: bool) -> Result<[usize; 3], &'static str> {

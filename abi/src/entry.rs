@@ -68,6 +68,12 @@ entries! {
     Scan = "scan", "scan::Tiled" in "ks/scan/tiled.cuh";
     /// A segmented reduction of any layout.
     Segmented = "segmented", "segmented::Stretches" in "ks/segmented/stretches.cuh";
+    /// A body for each lane, over rows in shared memory or aligned in global memory.
+    LanePacked = "lane_packed", "lane::Packed" in "ks/lane/packed.cuh";
+    /// A body for each lane of any layout, an element at a time.
+    LaneStrided = "lane_strided", "lane::Strided" in "ks/lane/strided.cuh";
+    /// A body for each segment.
+    LaneSegments = "lane_segments", "lane::Segments" in "ks/lane/segments.cuh";
 }
 
 /// A set of entry points.

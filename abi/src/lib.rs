@@ -10,6 +10,7 @@ pub mod call;
 mod cpp;
 pub mod elementwise;
 mod entry;
+pub mod lane;
 pub mod plan;
 pub mod reduce;
 pub mod scan;
@@ -36,6 +37,9 @@ pub const HEADERS: &[Header] = &[
     scan::HEADER,
     segmented::HEADER,
     sort::HEADER,
+    lane::HEADER,
+    plan::lane::HEADER,
+    tuning::lane::HEADER,
     plan::nest::HEADER,
     plan::wide::HEADER,
     plan::lines::HEADER,

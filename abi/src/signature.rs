@@ -54,6 +54,20 @@ impl Traits {
     pub const CONSTANT_LOADS: Self = Self(1 << 8);
     /// The code may read what a plain output held before the call, or leave it unassigned.
     pub const UPDATES_OUTPUTS: Self = Self(1 << 9);
+    /// The code reads a lane's elements by their numbers.
+    pub const SUBSCRIPTS_LANES: Self = Self(1 << 23);
+
+    /// Says how many scans of a lane the code keeps at once.
+    #[must_use]
+    pub const fn with_scans(self, scans: u8) -> Self {
+        Self(self.0 | (scans as u32) << 24)
+    }
+
+    /// What [`Self::with_scans`] was told.
+    #[inline]
+    pub const fn scans(self) -> usize {
+        (self.0 >> 24) as usize
+    }
 
     /// Whether `flag` is set.
     #[inline]

@@ -56,6 +56,7 @@ struct Binding {
     position: usize,
     /// Its place among the plain inputs and outputs.
     operand: usize,
+    is_lane: bool,
 }
 
 /// [`Traits`], by name.
@@ -73,6 +74,8 @@ pub(crate) struct Flags {
     placed: bool,
     cheap: bool,
     heavy: bool,
+    updates_outputs: bool,
+    scans: usize,
 }
 
 impl Flags {
@@ -90,6 +93,8 @@ impl Flags {
             placed: traits.has(Traits::INDEX) || traits.has(Traits::RESULT_INDEX),
             cheap: traits.has(Traits::CHEAP),
             heavy: traits.has(Traits::HEAVY),
+            updates_outputs: traits.has(Traits::UPDATES_OUTPUTS),
+            scans: traits.scans(),
         }
     }
 }
@@ -141,7 +146,8 @@ fn bindings(spec: &Spec, types: &[Type]) -> Vec<Binding> {
             Role::RawOutput => "raw_output",
         };
         let cpp = param.ty.resolve(types).cpp_name().into();
-        Binding { name: param.name.clone(), cpp, role, position, operand }
+        let is_lane = kind::is_lane(spec, position);
+        Binding { name: param.name.clone(), cpp, role, position, operand, is_lane }
     };
     spec.params.iter().enumerate().map(describe).collect()
 }

@@ -3,7 +3,7 @@
 use kernsmith_abi::reduce::MAX_CONTRACTED_INPUTS;
 use kernsmith_abi::tile::MAX_TILED_OPERANDS;
 use kernsmith_abi::{Entry, EntrySet, Role, Traits};
-use kernsmith_syntax::{Algorithm, Builtin, Fold, FoldKind, Spec, Type};
+use kernsmith_syntax::{Algorithm, Builtin, Fold, FoldKind, Lanes, Spec, Type};
 
 use crate::traits::{self, plain_operands};
 
@@ -30,6 +30,7 @@ impl Kind {
     pub(crate) fn of(spec: &Spec) -> Self {
         match &spec.algorithm {
             Algorithm::Elementwise { .. } => elementwise(spec),
+            Algorithm::Lanes(body) => lanes(spec, body),
             Algorithm::Fold(fold) => match fold.kind {
                 FoldKind::Reduction => reduction(spec, fold),
                 FoldKind::Scan => scan(spec, fold),
@@ -45,6 +46,7 @@ pub(crate) fn fragments<'a>(spec: &'a Spec, types: &'a [Type]) -> Vec<(&'static 
         Algorithm::Elementwise { body, loop_prep } => {
             vec![("body", body), ("loop_prep", loop_prep)]
         }
+        Algorithm::Lanes(lanes) => vec![("body", &lanes.body)],
         Algorithm::Fold(fold) => vec![
             ("map", &fold.map),
             ("reduce", &fold.reduce),
@@ -114,6 +116,35 @@ fn segmented(spec: &Spec, fold: &Fold) -> Kind {
     Kind { entries: wanted(&[(Entry::Segmented, true)]), traits, ..kind }
 }
 
+fn lanes(spec: &Spec, lanes: &Lanes) -> Kind {
+    let code = &spec.analysis;
+    let schedule = if lanes.segmented { "host::segments" } else { "host::lanes" };
+    Kind {
+        code: include_str!("../templates/lanes/code.tera"),
+        interface: include_str!("../templates/lanes/interface.tera"),
+        header: "ks/lane/body.cuh",
+        raw_arguments: "",
+        algebra: Some("lane::Widest"),
+        host: (schedule, "ks/host/lanes.cuh"),
+        entries: wanted(&[
+            (Entry::LanePacked, !lanes.segmented),
+            (Entry::LaneStrided, !lanes.segmented),
+            (Entry::LaneSegments, lanes.segmented),
+        ]),
+        traits: traits::common(spec)
+            .with(Traits::FAULTS, lanes.segmented)
+            .with(Traits::COORDINATES, code.reads_coordinates)
+            .with(Traits::RESULT_INDEX, code.reads_position || code.reads_coordinates)
+            .with(Traits::SUBSCRIPTS_LANES, lanes.subscripts)
+            .with_scans(lanes.scans),
+    }
+}
+
+/// Whether the parameter at `position` is a lane that a team sweeps.
+pub(crate) fn is_lane(spec: &Spec, position: usize) -> bool {
+    matches!(&spec.algorithm, Algorithm::Lanes(body) if body.lanes >> position & 1 != 0)
+}
+
 fn any_fold(
     spec: &Spec,
     fold: &Fold,
@@ -130,6 +161,10 @@ fn any_fold(
         entries: EntrySet::default(),
         traits: traits::common(spec)
             .with(Traits::KEEPS_ORDER, fold.ordered)
+            .with(
+                Traits::COORDINATES,
+                spec.analysis.reads_coordinates && !spec.translations.is_empty(),
+            )
             .with(Traits::IDENTITY, fold.identity.is_some())
             .with(Traits::INDEX, spec.analysis.reads_index)
             .with(Traits::RESULT_INDEX, spec.analysis.reads_result_index),

@@ -1,7 +1,7 @@
 //! What the runtime and the schedules must know of a kernel.
 
 use kernsmith_abi::{Role, Traits};
-use kernsmith_syntax::{Cost, Spec};
+use kernsmith_syntax::{Algorithm, Cost, Spec};
 
 /// More operands than this fill the registers without unrolling.
 const MAX_LIGHT_OPERANDS: usize = 12;
@@ -13,7 +13,10 @@ pub(crate) fn common(spec: &Spec) -> Traits {
     let code = &spec.analysis;
     let has_raw = spec.has_raw();
     let operands = plain_operands(spec);
-    let cheap = code.cost == Cost::Cheap && !has_raw && operands <= MAX_CHEAP_OPERANDS;
+    // The cost of a fold in Rust counts its subscripts, and leaves out those that follow the fold.
+    let subscripts =
+        has_raw && (spec.translations.is_empty() || !matches!(spec.algorithm, Algorithm::Fold(_)));
+    let cheap = code.cost == Cost::Cheap && !subscripts && operands <= MAX_CHEAP_OPERANDS;
     Traits::default()
         .with(Traits::FAULTS, code.can_fault || has_raw && spec.checked)
         .with(Traits::CONSTANT_LOADS, code.constant_loads)

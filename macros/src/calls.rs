@@ -18,12 +18,14 @@ pub(crate) enum Outputs {
 }
 
 /// What a form takes besides the signature's parameters.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Extra {
     /// Before the inputs.
     pub(crate) leading: Option<TokenStream>,
     /// Between the inputs and the outputs.
     pub(crate) middle: Option<TokenStream>,
+    /// An argument beyond those of the parameters.
+    pub(crate) appended: Option<TokenStream>,
     /// What the runtime's function takes after the arguments.
     pub(crate) forwarded: TokenStream,
     /// Whether an input may be `InPlace`.
@@ -50,6 +52,12 @@ impl<'a> Calls<'a> {
             names::parameters(spec.params.iter().map(|param| &param.name[..]).chain([extra]));
         let extra = idents.remove(spec.params.len());
         (Self { kernel: Kernel { item, placeholders, combinations, names }, spec, idents }, extra)
+    }
+
+    /// A Rust name like `wish` that no parameter of the signature has.
+    pub(crate) fn unused_name(&self, wish: &str) -> Ident {
+        let taken = self.spec.params.iter().map(|param| &param.name[..]);
+        names::parameters(taken.chain([wish])).remove(self.spec.params.len())
     }
 
     pub(crate) fn form(&self, runtime: &str, outputs: Outputs, extra: &Extra) -> Form {
@@ -92,6 +100,7 @@ impl<'a> Calls<'a> {
         }
 
         let (runtime, variant) = (format_ident!("{runtime}"), self.kernel.variant());
+        args.extend(extra.appended.clone());
         let forwarded = &extra.forwarded;
         let call = quote!(#private::#runtime(#variant, &mut [#(#args),*], #forwarded));
         let (returns, result) = match outputs {

@@ -23,7 +23,7 @@
 //!
 //! | To | See |
 //! |---|---|
-//! | write kernels in Rust | [`kernel`](macro@kernel), [`device`](macro@device), [`Number`], [`Float`], [`Position`], [`Raw`], [`Scatter`] |
+//! | write kernels in Rust | [`kernel`](macro@kernel), [`device`](macro@device), [`Number`], [`Float`], [`Lane`], [`Position`], [`Raw`], [`Scatter`] |
 //! | declare them in C++ | [`elementwise`], [`reduction!`], [`scan!`], [`segmented_reduction!`], [`raw_kernel!`] |
 //! | hold data | [`Array`], [`View`], [`ViewMut`], [`s!`], [`Element`](trait@Element), [`PinnedBuffer`] |
 //! | pass it to them | [`Input`], [`Output`], [`InPlace`], [`Axes`], [`Compiled`] |
@@ -64,7 +64,7 @@ pub use half::{bf16, f16};
 pub use num_complex::Complex;
 
 pub use array::{Array, View, ViewMut};
-pub use body::{Float, Number, Position, Raw, Scatter};
+pub use body::{Float, Lane, Number, Position, Raw, Scatter};
 pub use contents::PinnedBuffer;
 pub use device::Device;
 pub use element::Element;

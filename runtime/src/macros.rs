@@ -25,6 +25,7 @@
 /// | `&[T]` | a whole array, in C order | an array or view |
 /// | `&`[`Raw<T, N>`](crate::Raw) | a whole array, by coordinates | an array or view of rank `N` |
 /// | `&`[`Scatter<T>`](crate::Scatter) | a whole output, to update atomically | an output |
+/// | `&`[`Lane<T>`](crate::Lane) | all the elements along some axes | an array, a view or a value; `axes` follows the arguments |
 /// | [`Position`](crate::Position) | its place in the loop | nothing |
 ///
 /// | Form | Meaning |

@@ -7,10 +7,14 @@ pub use kernsmith_abi::{EntrySet, HostEntry, Role, Traits};
 pub use crate::element::Field;
 pub use crate::fault::PanicSite;
 pub use crate::kernel::scalar::*;
+pub use crate::kernel::single_fold::*;
 pub use crate::kernel::{
     Aligned, Allocated, Arg, Decided, Image, Kernel, KernelInfo, NoOutput, Param, RawArg,
     UnderRule, Variant, VariantInfo, elementwise, explain_elementwise, explain_reduce, launch_raw,
     lend_image, preload, reduce, scan, segmented,
+};
+pub use crate::kernel::{
+    explain_lanes, explain_scan, explain_segmented, explain_segments, lanes, segments,
 };
 pub use crate::struct_layout::StructLayout;
 pub use crate::struct_numbers::{numbers_differ, struct_numbers};

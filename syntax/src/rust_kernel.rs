@@ -14,7 +14,7 @@ use syn::{
 use crate::parser::Parser;
 use crate::{Item, Origins, Type, tokens};
 
-const KEYS: &[&str] = &["types", "strict", "fast_math"];
+const KEYS: &[&str] = &["types", "strict", "fast_math", "segmented"];
 
 /// A kernel whose body is Rust.
 pub struct RustKernel {
@@ -26,7 +26,11 @@ pub struct RustKernel {
     pub params: Vec<BodyParam>,
     /// The types of the elements that it returns.
     pub results: Vec<syn::Type>,
-    /// Whether those are in a tuple.
+    /// For each of those, whether it is a whole lane of them.
+    pub lane_results: Vec<bool>,
+    /// Whether its lanes lie between offsets, and not along axes.
+    pub is_segmented: bool,
+    /// Whether the results are in a tuple.
     pub returns_tuple: bool,
     /// Its type parameters.
     pub placeholders: Vec<String>,
@@ -63,6 +67,8 @@ pub enum ParamKind {
     Raw,
     /// `&Scatter<T>`
     Scatter,
+    /// `&Lane<T>`
+    Lane,
     /// `Position`
     Position,
 }
@@ -91,12 +97,25 @@ impl RustKernel {
     pub fn role(&self, operand: Operand) -> Role {
         let Operand::Param(at) = operand else { return Role::Output };
         match self.params[at].kind {
-            ParamKind::Element => Role::Input,
+            ParamKind::Element | ParamKind::Lane => Role::Input,
             ParamKind::Size | ParamKind::Position => Role::Scalar,
             ParamKind::Updated => Role::Output,
             ParamKind::Slice | ParamKind::Raw => Role::RawInput,
             ParamKind::Scatter => Role::RawOutput,
         }
+    }
+
+    /// Whether it has an element for each of a lane's.
+    pub fn is_lane(&self, operand: Operand) -> bool {
+        match operand {
+            Operand::Param(at) => self.params[at].kind == ParamKind::Lane,
+            Operand::Result(at) => self.lane_results[at],
+        }
+    }
+
+    /// Whether it runs once for each lane.
+    pub fn has_lanes(&self) -> bool {
+        self.params.iter().any(|param| param.kind == ParamKind::Lane)
     }
 
     /// Its name in errors, and in the forms that take it.
@@ -174,6 +193,13 @@ impl Parser<'_> {
                 other => (vec![other.clone()], false),
             },
         };
+        let (results, lane_results) = (results.iter())
+            .map(|ty: &syn::Type| match named(bare(ty)) {
+                Some(("Lane", Some(element))) => (element.clone(), true),
+                _ => (ty.clone(), false),
+            })
+            .unzip();
+        let is_segmented = self.flag(&keys, "segmented");
         let (params, placeholders) = (params?, placeholders?);
         let combinations = self.combinations(keys.get("types"), &placeholders)?;
         let options = options.into_iter().map(str::to_owned).collect();
@@ -182,6 +208,8 @@ impl Parser<'_> {
             signature,
             params,
             results,
+            lane_results,
+            is_segmented,
             returns_tuple,
             placeholders,
             combinations,
@@ -198,6 +226,22 @@ impl Parser<'_> {
             return self.fail(
                 span,
                 "this kernel has no effect: return an element, or take a `&mut` or a `&Scatter`",
+            );
+        }
+        if kernel.is_segmented && !kernel.has_lanes() {
+            return self.fail(
+                keys["segmented"].span,
+                "each segment is a lane, and this function takes none: add a `&Lane<T>`",
+            );
+        }
+        let scatter = kernel.params.iter().find(|param| param.kind == ParamKind::Scatter);
+        if let Some(scatter) = scatter.filter(|_| kernel.has_lanes()) {
+            return self.fail(scatter.element.span(), "a lane's closures may run many times, so its kernel cannot scatter: return the values, and scatter them in another");
+        }
+        if kernel.lane_results.contains(&true) && !kernel.has_lanes() {
+            return self.fail(
+                kernel.signature.output.span(),
+                "a lane is made from another: take a `&Lane<T>`",
             );
         }
         Some(kernel)
@@ -221,6 +265,10 @@ impl Parser<'_> {
                     (false, syn::Type::Slice(slice), _) => (ParamKind::Slice, &*slice.elem),
                     (false, _, Some(("Raw", Some(element)))) => (ParamKind::Raw, element),
                     (false, _, Some(("Scatter", Some(element)))) => (ParamKind::Scatter, element),
+                    (false, _, Some(("Lane", Some(element)))) => (ParamKind::Lane, element),
+                    (true, _, Some(("Lane", Some(_)))) => {
+                        return self.fail(ty.span(), "a lane cannot be changed: return a new one, and call `into` with `InPlace`");
+                    }
                     (true, syn::Type::Slice(_), _) | (true, _, Some(("Raw" | "Scatter", _))) => {
                         return self.fail(ty.span(), "all elements run at once, so none can have a whole array to itself: take a `&Scatter<T>`");
                     }
@@ -239,7 +287,7 @@ impl Parser<'_> {
                     "name this type as a parameter, and list its choices in `types(..)`",
                 );
             }
-            (_, Some(("Raw" | "Scatter", Some(_)))) => {
+            (_, Some(("Lane" | "Raw" | "Scatter", Some(_)))) => {
                 return self.fail(ty.span(), "take this by reference: put `&` before it");
             }
             (_, Some(("Position", None))) => (ParamKind::Position, ty),
@@ -262,7 +310,7 @@ fn bare(ty: &syn::Type) -> &syn::Type {
 fn named(ty: &syn::Type) -> Option<(&'static str, Option<&syn::Type>)> {
     let syn::Type::Path(path) = ty else { return None };
     let last = path.path.segments.last()?;
-    let name = ["Position", "Raw", "Scatter", "isize", "usize"]
+    let name = ["Lane", "Position", "Raw", "Scatter", "isize", "usize"]
         .into_iter()
         .find(|name| last.ident == name)?;
     let PathArguments::AngleBracketed(list) = &last.arguments else { return Some((name, None)) };

@@ -45,6 +45,7 @@ impl Spec {
         let mut fragments = vec![&self.preamble];
         match &self.algorithm {
             Algorithm::Elementwise { body, loop_prep } => fragments.extend([body, loop_prep]),
+            Algorithm::Lanes(lanes) => fragments.push(&lanes.body),
             Algorithm::Fold(fold) => {
                 fragments.extend([&fold.map, &fold.reduce, &fold.post]);
                 fragments.extend(fold.identity.iter().chain(&fold.reduce_type));
@@ -96,6 +97,25 @@ pub enum Algorithm {
     },
     /// `reduction!`, `scan!` or `segmented_reduction!`.
     Fold(Fold),
+    /// A `#[kernel]` that takes a `Lane`, and is more than one fold or scan.
+    Lanes(Lanes),
+}
+
+/// A body that a team of threads runs for each lane.
+///
+/// Each translation lists the types of its folds and scans, as `ks_accumulators`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Lanes {
+    /// The statements, which reach the lane through `_ks_team`: see `ks/lane/body.cuh`.
+    pub body: String,
+    /// The positions of the parameters that are lanes, as a mask.
+    pub lanes: u64,
+    /// Whether the lanes are segments.
+    pub segmented: bool,
+    /// How many scans the body keeps at once.
+    pub scans: u8,
+    /// Whether the body reads a lane's elements by their numbers.
+    pub subscripts: bool,
 }
 
 /// A map, an associative operator and a final step, with defaults filled in.

@@ -22,14 +22,14 @@ fn combinations(spec: &Spec) -> Vec<String> {
 fn body(spec: &Spec) -> &str {
     match &spec.algorithm {
         Algorithm::Elementwise { body, .. } => body,
-        Algorithm::Fold(_) => panic!("not elementwise"),
+        _ => panic!("not elementwise"),
     }
 }
 
 fn fold(spec: &Spec) -> &Fold {
     match &spec.algorithm {
         Algorithm::Fold(fold) => fold,
-        Algorithm::Elementwise { .. } => panic!("not a fold"),
+        _ => panic!("not a fold"),
     }
 }
 

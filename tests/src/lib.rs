@@ -21,6 +21,8 @@ mod manual {
     mod interop {}
     #[doc = include_str!("../../docs/rust-kernels.md")]
     mod rust_kernels {}
+    #[doc = include_str!("../../docs/lanes.md")]
+    mod lanes {}
     #[doc = include_str!("../../docs/language.md")]
     mod language {}
     #[doc = include_str!("../../docs/cupy.md")]

@@ -1,6 +1,9 @@
 use crate::half::round_to_odd;
 use crate::language::*;
 
+pub(crate) mod lane;
+
+pub use self::lane::Lane;
 pub use crate::half::{bf16, f16};
 pub use crate::num_complex::Complex;
 
@@ -118,6 +121,11 @@ pub trait Number:
     + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self> + Rem<Output = Self>
     + AddAssign + SubAssign + MulAssign + DivAssign + RemAssign
 {
+    type Wide: Number;
+
+    /// The identities of `max` and `min`.
+    const __BOTTOM: Self;
+    const __TOP: Self;
     const ZERO: Self;
     const ONE: Self;
     const MIN: Self;
@@ -130,6 +138,10 @@ pub trait Number:
 macro_rules! numbers {
     ($($T:ident)*) => {$(
         impl Number for $T {
+            type Wide = $T;
+
+            const __BOTTOM: Self = f64::NEG_INFINITY as Self;
+            const __TOP: Self = f64::INFINITY as Self;
             const ZERO: Self = 0 as Self;
             const ONE: Self = 1 as Self;
             const MIN: Self = <$T>::MIN;
@@ -198,6 +210,10 @@ macro_rules! halves {
         impl Float for $H $members
 
         impl Number for $H {
+            type Wide = f32;
+
+            const __BOTTOM: Self = Self::NEG_INFINITY;
+            const __TOP: Self = Self::INFINITY;
             const ZERO: Self = Self::ZERO;
             const ONE: Self = Self::ONE;
             const MIN: Self = Self::MIN;

@@ -20,6 +20,7 @@ mod prelude {
 /// What the translator names, and what every file here imports.
 mod language {
     pub use crate::half::{bf16, f16};
+    pub use crate::kernsmith::lane::{Either, Lane, LaneInput};
     pub use crate::kernsmith::{Raw, Scatter};
     pub use crate::num_complex::Complex;
     pub use crate::prelude::*;

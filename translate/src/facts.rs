@@ -7,6 +7,7 @@ use proc_macro2::Span;
 
 use crate::context::Context;
 use crate::error::{Result, unsupported};
+use crate::lanes::closure_instance;
 use crate::source::Origin;
 use crate::tree::{BinOp, Expr, Instance, Op};
 use crate::ty::Ty;
@@ -46,6 +47,17 @@ impl Facts {
         self.reads_coordinates |= other.reads_coordinates;
     }
 
+    /// Those of a body with one fold, whose code alone runs for each element. A loop or a long
+    /// epilogue still costs its copies.
+    pub(crate) fn repeating_only(self, fold: Self) -> Self {
+        let is_long = self.weight > MAX_LIGHT_WEIGHT;
+        Self {
+            weight: if is_long { self.weight } else { fold.weight },
+            is_costly: fold.is_costly,
+            ..self
+        }
+    }
+
     /// Adds them to what is known of the kernel's other variants.
     pub(crate) fn enter(self, analysis: &mut Analysis) {
         analysis.cost = analysis.cost.max(if self.has_loop || self.weight > MAX_LIGHT_WEIGHT {
@@ -80,14 +92,19 @@ impl<'a> Survey<'a> {
         if self.cx.is_intrinsic(def) {
             let has = |name| def.attribute(name).is_some();
             let is_costly = !has("cheap");
-            return Ok(Facts {
+            let mut facts = Facts {
                 weight: if is_costly { COSTLY_WEIGHT } else { 1 },
                 has_loop: false,
                 is_costly,
                 writes: has("atomic"),
                 reads_position: has("position"),
                 reads_coordinates: has("coordinates"),
-            });
+            };
+            for closure in instance.args.iter().filter(|_| has("team")).filter_map(closure_instance)
+            {
+                facts.add(self.function(&closure)?);
+            }
+            return Ok(facts);
         }
         if let Origin::Dependency { checked } = &def.scope.krate.origin
             && def.has_own_macro()
@@ -156,7 +173,7 @@ impl<'a> Survey<'a> {
         Ok(facts)
     }
 
-    fn bytes(&self, ty: &Ty) -> Result<usize> {
+    pub(crate) fn bytes(&self, ty: &Ty) -> Result<usize> {
         Ok(match (ty, ty.length()) {
             (_, Some(length)) => self.bytes(&ty.args()[0])?.saturating_mul(length),
             (Ty::Float(bits), _) => *bits as usize / 8,

@@ -159,6 +159,7 @@ impl Context {
         if let Op::Call(used) = &expr.op {
             expr.op = self.lower_call(site, used, span)?;
         }
+        self.lower_join(expr);
         fold(expr);
         Ok(())
     }

@@ -1,17 +1,19 @@
 //! Makes a [`Spec`] of a `#[kernel]`: one element's code for each variant.
 
-use kernsmith_abi::call::MAX_RANK;
+use kernsmith_abi::Role;
+use kernsmith_abi::call::{MAX_PARAMS, MAX_RANK};
 use kernsmith_syntax::{
-    Algorithm, Analysis, Builtin, Cost, Operand, Param, ParamKind, ParamType, PreludePart,
-    RustKernel, Spec, Type, TypeDeclaration, parse_kernel,
+    Algorithm, Analysis, Builtin, Cost, FoldKind, Operand, Param, ParamKind, ParamType,
+    PreludePart, RustKernel, Spec, Type, TypeDeclaration, parse_kernel,
 };
 use proc_macro2::Span;
 use syn::spanned::Spanned as _;
 
 use crate::context::Context;
-use crate::cpp::{Element, Namer, PanicSite, Program, Slot, element_call};
+use crate::cpp::{Element, Fragments, Namer, PanicSite, Program, Slot, element_call};
 use crate::declared::{Meaning, Site};
 use crate::error::{Result, mistake, unsupported};
+use crate::lanes::SingleFold;
 use crate::solve::Solver;
 use crate::source::{Def, ItemKind, Namespace};
 use crate::tree::Instance;
@@ -22,12 +24,54 @@ const PROLOGUE: &str = "using namespace rs::primitive;\n";
 /// A kernel in C++.
 #[derive(Clone, Debug)]
 pub struct Translation {
-    /// What to compile. Its parameters are the kernel's [`RustKernel::operands`].
+    /// What to compile.
     pub spec: Spec,
     /// What the numbers of its panics stand for.
     pub panics: Vec<PanicSite>,
-    /// For each operand, the rank that it must have, if any.
-    pub ranks: Vec<Option<usize>>,
+    /// What a call passes for each of its parameters.
+    pub arguments: Vec<Argument>,
+}
+
+/// An operand, as the runtime is given it.
+#[derive(Clone, Copy, Debug)]
+pub struct Argument {
+    /// One may be passed twice: for before a fold, and for after it.
+    pub operand: Operand,
+    /// How the templates treat it.
+    pub role: Role,
+    /// Whether it has an element for each result of a fold, which `post` reads.
+    pub is_per_result: bool,
+    /// The rank that it must have, if any.
+    pub rank: Option<usize>,
+}
+
+impl Argument {
+    /// Each of a kernel's operands, once.
+    pub fn all(kernel: &RustKernel) -> Vec<Self> {
+        let plain = |operand| Self {
+            operand,
+            role: kernel.role(operand),
+            is_per_result: false,
+            rank: None,
+        };
+        kernel.operands().into_iter().map(plain).collect()
+    }
+
+    /// What the `map` and the `post` of a single fold need of it.
+    fn split(self, kernel: &RustKernel, single: &SingleFold) -> Vec<Self> {
+        match self.operand {
+            Operand::Param(at) if kernel.params[at].kind == ParamKind::Element => {
+                let (need, late) =
+                    (single.needs[at], Self { role: Role::RawInput, is_per_result: true, ..self });
+                need.in_map
+                    .then_some(self)
+                    .into_iter()
+                    .chain(need.in_post.then_some(late))
+                    .collect()
+            }
+            _ => vec![self],
+        }
+    }
 }
 
 impl Context {
@@ -36,31 +80,79 @@ impl Context {
         let (operands, mut namer) = (kernel.operands(), Namer::default());
         let names: Vec<_> =
             operands.iter().map(|operand| namer.variable(&kernel.name_of(*operand))).collect();
+        let instances = (kernel.combinations.iter())
+            .map(|types| self.kernel_instance(def, types))
+            .collect::<Result<Vec<_>>>()?;
+        let lowering =
+            kernel.has_lanes().then(|| self.lowering(&kernel, &instances)).transpose()?;
+        let single = lowering.as_ref().and_then(|lowering| lowering.single.as_ref());
         let mut analysis = Analysis {
             cost: Cost::Cheap,
             prelude: [PreludePart::Rust].into(),
             ..Analysis::default()
         };
         let (mut panics, mut variants, mut programs) = (Vec::new(), Vec::new(), Vec::new());
-        for types in &kernel.combinations {
-            let instance = self.kernel_instance(def, types)?;
+        let mut scans = 0;
+        for (number, instance) in instances.iter().enumerate() {
             let mut program = Program::new(self, &mut panics);
-            program.survey.function(&instance)?.enter(&mut analysis);
+            program.folds_leave = single.is_some();
+            let mut facts = program.survey.function(instance)?;
             let slots = operands
                 .iter()
-                .map(|operand| self.slot(&kernel, *operand, &instance, &mut program))
+                .map(|operand| self.slot(&kernel, *operand, instance, &mut program))
                 .collect::<Result<Vec<_>>>()?;
             let element =
                 Element { kernel: &kernel, operands: &operands, names: &names, slots: &slots };
-            let (definition, can_panic) = element.function(&mut program, &instance)?;
-            analysis.can_fault |= can_panic;
+            let mut definition = element.function(&mut program, instance)?;
+            scans = scans.max(program.function(instance)?.team.scans);
+            for lane in self.returned_lanes(&kernel, instance)? {
+                facts.add(program.survey.function(&lane)?);
+            }
+            match (&lowering, single) {
+                (Some(lowering), Some(single)) => {
+                    let (fold, identity) = &lowering.folds[number];
+                    definition += &program.algebra(fold, identity.as_ref(), def.span)?;
+                    if single.kind != FoldKind::Scan {
+                        facts = facts.repeating_only(program.survey.function(fold)?);
+                    }
+                }
+                (Some(_), None) => definition += &program.accumulator_list(),
+                _ => {}
+            }
+            facts.enter(&mut analysis);
             programs.push(format!("{PROLOGUE}{}\n{definition}", program.definitions.join("\n")));
             variants.push(slots);
         }
+        analysis.can_fault = !panics.is_empty();
+        // Every thread of a team reads what one of them then writes.
+        analysis.updates_outputs = lowering.is_some()
+            && single.is_none()
+            && kernel.params.iter().any(|param| param.kind == ParamKind::Updated);
+
+        let slot_of = |argument: &Argument| {
+            operands.iter().position(|known| *known == argument.operand).unwrap_or(0)
+        };
+        let mut arguments = Argument::all(&kernel);
+        for argument in &mut arguments {
+            argument.rank = variants[0][slot_of(argument)].rank;
+        }
+        if let Some(single) = single {
+            arguments = arguments
+                .into_iter()
+                .flat_map(|argument| argument.split(&kernel, single))
+                .collect();
+            analysis.reads_index = lowering.as_ref().is_some_and(|lowering| lowering.reads_index);
+            analysis.reads_result_index =
+                analysis.reads_position || arguments.iter().any(|argument| argument.is_per_result);
+        }
+        let (Ok(scans), true) = (u8::try_from(scans), arguments.len() <= MAX_PARAMS) else {
+            return unsupported(def.span, "this kernel has too many parameters or scans: split it");
+        };
 
         let (mut placeholders, mut combinations) = (Vec::new(), vec![Vec::new(); variants.len()]);
         let mut params = Vec::new();
-        for (at, (operand, name)) in operands.iter().zip(&names).enumerate() {
+        for (position, argument) in arguments.iter().enumerate() {
+            let at = slot_of(argument);
             let types: Vec<_> = variants.iter().map(|slots| slots[at].element.clone()).collect();
             let ty = if types.iter().all(|ty| *ty == types[0]) {
                 ParamType::Concrete(types[0].clone())
@@ -74,7 +166,8 @@ impl Context {
                     placeholders.len() - 1
                 }))
             };
-            params.push(Param { name: name.clone(), ty, role: kernel.role(*operand) });
+            let name = if lowering.is_some() { format!("p{position}") } else { names[at].clone() };
+            params.push(Param { name, ty, role: argument.role });
         }
         for name in variants.iter().flatten().filter_map(|slot| {
             if let Type::Struct(name) = &slot.element { Some(name) } else { None }
@@ -83,9 +176,15 @@ impl Context {
         }
         let spec = Spec {
             name: def.name.clone(),
-            algorithm: Algorithm::Elementwise {
-                body: element_call(&params, &analysis),
-                loop_prep: String::new(),
+            algorithm: match &lowering {
+                Some(lowering) => {
+                    Fragments { kernel: &kernel, arguments: &arguments, analysis: &analysis }
+                        .algorithm(lowering, scans)
+                }
+                None => Algorithm::Elementwise {
+                    body: element_call(&params, &analysis),
+                    loop_prep: String::new(),
+                },
             },
             params,
             placeholders,
@@ -96,7 +195,22 @@ impl Context {
             options: kernel.options,
             analysis,
         };
-        Ok(Translation { spec, panics, ranks: variants[0].iter().map(|slot| slot.rank).collect() })
+        Ok(Translation { spec, panics, arguments })
+    }
+
+    /// The functions that give the elements of the lanes that a kernel returns.
+    pub(crate) fn returned_lanes(
+        &self,
+        kernel: &RustKernel,
+        instance: &Instance,
+    ) -> Result<Vec<Instance>> {
+        let output = self.instance(instance)?.output.clone();
+        let results =
+            if kernel.returns_tuple { output.args() } else { std::slice::from_ref(&output) };
+        let lanes = results.iter().filter(|result| result.is_lane());
+        Ok(lanes
+            .map(|lane| Instance::new(self.lane_method("here"), lane.args().to_vec()))
+            .collect())
     }
 
     fn kernel_instance(&self, def: Def, types: &[Type]) -> Result<Instance> {
@@ -117,7 +231,11 @@ impl Context {
                 }
             }
         };
-        let instance = Instance::new(def, types.iter().map(argument).collect::<Result<Vec<_>>>()?);
+        let mut args = types.iter().map(argument).collect::<Result<Vec<_>>>()?;
+        let sources = self.generics(def)?.params.iter().filter(|param| param.is_source).count();
+        let input = |at| Ty::apply(Head::Data(self.known("LaneInput")), [Ty::Value(at as u128)]);
+        args.extend((0..sources).map(input));
+        let instance = Instance::new(def, args);
         let mut solver = Solver::new(site);
         solver.require_bounds(def, &instance.args, def.span)?;
         solver.progress().map(|()| instance)
@@ -152,12 +270,13 @@ impl Context {
         let inner = whole.referent().unwrap_or(whole);
         let is = |name| inner.head() == Some(Head::Data(self.known(name)));
         let (ty, rank) = match (kind, inner.args()) {
+            (_, [element, _]) if kernel.is_lane(operand) && is("Lane") => (element, None),
             (ParamKind::Size, _) if matches!(whole, Ty::Int(int) if int.is_size) => {
                 let element =
                     Type::Builtin(if *whole == Ty::USIZE { Builtin::U64 } else { Builtin::I64 });
                 return Ok(Slot { ty: whole.clone(), element, rank: None });
             }
-            (ParamKind::Element, _) => (whole, None),
+            (ParamKind::Element, _) if !kernel.is_lane(operand) => (whole, None),
             (ParamKind::Updated, _) => (inner, None),
             (ParamKind::Slice, [element]) => (element, None),
             (ParamKind::Scatter, [element]) if is("Scatter") => (element, None),
@@ -195,6 +314,9 @@ fn not_an_element<T>(ty: &Ty, span: Span) -> Result<T> {
         }
         (_, Some(Head::Data(def))) if !def.is_library() && def.kind == ItemKind::Struct => {
             "put `#[derive(Element)]` and `#[repr(C)]` on it"
+        }
+        _ if ty.has_lane() => {
+            "write a lane as `&Lane<T>` among the parameters, and as `Lane<T>` among the results"
         }
         (_, Some(Head::Array)) => "wrap it in a `#[derive(Element)]` struct, or take a slice",
         (_, Some(Head::Tuple)) => {

@@ -8,6 +8,7 @@
 //! | `proof` | Rust that has rustc confirm what was inferred |
 //! | `instantiate` | that tree for concrete types, with constants from `evaluate` |
 //! | `facts` | what it reads and costs |
+//! | `lanes` | its folds, and the kind of kernel that can run them |
 //! | `cpp` | its C++, which `kernel` puts in a `Spec` |
 //!
 //! What bodies may use of `std`, `half` and `num_complex` is written in Rust, in `library/`, and goes
@@ -26,6 +27,7 @@ mod facts;
 mod infer;
 mod instantiate;
 mod kernel;
+mod lanes;
 mod proof;
 #[cfg(test)]
 mod snapshots;
@@ -38,6 +40,6 @@ mod value;
 
 pub use cpp::PanicSite;
 pub use error::Blame;
-pub use kernel::Translation;
+pub use kernel::{Argument, Translation};
 pub use source::{Invocation, leaves, spelling};
 pub use translator::{Accepted, Refusal, Request, STACK_BYTES, Translator};

@@ -292,6 +292,10 @@ impl<'a> Solver<'a> {
     }
 
     fn select_at(&mut self, goal: &Predicate, depth: usize) -> Evidence {
+        // Only the library makes lanes, and each of its sources gives the lane's elements.
+        if goal.of.name == "Source" && goal.of.is_library() && !self.site.owner.is_library() {
+            return Evidence::Builtin;
+        }
         if self.is_unknown(&goal.args[0]) {
             return Evidence::Ambiguous;
         }
@@ -449,7 +453,8 @@ impl<'a> Solver<'a> {
             }
             (Some(Head::Function(def)), _) => {
                 let signature = cx.seen_at(def, span, cx.signature(def))?;
-                (signature.inputs.clone(), signature.output.clone())
+                let output = cx.seen_at(def, span, cx.revealed(def, &signature.output))?;
+                (signature.inputs.clone(), output)
             }
             (Some(Head::Constructor(def, variant)), _) => {
                 let fields = cx.data(def)?.variants[variant]

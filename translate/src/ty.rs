@@ -199,7 +199,7 @@ impl Display for Ty {
             }
             Self::Value(value) => return write!(f, "{value}"),
             Self::Hole | Self::Var(_) => return f.write_str("_"),
-            Self::Apply(head, args) => (*head, args),
+            Self::Apply(head, _) => (*head, self.written_args()),
         };
         let is_whole = f.alternate();
         let parts: Vec<_> = args

@@ -8,6 +8,7 @@
 mod layout;
 
 use crate::elementwise::PackPlan;
+use crate::lane::{LaneOperand, TeamPlan};
 use crate::reduce::{ContractPlan, PiecePlan, Share};
 use crate::scan::{HostScanPlan, ScanPlan, WalkSteps};
 use crate::segmented::SegmentedPlan;
@@ -63,4 +64,11 @@ plans! {
 
     /// Of a segmented reduction, on either device.
     StretchesPlan { path: SegmentedPlan }
+}
+
+plans! {
+    mod lane in "ks/abi/plan/lane.cuh" uses "ks/abi/space.cuh", "ks/abi/lane.cuh";
+
+    /// Of a kernel that runs once for each lane or segment, on either device.
+    LanesPlan { teams: TeamPlan; operands: [LaneOperand] }
 }

@@ -7,6 +7,7 @@ mod by_arch;
 pub mod contract;
 pub mod elementwise;
 pub mod host;
+pub mod lane;
 pub mod lines;
 pub mod reduce;
 pub mod scan;

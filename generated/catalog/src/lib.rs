@@ -37,6 +37,7 @@ families!(
     "linalg",
     "math",
     "reductions",
+    "rows",
     "scans",
     "segmented",
     "sorts"

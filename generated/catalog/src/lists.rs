@@ -35,6 +35,7 @@ pub(crate) fn rows(list: &str, selection: &Selection) -> Vec<Row> {
         "products" => pairs(numbers, |ty| if_exact(ty, I64)),
         "quotients" => pairs(numbers, |ty| if_exact(ty, F64)),
         "variances" => pairs(reals, |ty| if_exact(ty, F64)),
+        "widened" => pairs(&[FLOATS], |ty| if ty == F64 { F64 } else { F32 }),
         "magnitudes" => pairs(numbers, part),
         "norms" => pairs(inexact, part),
         "casts" => types(elements)

@@ -2,10 +2,10 @@
 
 use kernsmith_build::__private::{Artifact, Config, Gpu, Host, compile, is_compiled};
 use kernsmith_syntax::{
-    Builtin, Declaration, Item, Operand, Origins, ParamKind, RustKernel, Spec, Type, Unit,
-    parse_kernel,
+    Algorithm, Builtin, Declaration, Item, Operand, Origins, ParamKind, RustKernel, Spec, Type,
+    Unit, parse_kernel,
 };
-use kernsmith_translate::{Blame, PanicSite, Translation, Translator};
+use kernsmith_translate::{Argument, Blame, PanicSite, Translation, Translator};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 
@@ -41,8 +41,14 @@ pub(crate) fn kernel(arguments: TokenStream, item: TokenStream) -> TokenStream {
         }
     };
     let body = body(&mut kernel, item, names);
-    let (forms, statics) =
-        (forms::emit(&kernel, names, can_be_called), statics(&kernel, translation, names));
+    let arguments = (translation.as_ref())
+        .map_or_else(|| Argument::all(&kernel), |translation| translation.arguments.clone());
+    let fold = translation.as_ref().and_then(|translation| match &translation.spec.algorithm {
+        Algorithm::Fold(fold) => Some(fold.kind),
+        _ => None,
+    });
+    let forms = forms::emit(&kernel, &arguments, fold, names, can_be_called);
+    let statics = statics(&kernel, &arguments, translation, names);
     quote!(#forms #body #statics #reports)
 }
 
@@ -96,16 +102,22 @@ fn body(kernel: &mut RustKernel, item: TokenStream, names: &Names) -> TokenStrea
     }
 }
 
-fn statics(kernel: &RustKernel, translation: Option<Translation>, names: &Names) -> TokenStream {
+fn statics(
+    kernel: &RustKernel,
+    arguments: &[Argument],
+    translation: Option<Translation>,
+    names: &Names,
+) -> TokenStream {
     let (private, item) = (&names.private, &kernel.item);
-    let params = kernel.operands().into_iter().enumerate().map(|(at, operand)| {
+    let params = arguments.iter().map(|&Argument { operand, role, is_per_result, rank }| {
         let (name, role) =
-            (kernel.name_of(operand), format_ident!("{}", format!("{:?}", kernel.role(operand))));
+            (kernel.name_of(operand), format_ident!("{}", format!("{role:?}")));
         let updated =
             matches!(operand, Operand::Param(at) if kernel.params[at].kind == ParamKind::Updated)
                 .then(|| quote!(.updated()));
-        let rank = translation.iter().filter_map(|translation| translation.ranks[at]);
-        quote!(#private::Param::new(#name, #private::Role::#role) #updated #(.of_rank(#rank))*)
+        let (rank, lane) = (rank.into_iter(), kernel.is_lane(operand).then(|| quote!(.lane())));
+        let per_result = is_per_result.then(|| quote!(.per_result()));
+        quote!(#private::Param::new(#name, #private::Role::#role) #updated #lane #per_result #(.of_rank(#rank))*)
     });
     let panics = translation.iter().flat_map(|translation| &translation.panics).map(|PanicSite { file, line, message }| {
         quote!(#private::PanicSite { file: #file, line: #line, message: #message })
@@ -135,7 +147,7 @@ fn statics(kernel: &RustKernel, translation: Option<Translation>, names: &Names)
         Ok((config, artifact)) => {
             let report::Report { tokens, host_error } =
                 report::examine(&declaration, &artifact, &config.root);
-            description.checks = layout_checks(kernel, &spec, &artifact, names);
+            description.checks = layout_checks(kernel, arguments, &spec, &artifact, names);
             let lent = descriptor::lend_images(&config, names);
             let statics = descriptor::describe(
                 &description,
@@ -176,6 +188,7 @@ fn build(unit: &Unit) -> Result<(Config, Artifact), String> {
 /// A struct that is an element has no padding, so one of the same size has its fields in place.
 fn layout_checks(
     kernel: &RustKernel,
+    arguments: &[Argument],
     spec: &Spec,
     artifact: &Artifact,
     names: &Names,
@@ -186,19 +199,18 @@ fn layout_checks(
             kernel.placeholders.iter().map(|name| generic(name)),
             ours.iter().map(|ty| names.ty(ty)),
         );
-        let each =
-            kernel.operands().into_iter().zip(&spec.params).filter_map(|(operand, param)| {
-                let Type::Struct(name) = param.ty.resolve(theirs) else { return None };
-                let (layout, ty) = (
-                    artifact.structs.iter().find(|layout| layout.name == *name)?,
-                    kernel.element(operand),
-                );
-                let (bytes, align) = (layout.bytes, layout.align);
-                Some(quote!(::core::assert!(
+        let each = arguments.iter().zip(&spec.params).filter_map(|(argument, param)| {
+            let Type::Struct(name) = param.ty.resolve(theirs) else { return None };
+            let (layout, ty) = (
+                artifact.structs.iter().find(|layout| layout.name == *name)?,
+                kernel.element(argument.operand),
+            );
+            let (bytes, align) = (layout.bytes, layout.align);
+            Some(quote!(::core::assert!(
                 ::core::mem::size_of::<#ty>() == #bytes && ::core::mem::align_of::<#ty>() == #align,
                 "a kernel lays this struct out as `#[repr(C)]` does: remove `packed`",
             );))
-            });
+        });
         let (each, lints) = (each.collect::<TokenStream>(), lints(&[]));
         checks.extend(
             (!each.is_empty())

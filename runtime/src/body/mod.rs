@@ -3,6 +3,7 @@
 //! These are the plain Rust forms, which `body` runs. The translator has its own model of each.
 
 mod float;
+mod lane;
 mod number;
 mod position;
 pub(crate) mod proof;
@@ -10,6 +11,7 @@ mod raw;
 mod scatter;
 
 pub use float::Float;
+pub use lane::Lane;
 pub use number::Number;
 pub use position::Position;
 pub use raw::Raw;

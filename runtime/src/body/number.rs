@@ -48,6 +48,9 @@ pub trait Number:
     + DivAssign
     + RemAssign
 {
+    /// What a [`Lane`](crate::Lane) of these is summed in: `f32` for halves, and otherwise `Self`.
+    type Wide: Number;
+
     /// 0
     const ZERO: Self;
     /// 1
@@ -80,11 +83,15 @@ pub trait Convert {
     fn __from_double(value: f64) -> Self;
     /// The sum that a kernel has: an integer's wraps.
     fn __plus(self, other: Self) -> Self;
+    /// The same for the product.
+    fn __times(self, other: Self) -> Self;
 }
 
 macro_rules! primitives {
-    ($($from:ident $plus:ident: $($number:ident)*;)*) => {$($(
+    ($($from:ident $plus:ident $times:ident: $($number:ident)*;)*) => {$($(
         impl Number for $number {
+            type Wide = Self;
+
             const ZERO: Self = 0 as Self;
             const ONE: Self = 1 as Self;
             const MIN: Self = <$number>::MIN;
@@ -98,19 +105,22 @@ macro_rules! primitives {
             #[inline] fn __from_single(value: f32) -> Self { value as Self }
             #[inline] fn __from_double(value: f64) -> Self { value as Self }
             #[inline] fn __plus(self, other: Self) -> Self { self.$plus(other) }
+            #[inline] fn __times(self, other: Self) -> Self { self.$times(other) }
         }
     )*)*};
 }
 primitives! {
-    __from_signed wrapping_add: i8 i16 i32 i64;
-    __from_unsigned wrapping_add: u8 u16 u32 u64;
-    __from_single add: f32;
-    __from_double add: f64;
+    __from_signed wrapping_add wrapping_mul: i8 i16 i32 i64;
+    __from_unsigned wrapping_add wrapping_mul: u8 u16 u32 u64;
+    __from_single add mul: f32;
+    __from_double add mul: f64;
 }
 
 macro_rules! halves {
     ($($half:ident)*) => {$(
         impl Number for $half {
+            type Wide = f32;
+
             const ZERO: Self = Self::ZERO;
             const ONE: Self = Self::ONE;
             const MIN: Self = Self::MIN;
@@ -123,6 +133,7 @@ macro_rules! halves {
             #[inline] fn __from_single(value: f32) -> Self { Self::from_f32(value) }
             #[inline] fn __from_double(value: f64) -> Self { Self::from_f32(odd_single(value)) }
             #[inline] fn __plus(self, other: Self) -> Self { self + other }
+            #[inline] fn __times(self, other: Self) -> Self { self * other }
 
             #[inline]
             fn __from_signed(value: i64) -> Self {

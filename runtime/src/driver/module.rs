@@ -41,7 +41,7 @@ impl Module {
         let mut raw = ptr::null_mut();
         // SAFETY: the module is alive, and the name ends in NUL.
         unsafe { call!(cuModuleGetFunction(&mut raw, self.0, name.as_ptr())) }?;
-        Ok(Function { raw, starts_early: false })
+        Ok(Function { raw, starts_early: false, is_cooperative: false })
     }
 }
 
@@ -51,6 +51,7 @@ pub(crate) struct Function {
     pub(super) raw: CUfunction,
     /// Whether it is launched without waiting for the kernel ahead of it to flush its writes.
     pub(super) starts_early: bool,
+    pub(super) is_cooperative: bool,
 }
 
 // SAFETY: a kernel may be launched and queried from any thread.
@@ -71,6 +72,11 @@ impl Function {
         unsafe { call!(cuFuncGetAttribute(&mut arch, CU_FUNC_ATTRIBUTE_PTX_VERSION, self.raw)) }?;
         // Older drivers cannot capture such a launch in a graph.
         Ok(Self { starts_early: arch >= 90 && driver_version >= (12, 3), ..self })
+    }
+
+    /// Has all the blocks of a launch run at once. A launch of more than fit fails.
+    pub fn cooperative(self) -> Self {
+        Self { is_cooperative: true, ..self }
     }
 
     /// The shared memory that its variables take.

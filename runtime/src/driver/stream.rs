@@ -99,11 +99,17 @@ impl Stream {
         shared_bytes: u32,
         params: &mut [*mut c_void],
     ) -> Result<()> {
-        let mut early = CUlaunchAttribute {
-            id: CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
-            pad: [0; 4],
-            value: CUlaunchAttributeValue { programmaticStreamSerializationAllowed: 1 },
+        let (id, value) = match function.is_cooperative {
+            true => (
+                CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_COOPERATIVE,
+                CUlaunchAttributeValue { cooperative: 1 },
+            ),
+            false => (
+                CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+                CUlaunchAttributeValue { programmaticStreamSerializationAllowed: 1 },
+            ),
         };
+        let mut attribute = CUlaunchAttribute { id, pad: [0; 4], value };
         let config = CUlaunchConfig {
             gridDimX: gx,
             gridDimY: gy,
@@ -113,8 +119,8 @@ impl Stream {
             blockDimZ: bz,
             sharedMemBytes: shared_bytes,
             hStream: self.raw,
-            attrs: &mut early,
-            numAttrs: function.starts_early.into(),
+            attrs: &mut attribute,
+            numAttrs: (function.is_cooperative || function.starts_early).into(),
         };
         // SAFETY: the caller's promise. The driver copies the parameters before it returns.
         unsafe {

@@ -19,6 +19,12 @@ pub(crate) enum Kind<'a> {
         element_bytes: usize,
         slot: &'a mut Allocated,
     },
+    /// After the parameters' arguments: a fold's shape, to which its inputs broadcast.
+    Loop {
+        shape: &'a [usize],
+        /// How many of its axes, from the first, a `Position` has.
+        positioned: usize,
+    },
 }
 
 /// A [`RawView`] that borrows its layout.
@@ -52,6 +58,25 @@ impl<'a> Arg<'a> {
         Self(Kind::Allocate { element_bytes: size_of::<T>(), slot })
     }
 
+    /// The shape of a reduction's or a scan's inputs. It follows the other arguments.
+    #[inline]
+    pub fn over(shape: &'a [usize]) -> Self {
+        Self(Kind::Loop { shape, positioned: shape.len() })
+    }
+
+    #[inline]
+    pub(super) fn reborrow(&mut self) -> Arg<'_> {
+        Arg(match &mut self.0 {
+            Kind::Array(array) => Kind::Array(*array),
+            Kind::Value(value) => Kind::Value(value),
+            Kind::InPlace => Kind::InPlace,
+            Kind::Allocate { element_bytes, slot } => {
+                Kind::Allocate { element_bytes: *element_bytes, slot }
+            }
+            &mut Kind::Loop { shape, positioned } => Kind::Loop { shape, positioned },
+        })
+    }
+
     /// The elements that `layout` arranges around `view`'s address.
     #[inline]
     pub(crate) fn array(view: RawView<'a>, layout: &'a Layout) -> Self {
@@ -72,7 +97,7 @@ impl<'a> Arg<'a> {
                     element_bytes,
                 })
             }
-            Kind::Value(_) | Kind::InPlace => None,
+            Kind::Value(_) | Kind::InPlace | Kind::Loop { .. } => None,
         }
     }
 }

@@ -22,7 +22,7 @@ const _: () = assert!(size_of::<RawSlot>() <= MAX_ELEMENT_BYTES);
 const _: () = assert!(size_of::<(CallHead, LoopShape, FaultOrigin, u64)>() <= 256);
 
 /// Stands for an output that is not allocated, when a call is only explained.
-const ALIGNED_ADDRESS: u64 = 256;
+pub(super) const ALIGNED_ADDRESS: u64 = 256;
 
 /// How the dimensions of a nest relate to the axes of the loop shape.
 pub(crate) struct Axis {
@@ -45,7 +45,9 @@ impl<'a, 'b> Call<'a, 'b> {
     #[inline]
     pub(crate) fn new(variant: &'static Variant, args: &'a mut [Arg<'b>]) -> Result<Self> {
         let call = Self { name: variant.kernel().name, variant, args };
-        for (param, arg) in call.params().filter(|(param, _)| param.role.is_raw()) {
+        for (param, arg) in
+            call.params().filter(|(param, _)| param.role.is_raw() && !param.is_per_result)
+        {
             let (operation, parameter) = (call.name, param.name);
             let Kind::Array(array) = &arg.0 else {
                 return Err(Error::NeedsArray { operation, parameter });
@@ -78,12 +80,31 @@ impl<'a, 'b> Call<'a, 'b> {
         self.variant.kernel().params.iter().zip(self.args.iter())
     }
 
+    /// The shape that follows the arguments, if one does, and how many axes a `Position` has.
+    #[inline]
+    pub(super) fn given_loop(&self) -> Option<(&'b [usize], usize)> {
+        match self.args.last()?.0 {
+            Kind::Loop { shape, positioned } => Some((shape, positioned)),
+            _ => None,
+        }
+    }
+
     /// Orders the submission against every array, and allocates the missing outputs as `outputs`.
     #[inline]
     pub(crate) fn declare(
         &mut self,
         submission: &mut Submission<'_>,
         outputs: &Layout,
+    ) -> Result<()> {
+        self.declare_each(submission, |_| outputs)
+    }
+
+    /// As [`Self::declare`], where the outputs differ in layout.
+    #[inline]
+    pub(super) fn declare_each<'l>(
+        &mut self,
+        submission: &mut Submission<'_>,
+        layout_of: impl Fn(&Param) -> &'l Layout,
     ) -> Result<()> {
         let kernel = self.variant.kernel();
         let updates_all = kernel.traits.has(Traits::UPDATES_OUTPUTS);
@@ -99,13 +120,14 @@ impl<'a, 'b> Call<'a, 'b> {
                     }
                 }
                 Kind::Allocate { element_bytes, slot } => {
+                    let outputs = layout_of(param);
                     slot.0 = Some((
                         submission.allocate(outputs.bytes(kernel.name, *element_bytes)?)?,
                         *outputs,
                     ));
                 }
                 Kind::InPlace => in_place = true,
-                Kind::Value(_) => {}
+                Kind::Value(_) | Kind::Loop { .. } => {}
             }
         }
         if kernel.traits.has(Traits::FAULTS) {
@@ -237,10 +259,11 @@ impl<'a, 'b> Call<'a, 'b> {
                     }
                     Member::Raw(position) => match &self.args[position].0 {
                         Kind::Array(array) => block.push(&raw_slot(array)),
+                        Kind::Value(value) => block.push(&value_slot(value)),
                         _ => unreachable!("`Call::new` checks that it is an array"),
                     },
                     Member::Shape => block.push(&LoopShape {
-                        rank: loop_layout.rank() as i64,
+                        rank: self.given_loop().map_or(loop_layout.rank(), |(_, rank)| rank) as i64,
                         shape: padded(loop_layout.shape().iter().map(|&extent| extent as i64)),
                     }),
                     Member::Faults => {
@@ -265,6 +288,21 @@ fn raw_slot(array: &ArrayRef<'_>) -> RawSlot {
         contiguous: layout.is_contiguous().into(),
         shape: padded(layout.shape().iter().map(|&extent| extent as i64)),
         strides: padded(layout.strides().iter().map(|&stride| (stride as i64).wrapping_mul(bytes))),
+    }
+}
+
+/// A value that is read for each result stands where an array's shape and strides would.
+fn value_slot(value: &[u8]) -> RawSlot {
+    let mut words = value
+        .chunks(8)
+        .map(|bytes| i64::from_ne_bytes(std::array::from_fn(|at| *bytes.get(at).unwrap_or(&0))));
+    RawSlot {
+        data: 0,
+        size: 1,
+        rank: 0,
+        contiguous: 1,
+        shape: padded(&mut words),
+        strides: padded(words),
     }
 }
 

@@ -19,12 +19,16 @@ pub struct Param {
     pub rank: Option<usize>,
     /// Whether it is an output that the code builds on, and not a result: Rust's `&mut T`.
     pub is_updated: bool,
+    /// Whether it is a `Lane`, taken or returned.
+    pub is_lane: bool,
+    /// Whether it is a raw input with an element for each result of a fold, or a value for all.
+    pub is_per_result: bool,
 }
 
 impl Param {
     /// A parameter of any rank.
     pub const fn new(name: &'static str, role: Role) -> Self {
-        Self { name, role, rank: None, is_updated: false }
+        Self { name, role, rank: None, is_updated: false, is_lane: false, is_per_result: false }
     }
 
     /// This raw parameter, for arrays of `rank` dimensions only.
@@ -37,6 +41,18 @@ impl Param {
     #[must_use]
     pub const fn updated(self) -> Self {
         Self { is_updated: true, ..self }
+    }
+
+    /// This input or output, as a lane.
+    #[must_use]
+    pub const fn lane(self) -> Self {
+        Self { is_lane: true, ..self }
+    }
+
+    /// This raw input, as one that broadcasts to a fold's results.
+    #[must_use]
+    pub const fn per_result(self) -> Self {
+        Self { is_per_result: true, ..self }
     }
 
     /// Whether it is a plain output that a call may allocate.

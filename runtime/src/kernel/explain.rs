@@ -6,7 +6,7 @@ use std::fmt;
 use kernsmith_abi::{Entry, EntrySet};
 use smallvec::{SmallVec, smallvec};
 
-use crate::plan::host::Passes;
+use crate::plan::host::{Pass, Passes};
 use crate::plan::{Forced, Launch, Nest};
 
 /// The schedule that a call gets on the current device, and why. `f::explain(…)` returns it.
@@ -62,6 +62,18 @@ impl Explanation {
         let Launch { blocks, splits, threads, shared_bytes, scratch_bytes, .. } = *launch;
         let work = Work::Gpu { blocks, splits, threads, shared_bytes, scratch_bytes };
         Self { schedule: launch.entry.name(), reason: launch.reason, work, ..self }
+    }
+
+    /// For a kind of kernel that has one schedule on the host.
+    pub(crate) fn in_passes(
+        self,
+        schedule: &'static str,
+        passes: &[Pass],
+        scratch_bytes: usize,
+    ) -> Self {
+        let tasks = passes.iter().map(|pass| pass.tasks.div_ceil(pass.grain)).sum();
+        let reason = "the host has one schedule for such kernels";
+        Self { schedule, reason, work: Work::Host { tasks, scratch_bytes }, ..self }
     }
 
     pub(crate) fn on_host(self, passes: &Passes) -> Self {

@@ -59,6 +59,7 @@ impl Variant {
         let shared_bytes = launch.shared_bytes as u32;
         let function =
             self.function(gpu, launch.entry, Jit::Forbidden)?.allowing(operation, shared_bytes)?;
+        let function = if launch.is_cooperative { function.cooperative() } else { function };
         let (grid, block) =
             ([launch.blocks as u32, launch.splits, 1], [launch.threads as u32, 1, 1]);
         // SAFETY: the caller's promise.

@@ -5,7 +5,7 @@ use kernsmith_abi::scan::{HostScanPlan, ScanPlan};
 use kernsmith_abi::{Role, Traits};
 
 use super::call::{ArgBlock, Axis};
-use super::{Arg, Call, Variant, axes};
+use super::{Arg, Call, Explanation, Variant, axes};
 use crate::layout::{Layout, MAX_RANK};
 use crate::plan::{self, Launch, Nest, PlanBlock};
 use crate::stream::{Submission, submit};
@@ -25,13 +25,7 @@ pub unsafe fn scan(
 ) -> Result<()> {
     let mut call = Call::new(variant, args)?;
     let operation = call.name();
-    let layout = call.broadcast(&[Role::Input], None)?;
-    let axis = axes::resolve(operation, axis, layout.shape())?;
-    call.check_outputs(layout.shape())?;
-    if exclusive && !call.traits().has(Traits::IDENTITY) {
-        return Err(Error::ExclusiveWithoutIdentity { operation });
-    }
-
+    let (layout, axis) = shape(&call, axis, exclusive)?;
     submit(operation, |submission| {
         call.declare(submission, &layout)?;
         if layout.is_empty() {
@@ -62,6 +56,56 @@ pub unsafe fn scan(
             unsafe { variant.run_passes(submission, passes, &args, &plan) }
         }
     })
+}
+
+/// Says what [`scan()`] would do, and does nothing.
+///
+/// # Safety
+///
+/// As for [`scan()`].
+pub unsafe fn explain_scan(
+    variant: &'static Variant,
+    args: &mut [Arg<'_>],
+    axis: isize,
+    exclusive: bool,
+) -> Result<Explanation> {
+    let call = Call::new(variant, args)?;
+    let (layout, axis) = shape(&call, axis, exclusive)?;
+    submit(call.name(), |submission| {
+        if layout.is_empty() {
+            return Ok(Explanation::nothing(call.name()));
+        }
+        let (mut nest, mut plan) = (Nest::new(), PlanBlock::new());
+        fill_nest(&call, &layout, axis, &mut nest);
+        let closer = plan::scan::arrange(&mut nest);
+        let explanation = Explanation::of_nest(call.name(), &nest);
+        Ok(match submission.gpu() {
+            Some(gpu) => explanation.on_gpu(&plan::scan::gpu(
+                &mut nest,
+                closer,
+                &variant.target(gpu),
+                &mut plan,
+            )),
+            None => {
+                let bytes = variant.info.accumulator_bytes;
+                let (passes, scratch_bytes) = plan::scan::host(&nest, closer, bytes, &mut plan);
+                explanation.in_passes("host scan", &passes, scratch_bytes)
+            }
+        })
+    })
+}
+
+/// The shape of the inputs and outputs, and the axis counted from the start.
+#[inline]
+fn shape(call: &Call<'_, '_>, axis: isize, exclusive: bool) -> Result<(Layout, usize)> {
+    let operation = call.name();
+    let layout = call.broadcast(&[Role::Input], None)?;
+    let axis = axes::resolve(operation, axis, layout.shape())?;
+    call.check_outputs(layout.shape())?;
+    if exclusive && !call.traits().has(Traits::IDENTITY) {
+        return Err(Error::ExclusiveWithoutIdentity { operation });
+    }
+    Ok((layout, axis))
 }
 
 /// The axis comes first, whatever its length.

@@ -4,9 +4,9 @@ use arrayvec::ArrayVec;
 use kernsmith_abi::Role;
 use kernsmith_abi::segmented::{OffsetsSlot, SegmentedPlan};
 
-use super::arg::Kind;
+use super::arg::{ArrayRef, Kind};
 use super::call::{ArgBlock, Axis};
-use super::{Arg, Call, Variant};
+use super::{Arg, Call, Explanation, Variant};
 use crate::layout::{Layout, MAX_RANK};
 use crate::plan::{self, Nest, PlanBlock};
 use crate::stream::{Submission, submit};
@@ -25,21 +25,9 @@ pub unsafe fn segmented(
 ) -> Result<()> {
     let mut call = Call::new(variant, args)?;
     let operation = call.name();
-    let Kind::Array(offsets) = offsets.0 else {
-        return Err(Error::NeedsArray { operation, parameter: "offsets" });
-    };
-    let segments = match *offsets.layout.shape() {
-        [count] if count > 0 => count - 1,
-        ref shape => return Err(Error::OffsetsShape { operation, shape: shape.to_vec() }),
-    };
-    let inputs = call.broadcast(&[Role::Input], None)?;
-    let outputs = Layout::contiguous(operation, &[segments])?;
-    call.check_outputs(outputs.shape())?;
-    let path = plan::segmented::path_length(inputs.len(), segments)
-        .ok_or_else(|| Error::ShapeOverflow { operation, shape: vec![inputs.len(), segments] })?;
-    let bytes = offsets.element_bytes as i64;
-    let step = (offsets.layout.strides()[0] as i64).wrapping_mul(bytes);
-    let slot = OffsetsSlot { data: offsets.address, step, bytes };
+    let (offsets, segments) = offsets_of(operation, &offsets)?;
+    let (inputs, outputs, path) = shapes(&call, segments)?;
+    let slot = slot(&offsets);
 
     submit(operation, |submission| {
         submission.read(offsets.storage)?;
@@ -62,6 +50,70 @@ pub unsafe fn segmented(
             unsafe { variant.run_passes(submission, passes, &args, &plan) }
         }
     })
+}
+
+/// Says what [`segmented()`] would do, and does nothing.
+///
+/// # Safety
+///
+/// As for [`segmented()`].
+pub unsafe fn explain_segmented(
+    variant: &'static Variant,
+    args: &mut [Arg<'_>],
+    offsets: Arg<'_>,
+) -> Result<Explanation> {
+    let call = Call::new(variant, args)?;
+    let (_, segments) = offsets_of(call.name(), &offsets)?;
+    let (inputs, outputs, path) = shapes(&call, segments)?;
+    submit(call.name(), |submission| {
+        let (mut nest, mut plan) = (Nest::new(), PlanBlock::new());
+        fill_nest(&call, &inputs, &outputs, &mut nest);
+        let explanation = Explanation::of_nest(call.name(), &nest);
+        Ok(match submission.gpu() {
+            Some(gpu) => explanation.on_gpu(&plan::segmented::gpu(
+                &nest,
+                path,
+                &variant.target(gpu),
+                &mut plan,
+            )),
+            None => {
+                let bytes = variant.info.accumulator_bytes;
+                let (passes, scratch_bytes) = plan::segmented::host(&nest, path, bytes, &mut plan);
+                explanation.in_passes("host segmented", &passes, scratch_bytes)
+            }
+        })
+    })
+}
+
+/// The array of offsets, and the number of segments.
+pub(super) fn offsets_of<'a>(
+    operation: &'static str,
+    offsets: &Arg<'a>,
+) -> Result<(ArrayRef<'a>, usize)> {
+    let Kind::Array(offsets) = offsets.0 else {
+        return Err(Error::NeedsArray { operation, parameter: "offsets" });
+    };
+    match *offsets.layout.shape() {
+        [count] if count > 0 => Ok((offsets, count - 1)),
+        ref shape => Err(Error::OffsetsShape { operation, shape: shape.to_vec() }),
+    }
+}
+
+pub(super) fn slot(offsets: &ArrayRef<'_>) -> OffsetsSlot {
+    let bytes = offsets.element_bytes as i64;
+    let step = (offsets.layout.strides()[0] as i64).wrapping_mul(bytes);
+    OffsetsSlot { data: offsets.address, step, bytes }
+}
+
+/// The shapes of the inputs and of the outputs, and the length of the path.
+fn shapes(call: &Call<'_, '_>, segments: usize) -> Result<(Layout, Layout, usize)> {
+    let operation = call.name();
+    let inputs = call.broadcast(&[Role::Input], None)?;
+    let outputs = Layout::contiguous(operation, &[segments])?;
+    call.check_outputs(outputs.shape())?;
+    let path = plan::segmented::path_length(inputs.len(), segments)
+        .ok_or_else(|| Error::ShapeOverflow { operation, shape: vec![inputs.len(), segments] })?;
+    Ok((inputs, outputs, path))
 }
 
 /// The inputs' dimensions are merged on their own. Then the outputs get their one step.

@@ -23,7 +23,7 @@ impl<'b> Call<'_, 'b> {
     #[inline]
     pub(crate) fn broadcast(&self, roles: &[Role], over: Option<&[usize]>) -> Result<Layout> {
         let operation = self.name();
-        if let Some(shape) = over {
+        if let Some(shape) = over.or(self.given_loop().map(|(shape, _)| shape)) {
             let layout = Layout::contiguous(operation, shape)?;
             let stretches = |from: &[usize]| {
                 let mut pairs = from.iter().rev().zip(shape.iter().rev());

@@ -8,6 +8,7 @@ mod contract;
 pub(crate) mod elementwise;
 mod group;
 pub(crate) mod host;
+pub(crate) mod lane;
 mod lines;
 mod memo;
 mod nest;
@@ -76,6 +77,8 @@ pub(crate) struct Launch {
     pub shared_bytes: usize,
     pub scratch_bytes: usize,
     pub counter_bytes: usize,
+    /// Whether its blocks wait for one another, so that all must run at once.
+    pub is_cooperative: bool,
 }
 
 impl Launch {
@@ -90,6 +93,7 @@ impl Launch {
             shared_bytes,
             scratch_bytes,
             counter_bytes,
+            is_cooperative: false,
         }
     }
 }

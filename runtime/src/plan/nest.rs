@@ -163,6 +163,13 @@ impl Nest {
             if self.operands[lead].strides[dim] < 0 {
                 self.reverse(dim);
             }
+        }
+        self.sort(lead, dims);
+    }
+
+    /// Puts `dims` in the order of operand `lead`'s memory, and keeps their directions.
+    pub(crate) fn sort(&mut self, lead: usize, dims: Range<usize>) {
+        for dim in dims.clone() {
             let mut place = dim;
             while place > dims.start && self.order(lead, place - 1, dim) == Ordering::Greater {
                 place -= 1;
@@ -266,7 +273,7 @@ impl Loops for Encoded<'_> {
         let Self { nest, wide, .. } = *self;
         let mut space = Space { rank: nest.rank as i32, wide: wide.into(), ..Space::default() };
         for (divisor, &extent) in space.dims.iter_mut().zip(&nest.extents[..nest.rank]) {
-            *divisor = Divisor::new(extent, wide);
+            *divisor = Divisor::new(extent.max(1), wide);
         }
         space
     }

@@ -30,6 +30,9 @@ struct LaunchConfig {
   Index grid, block;
   unsigned shared_bytes;
   Queue* stream;
+  // Each starts with its kind. The runtime passes at most one.
+  const int* attributes;
+  unsigned attribute_count;
 };
 
 char handle;  // its address stands for the one context and the one pool
@@ -110,12 +113,13 @@ int cuFuncSetAttribute(Function* function, int, unsigned bytes) {
 }
 
 int cuLaunchKernelEx(const LaunchConfig* config, const Function* function, const char* const* parameters) {
-  const auto [grid, block, shared_bytes, stream] = *config;
+  const auto [grid, block, shared_bytes, stream, attributes, attribute_count] = *config;
   if (!fits(grid, {~0u >> 1, 65535, 65535}) || !fits(block, {1024, 1024, 64}) ||
       block.x * block.y * block.z > max_block_threads || shared_bytes > function->allowed_shared_bytes) {
     return invalid_value;
   }
-  Launch launch{function, grid, block, shared_bytes, {}};
+  constexpr int cooperative = 2;
+  Launch launch{function, grid, block, shared_bytes, attribute_count > 0 && *attributes == cooperative, {}};
   for (const unsigned* bytes = function->kernel->parameter_bytes; *bytes != 0; ++bytes, ++parameters) {
     launch.parameters.emplace_back(*parameters, *parameters + *bytes);
   }

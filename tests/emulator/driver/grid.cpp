@@ -67,8 +67,8 @@ std::string run_blocks(Grid& grid) {
   const uint64_t count = volume(grid.launch->grid);
   std::vector<Block*> resident;
   uint64_t started = 0;
-  for (Block& block : grid.blocks) {
-    if (started == count) break;
+  while (started < count && (started < Grid::resident_blocks || grid.launch->is_cooperative)) {
+    Block& block = started < grid.blocks.size() ? grid.blocks[started] : grid.blocks.emplace_back();
     block.slot = started;
     start(grid, block, started++);
     resident.push_back(&block);

@@ -16,6 +16,8 @@ struct Launch {
   const Function* function;
   Index grid, block;
   unsigned shared_bytes;
+  // Whether every block is resident from the start.
+  bool is_cooperative;
   std::vector<std::vector<char>> parameters;
 };
 
@@ -79,7 +81,7 @@ struct Grid {
   std::vector<Touches> touches;
 
   static constexpr unsigned resident_blocks = 4;
-  Block blocks[resident_blocks];
+  std::deque<Block> blocks;
   Thread* thread;  // the one that is running
 
   Clock clock = 0;

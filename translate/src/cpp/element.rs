@@ -1,4 +1,4 @@
-//! Joins a translated body to the elementwise template.
+//! Joins a translated body to the templates.
 
 use kernsmith_abi::Role;
 use kernsmith_syntax::{Analysis, Operand, Param, ParamKind, RustKernel, Type};
@@ -39,17 +39,30 @@ pub(crate) struct Element<'a> {
 }
 
 impl Element<'_> {
-    /// The function that converts the templates' operands and calls the body, and whether it can panic.
-    pub(crate) fn function(
-        &self,
-        program: &mut Program,
-        instance: &Instance,
-    ) -> Result<(String, bool)> {
+    /// The function that converts the templates' operands and calls the body.
+    pub(crate) fn function(&self, program: &mut Program, instance: &Instance) -> Result<String> {
         let body = program.function(instance)?;
         let mut params = vec!["rs::Context env".to_owned()];
+        let (has_lanes, mut generics) =
+            (self.kernel.has_lanes(), vec!["class _ks_Team".to_owned()]);
+        params.extend(has_lanes.then(|| "const _ks_Team& _team".to_owned()));
         let mut arguments = vec!["env.position".to_owned(); self.kernel.params.len()];
         let (mut before, mut after) = (Vec::new(), Vec::new());
         for ((&operand, name), slot) in self.operands.iter().zip(self.names).zip(self.slots) {
+            match operand {
+                _ if !self.kernel.is_lane(operand) => {}
+                Operand::Param(at) => {
+                    let lane = program.cx.instance(instance)?.params[at].ty.args()[0].clone();
+                    before.push(format!("{} _{at}{{}};", program.ty(&lane)?));
+                    arguments[at] = format!("&_{at}");
+                    continue;
+                }
+                Operand::Result(at) => {
+                    generics.push(format!("class _ks_Lane{at}"));
+                    params.push(format!("_ks_Lane{at}&& {name}"));
+                    continue;
+                }
+            }
             let (stored, own) = (slot.element.cpp_name(), program.ty(&slot.ty)?);
             params.push(match self.kernel.role(operand) {
                 Role::RawInput | Role::RawOutput => format!("const ks::abi::RawSlot& {name}"),
@@ -86,17 +99,29 @@ impl Element<'_> {
                     .then(|| format!("{name} = rs::bit_cast<{stored}>({local});")),
             );
         }
+        arguments.extend(body.team.is_needed.then(|| "_team".to_owned()));
         if body.panics {
             before.push("int fault = 0;".to_owned());
             arguments.push("fault".to_owned());
+        }
+        if has_lanes {
+            after.extend(self.store_lanes(program, instance, &body)?);
+        } else if body.panics {
             after.push("if (rs::unlikely(fault)) ks::report(env.faults, ks::abi::FAULT_PANIC, 0, fault - 1);".to_owned());
         }
-        let result = if self.kernel.results.is_empty() { "" } else { "const auto _result = " };
-        before.push(format!("{result}{}({});", body.name, arguments.join(", ")));
+        let result = match (self.kernel.results.is_empty(), has_lanes) {
+            (true, _) => "",
+            (false, true) => "auto _result = ",
+            (false, false) => "const auto _result = ",
+        };
+        let first_slot = if body.team.scans > 0 { "<0>" } else { "" };
+        before.push(format!("{result}{}{first_slot}({});", body.name, arguments.join(", ")));
+        let template =
+            if has_lanes { format!("template <{}>\n", generics.join(", ")) } else { String::new() };
         let lines: String = before.iter().chain(&after).map(|line| format!("  {line}\n")).collect();
-        Ok((
-            format!("\nstatic KS_FN void fn_element({}) {{\n{lines}}}\n", params.join(", ")),
-            body.panics,
+        Ok(format!(
+            "\n{template}static KS_FN void fn_element({}) {{\n{lines}}}\n",
+            params.join(", ")
         ))
     }
 }

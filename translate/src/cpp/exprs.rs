@@ -263,16 +263,21 @@ impl Writer<'_, '_> {
                     &[arguments[0].referent(&callee.args[0]).member("tag")],
                 ));
             }
+            true if callee.def.attribute("team").is_some() => {
+                let (name, panics) = self.team_call(callee, expr, &mut arguments)?;
+                (name, true, panics)
+            }
             true => {
                 (self.intrinsic(callee, &expr.ty)?, callee.def.attribute("atomic").is_some(), false)
             }
             false => {
                 let written = self.program.function(callee);
                 let written = self.program.cx.seen_from_kernel(callee.def, expr.span, written)?;
+                let name = self.with_team(&written, &mut arguments);
                 arguments.extend(self.panic_arguments(&written, expr));
                 (
-                    written.name.clone(),
-                    written.writes || written.panics || expr.ty.is_void(),
+                    name,
+                    written.writes || written.panics || written.team.is_needed || expr.ty.is_void(),
                     written.panics,
                 )
             }
@@ -318,7 +323,7 @@ pub(super) fn is_place(expr: &Expr) -> bool {
 }
 
 /// The value of a constant, or of what is made of constants.
-fn constant(expr: &Expr) -> Option<Value> {
+pub(crate) fn constant(expr: &Expr) -> Option<Value> {
     match &expr.op {
         Op::Value(value) => Some(value.clone()),
         Op::Make { variant, fields } if fields.iter().copied().eq(0..expr.operands.len()) => {

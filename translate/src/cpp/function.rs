@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::exprs::Code;
 use super::names::Namer;
 use super::statements::Destination;
+use super::team::TeamUse;
 use super::types::label;
 use super::{Program, Written};
 use crate::error::{Error, Result};
@@ -59,6 +60,7 @@ pub(super) struct Writer<'p, 'a> {
     /// What each loop's counter is known to be less than.
     pub(super) bounds: HashMap<LocalId, u128>,
     pub(super) panics: bool,
+    pub(super) team: TeamUse,
     /// `Some` in the library.
     pub(super) relayed: Option<Vec<String>>,
 }
@@ -76,6 +78,7 @@ pub(super) fn write(program: &mut Program, instance: &Instance) -> Result<Writte
         targets: Vec::new(),
         bounds: HashMap::new(),
         panics: false,
+        team: TeamUse::default(),
         relayed: def.is_library().then(Vec::new),
     };
     let mut params = Vec::new();
@@ -83,7 +86,8 @@ pub(super) fn write(program: &mut Program, instance: &Instance) -> Result<Writte
         params = writer.parameters(instance)?;
         writer.deliver(&body.value, &Destination::Return)
     })?;
-    let Writer { storage, panics, relayed, .. } = writer;
+    let Writer { storage, panics, relayed, team, .. } = writer;
+    params.extend(team.is_needed.then(|| "const _ks_Team& _team".to_owned()));
     let relayed = relayed.unwrap_or_default();
     params.extend((!relayed.is_empty()).then(|| "int site".to_owned()));
     params.extend(panics.then(|| "int& fault".to_owned()));
@@ -101,12 +105,16 @@ pub(super) fn write(program: &mut Program, instance: &Instance) -> Result<Writte
     );
     let name = program.namer.name(&format!("fn_{prefix}_{}_{suffix}", def.name));
     let output = if body.output.is_void() { "void".to_owned() } else { program.ty(&body.output)? };
-    let qualifier = if facts.weight > MAX_INLINED_WEIGHT { "KS_LARGE" } else { "KS_FN" };
+    // A team keeps its lane in registers, which a call would spill.
+    let qualifier =
+        if facts.weight > MAX_INLINED_WEIGHT && !team.is_needed { "KS_LARGE" } else { "KS_FN" };
     let lines: String = storage.iter().chain(&lines).map(|line| format!("  {line}\n")).collect();
-    program
-        .definitions
-        .push(format!("\nstatic {qualifier} {output} {name}({}) {{\n{lines}}}", params.join(", ")));
-    Ok(Written { name, panics, relayed, writes: facts.writes })
+    program.definitions.push(format!(
+        "\n{}static {qualifier} {output} {name}({}) {{\n{lines}}}",
+        team.template(),
+        params.join(", ")
+    ));
+    Ok(Written { name, panics, relayed, writes: facts.writes, team })
 }
 
 impl Writer<'_, '_> {

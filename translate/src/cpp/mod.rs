@@ -10,11 +10,13 @@ mod constants;
 mod element;
 mod exprs;
 mod function;
+mod lanes;
 mod names;
 mod operators;
 mod patterns;
 mod promotion;
 mod statements;
+mod team;
 mod types;
 
 use std::collections::HashMap;
@@ -29,6 +31,8 @@ use crate::tree::Instance;
 use crate::ty::Ty;
 
 pub(crate) use element::{Element, Slot, element_call};
+pub(crate) use exprs::constant;
+pub(crate) use lanes::Fragments;
 pub(crate) use names::Namer;
 use names::safe_name;
 
@@ -51,6 +55,7 @@ pub(crate) struct Written {
     /// `site`, the number of the first.
     relayed: Vec<String>,
     writes: bool,
+    pub(crate) team: team::TeamUse,
 }
 
 /// The C++ of one variant of a kernel.
@@ -64,6 +69,10 @@ pub(crate) struct Program<'a> {
     functions: HashMap<Instance, Rc<Written>>,
     /// Each comes after all that it uses.
     pub(crate) definitions: Vec<String>,
+    /// The types that lanes are folded and scanned in.
+    accumulators: Vec<String>,
+    /// Whether a fold may end the body, as it does in the `map` of a reduction.
+    pub(crate) folds_leave: bool,
 }
 
 impl<'a> Program<'a> {
@@ -78,6 +87,8 @@ impl<'a> Program<'a> {
             tables: HashMap::new(),
             functions: HashMap::new(),
             definitions: Vec::new(),
+            accumulators: Vec::new(),
+            folds_leave: false,
         }
     }
 

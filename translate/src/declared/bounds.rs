@@ -48,6 +48,10 @@ impl Context {
                 };
                 found.extend(site.bounds(&subject, bounds)?);
             }
+            for bound in &found {
+                let equal = bound.equals.iter().map(|(_, ty)| ty);
+                bound.args.iter().chain(equal).try_for_each(|ty| ty.refuse_lanes(def.span))?;
+            }
             Ok(found.into())
         })
     }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use syn::visit::{self, Visit};
-use syn::{GenericParam, Type, TypeImplTrait};
+use syn::{GenericParam, PathArguments, PathSegment, Type, TypeImplTrait};
 
 use super::Syntax;
 use crate::context::Context;
@@ -28,6 +28,8 @@ pub(crate) struct Param {
     pub(super) declaration: Option<&'static GenericParam>,
     /// The `impl Trait` that it stands for.
     pub(super) anonymous: Option<&'static TypeImplTrait>,
+    /// Whether it is the source of a lane among the function's parameters.
+    pub(crate) is_source: bool,
 }
 
 impl Generics {
@@ -67,7 +69,7 @@ impl Context {
                     name: name_of(name).into(),
                     const_type,
                     declaration: Some(declaration),
-                    anonymous: None,
+                    ..Param::default()
                 });
             }
             if let Syntax::Function(signature, _) = syntax {
@@ -87,5 +89,15 @@ impl Visit<'static> for Anonymous<'_> {
     fn visit_type_impl_trait(&mut self, ty: &'static TypeImplTrait) {
         self.0.push(Param { anonymous: Some(ty), ..Param::default() });
         visit::visit_type_impl_trait(self, ty);
+    }
+
+    fn visit_path_segment(&mut self, segment: &'static PathSegment) {
+        if let PathArguments::AngleBracketed(list) = &segment.arguments
+            && segment.ident == "Lane"
+            && list.args.len() == 1
+        {
+            self.0.push(Param { is_source: true, ..Param::default() });
+        }
+        visit::visit_path_segment(self, segment);
     }
 }

@@ -57,6 +57,7 @@ impl Context {
                 Syntax::Impl(item) => site.ty(&item.self_ty)?,
                 _ => return mistake(def.span, "this has no type"),
             };
+            output.refuse_lanes(def.span)?;
             Ok(Rc::new(Signature { inputs: Vec::new(), output }))
         })
     }
@@ -134,9 +135,11 @@ impl Context {
                     .filter(|field| def.scope.krate.cfg.allows(&field.attrs) != Some(false));
                 let fields = kept.enumerate().map(|(at, field)| {
                     let visibility: Vec<_> = field.vis.to_token_stream().into_iter().collect();
+                    let ty = site.ty(&field.ty)?;
+                    ty.refuse_lanes(field.ty.span())?;
                     Ok(Field {
                         name: field.ident.as_ref().map_or_else(|| at.to_string(), name_of),
-                        ty: site.ty(&field.ty)?,
+                        ty,
                         visibility: self.world.visibility(&visibility, def.scope),
                     })
                 });
@@ -164,8 +167,17 @@ fn function(site: Site, signature: &syn::Signature) -> Result<Signature> {
     if let Some(word) = &signature.asyncness {
         return unsupported(word.span(), "a kernel's function cannot be `async`: remove this");
     }
+    let generics = site.cx.generics(site.owner)?;
+    let all = generics.params.iter().zip(generics.identity().to_vec());
+    let mut sources = all.filter_map(|(param, ty)| param.is_source.then_some(ty));
     let input = |input: &FnArg| match input {
-        FnArg::Typed(param) => site.ty(&param.ty),
+        FnArg::Typed(param) => {
+            let ty = site.ty(&param.ty)?.map_sources(&mut |written| match written {
+                Ty::Hole => sources.next().unwrap_or(Ty::Hole),
+                source => source.clone(),
+            });
+            ty.refuse_lanes(param.ty.span()).map(|()| ty)
+        }
         FnArg::Receiver(written) => receiver(site, written),
     };
     Ok(Signature {

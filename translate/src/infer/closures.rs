@@ -44,7 +44,8 @@ impl Inference<'_> {
                 .zip(inputs.args())
                 .map(|(pat, ty)| this.pattern(pat, ty))
                 .collect::<Result<_>>()?;
-            Ok((params, this.coerced(&node.body, &output)?))
+            let value = this.expr(&node.body, Some(&output))?;
+            Ok((params, this.meet(value, &output)?))
         })?;
         (self.targets, self.output) = outer;
 

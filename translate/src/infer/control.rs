@@ -27,7 +27,7 @@ impl Inference<'_> {
                 let ty = self.join_type(hint);
                 let (body, target) = self.within(Some(name), false, &ty, |this| {
                     let body = this.block(block, hint)?;
-                    this.coerce(body, &ty)
+                    this.meet(body, &ty)
                 })?;
                 Ok(body.wrap(Op::Labeled(target.label), ty))
             }
@@ -187,13 +187,13 @@ impl Inference<'_> {
         let (condition, then) = self.scoped(|this| {
             let (condition, then) =
                 (this.coerced(&node.cond, &Ty::Bool)?, this.block(&node.then_branch, hint)?);
-            Ok((condition, this.coerce(then, &ty)?))
+            Ok((condition, this.meet(then, &ty)?))
         })?;
         let otherwise = match &node.else_branch {
             Some((_, node)) => self.expr(node, hint)?,
             None => Expr::unit(span),
         };
-        let otherwise = self.coerce(otherwise, &ty)?;
+        let otherwise = self.meet(otherwise, &ty)?;
         let ty = self.joined(&[&then, &otherwise], ty);
         Ok(Expr::new(Op::If, [condition, then, otherwise], ty, span))
     }
@@ -216,7 +216,7 @@ impl Inference<'_> {
                 pats.push(pat);
                 operands.push(guard.map_or_else(|| Ok(Expr::scalar(1, Ty::Bool, span)), |guard| this.coerced(guard, &Ty::Bool))?);
                 let value = this.expr(&arm.body, hint)?;
-                operands.push(this.coerce(value, &ty)?);
+                operands.push(this.meet(value, &ty)?);
                 Ok(())
             })?;
         }
@@ -259,7 +259,7 @@ impl Inference<'_> {
 
     fn jump_value(&mut self, value: Option<&'static Node>, ty: Ty, span: Span) -> Result<Expr> {
         match value {
-            Some(value) => self.coerced(value, &ty),
+            Some(value) => self.expr(value, Some(&ty)).and_then(|value| self.meet(value, &ty)),
             None => self.coerce(Expr::unit(span), &ty),
         }
     }

@@ -10,6 +10,7 @@ mod control;
 mod desugar;
 mod expansions;
 mod exprs;
+mod lanes;
 mod locals;
 mod members;
 mod operators;
@@ -101,6 +102,7 @@ struct Inference<'a> {
     /// Of the innermost function or closure.
     output: Ty,
     closures: Vec<closures::Closure>,
+    arrivals: Vec<lanes::Arrival>,
     notes: Notes,
     nesting: usize,
 }
@@ -154,13 +156,15 @@ impl<'a> Inference<'a> {
             targets: Vec::new(),
             labels: 0,
             closures: Vec::new(),
+            arrivals: Vec::new(),
             notes: Notes::default(),
             nesting: 0,
         };
         let params =
             params.iter().map(|(param, ty)| this.parameter(param, ty)).collect::<Result<_>>()?;
         let output = this.output.clone();
-        let value = this.coerced(source, &output)?;
+        let value = this.expr(source, Some(&output))?;
+        let value = this.meet(value, &output)?;
         this.finish(
             Body { params, value, output, captures: Vec::new(), locals: Rc::default() },
             source,
@@ -189,6 +193,7 @@ impl<'a> Inference<'a> {
         self.solver.progress()?;
         self.solver.fall_back();
         self.solver.progress()?;
+        self.close_joints()?;
         if let Some((predicate, span)) = self.solver.pending.first() {
             return mistake(
                 *span,
@@ -220,7 +225,8 @@ impl<'a> Inference<'a> {
         }
         closures.iter_mut().for_each(|closure| closure.locals = body.locals.clone());
         captures::find(solver, &mut closures, &moves);
-        self.notes.map_types(&mut settle);
+        lanes::detach(solver, &mut body, &mut closures, &moves)?;
+        self.notes.map_types(&mut |ty| settle(ty).map_sources(&mut |_| Ty::unit()));
         Ok(Inferred { body, closures, source, cfgs, notes: self.notes })
     }
 
@@ -264,6 +270,11 @@ impl<'a> Inference<'a> {
             return Ok(());
         }
         let [found, expected] = [found, expected].map(|ty| self.solver.resolve(ty));
+        if let Some(loose) = self.loosen(&found)
+            && self.solver.unify(&loose, &expected)
+        {
+            return lanes::different_lanes(span);
+        }
         mistake(
             span,
             format!(
@@ -304,7 +315,8 @@ impl<'a> Inference<'a> {
             );
             return unsupported(self.site().owner.span, message);
         }
-        let expr = self.dispatch(node, hint);
+        let loose = hint.and_then(|hint| self.loosen(hint));
+        let expr = self.dispatch(node, loose.as_ref().or(hint));
         self.nesting -= 1;
         expr
     }

@@ -134,6 +134,9 @@ impl Inference<'_> {
         let base = self.expr(&node.expr, None)?;
         let (mut base, index, span) =
             (self.peel(base)?, self.expr(&node.index, None)?, node.bracket_token.span.open());
+        if base.ty.is_lane() {
+            return self.subscript(base, index, span);
+        }
         if let Some(element) = base.ty.element().cloned() {
             let by = self.known(&index.ty)?;
             if self.solver.class(&by) == Class::Integer {

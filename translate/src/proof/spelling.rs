@@ -45,7 +45,8 @@ impl<'a> Speller<'a> {
     }
 
     fn spell(self, ty: &Ty, is_exact: &mut bool) -> TokenStream {
-        let mut args = || ty.args().iter().map(|arg| self.spell(arg, is_exact)).collect::<Vec<_>>();
+        let mut args =
+            || ty.written_args().iter().map(|arg| self.spell(arg, is_exact)).collect::<Vec<_>>();
         let spelled = match ty {
             Ty::Bool | Ty::Char | Ty::Str | Ty::Int(_) | Ty::Float(_) => {
                 let name = format_ident!("{ty}");

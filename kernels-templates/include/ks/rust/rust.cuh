@@ -1,6 +1,7 @@
 // What a body that was written in Rust has in scope, as `rs`.
 #pragma once
 #include "ks/rust/integers.cuh"
+#include "ks/rust/lanes.cuh"
 #include "ks/rust/math.cuh"
 #include "ks/rust/operands.cuh"
 

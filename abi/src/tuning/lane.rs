@@ -1,0 +1,39 @@
+//! Tuned constants of kernels that run once for each lane.
+
+crate::shared! {
+    header "ks/abi/tuning/lane.cuh";
+
+    /// The largest block, and the threads that a multiprocessor has registers for.
+    const LANE_MAX_THREADS: usize = 1024;
+    /// The threads of a block of several teams.
+    const LANE_THREADS: usize = 256;
+    /// The packs of each operand that a thread has in flight.
+    const LANE_PACK_LOADS: usize = 2;
+    /// The same of single elements.
+    const LANE_SINGLE_LOADS: usize = 8;
+    /// The longest segment that one thread takes.
+    const SEGMENT_OF_THREAD: usize = 8;
+    /// The longest that four threads take.
+    const SEGMENT_OF_QUAD: usize = 96;
+    /// The longest that a warp takes.
+    const SEGMENT_OF_WARP: usize = 4096;
+    /// What a segment costs besides its elements, in elements.
+    const SEGMENT_WEIGHT: usize = 8;
+
+    structs {}
+}
+
+/// The most shared memory that a thread's elements take, unless a lane then needs a crew.
+pub const THREAD_BYTES: usize = 192;
+/// The shared memory that a tile of short lanes fills.
+pub const TILE_BYTES: usize = 32 << 10;
+/// A longer lane is cut into parts.
+pub const MAX_ROW_BYTES: usize = 96 << 10;
+/// Shorter rows that are not whole packs lie back to back in shared memory, as they do in global.
+pub const DENSE_ROW_BYTES: usize = 128;
+/// What a tile spans across lanes, where those are closer in memory than a lane's elements.
+pub const ACROSS_BYTES: usize = 64;
+/// The fewest elements of a part that are worth a thread, where nothing is staged.
+pub const MIN_THREAD_ELEMENTS: u64 = 32;
+/// The shortest stretch of segments that is worth a block.
+pub const MIN_STRETCH: u64 = 8192;

@@ -1,0 +1,26 @@
+// A plain argument of a body with one fold, as the code after that fold reads it.
+#pragma once
+#include "ks/prelude/indexer.cuh"
+#include "ks/prelude/raw.cuh"
+
+namespace ks {
+
+// The slot has the results' shape, merged into two axes or more. One with no axes holds a value.
+template <class T>
+KS_FN T per_result(const abi::RawSlot& slot, i64 result) {
+  if (slot.rank == 0) {
+    T value;
+    __builtin_memcpy(&value, reinterpret_cast<const char*>(&slot) + __builtin_offsetof(abi::RawSlot, shape), sizeof(T));
+    return value;
+  }
+  i64 offset;
+  if (slot.rank == 2) {
+    const i64 column = take_coordinate(result, slot.shape[1]);
+    offset = result * slot.strides[0] + column * slot.strides[1];
+  } else {
+    offset = strided_offset(&slot, result);
+  }
+  return *reinterpret_cast<const T*>(slot.data + offset);
+}
+
+}  // namespace ks

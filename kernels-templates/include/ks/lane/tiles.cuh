@@ -1,0 +1,99 @@
+// Where a lane lies in global memory, and which lanes and parts a team takes.
+#pragma once
+#include "ks/abi/tuning/lane.cuh"
+#include "ks/lane/team.cuh"
+#include "ks/space.cuh"
+
+namespace ks::lane {
+
+template <class K>
+using PlanOf = abi::LanesPlan<Nest<operand_count<K> + 1>>;
+template <class K>
+using OffsetsOf = typename Nest<operand_count<K> + 1>::Offsets;
+
+// A whole lane, of any layout.
+template <class K>
+struct Lane {
+  const typename K::Args& args;
+  const PlanOf<K>& plan;
+  OffsetsOf<K> origin;
+
+  // Element `k` of a lane that has one dimension.
+  KS_FN OffsetsOf<K> along(i64 k) const {
+    OffsetsOf<K> offsets = origin;
+    for_lanes<K>([&](auto operand) KS_INLINE { offsets[operand] += k * plan.operands[operand].step; });
+    return offsets;
+  }
+
+  KS_FN OffsetsOf<K> locate(i64 k) const {
+    return plan.teams.lane_rank > 1 ? plan.nest.locate(0, plan.teams.lane_rank, k, origin) : along(k);
+  }
+
+  KS_FN typename K::Inputs::Values read(const OffsetsOf<K>& offsets) const {
+    typename K::Inputs::Values values;
+    for_lane_inputs<K>([&](auto input) KS_INLINE { values[input] = read_input<K>(args, input, offsets[input]); });
+    return values;
+  }
+
+  KS_FN typename K::Inputs::Values read(i64 k) const { return read(locate(k)); }
+
+  KS_FN void write(const OffsetsOf<K>& offsets, const typename K::Outputs::Values& values) const {
+    for_lane_outputs<K>([&](auto output) KS_INLINE { *output.at(args, offsets[output]) = values[output]; });
+  }
+
+  // The lane that is `lanes` further along the first kept dimension.
+  KS_FN Lane beside(i64 lanes) const {
+    Lane other = *this;
+    KS_UNROLL for (int j = 0; j <= operand_count<K>; ++j) other.origin[j] += lanes * plan.operands[j].lane_step;
+    return other;
+  }
+};
+
+// A team's seat in the grid, whose first dimension takes tiles in turn and whose second takes parts.
+template <class K>
+struct Seat {
+  CrewOf<K> crew;
+  int first_lane, lanes_abreast;
+  // The team's part of each lane.
+  i64 first, count;
+  char* scans;
+
+  KS_FN explicit Seat(const abi::TeamPlan& plan) : crew{plan.team_log} {
+    const int team = threadIdx.x >> plan.team_log, parts_in_block = blockDim.x >> (plan.team_log + plan.abreast_log);
+    lanes_abreast = 1 << plan.abreast_log;
+    first_lane = team & (lanes_abreast - 1);
+    const i64 number = i64(blockIdx.x) * lanes_abreast + first_lane;
+    crew.part = blockIdx.y * parts_in_block + (team >> plan.abreast_log);
+    crew.parts = plan.parts, crew.group = plan.group;
+    crew.messages = reinterpret_cast<u64*>(plan.messages) + number * plan.parts * (abi::MESSAGES_PER_TEAM * Widest<K>::message_words);
+    first = crew.part * plan.part_len;
+    count = greatest<i64>(0, least(plan.part_len, plan.len - first));
+    scans = plan.scans ? reinterpret_cast<char*>(plan.scans) + number * K::scans * plan.scan_bytes
+                       : dynamic_shared + plan.scans_offset + first_lane * K::scans * plan.scan_bytes;
+  }
+
+  template <class Rows>
+  KS_FN void run(const Rows& rows) {
+    const abi::TeamPlan& plan = rows.lane.plan.teams;
+    Team<K, Rows> team{crew, rows, plan.len, plan.part_len, scans, plan.scan_bytes};
+    run_body<K>(rows.lane.args, team, rows.lane.origin);
+  }
+};
+
+// Calls `visit(its first lane, its number of lanes)` for each of the block's tiles.
+template <class K, class Visit>
+KS_FN void for_each_tile(const typename K::Args& args, const PlanOf<K>& plan, Visit visit) {
+  const abi::TeamPlan& teams = plan.teams;
+  KS_ROLLED for (i64 tile = blockIdx.x; tile < teams.tiles; tile += gridDim.x) {
+    Lane<K> first{args, plan, {}};
+    i64 lanes_before = 0;
+    const i64 position[] = {tile};
+    decompose(plan.nest.space, teams.lane_rank, plan.nest.space.rank, position, [&](int, int d, auto coordinate) KS_INLINE {
+      plan.nest.advance(first.origin, d, coordinate);
+      if (d == teams.lane_rank) lanes_before = i64(coordinate) * teams.tile_lanes;
+    });
+    visit(first, int(least<i64>(teams.tile_lanes, teams.lanes - lanes_before)));
+  }
+}
+
+}  // namespace ks::lane

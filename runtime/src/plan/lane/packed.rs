@@ -1,0 +1,180 @@
+//! Plans lanes as contiguous rows: staged in shared memory where they fit, else aligned where they lie.
+
+use arrayvec::ArrayVec;
+use kernsmith_abi::Entry;
+use kernsmith_abi::call::MAX_PARAMS;
+use kernsmith_abi::lane::exchange_bytes;
+use kernsmith_abi::space::WIDE_BYTES;
+use kernsmith_abi::tuning::lane::{
+    ACROSS_BYTES, DENSE_ROW_BYTES, LANE_MAX_THREADS, LANE_THREADS, MAX_ROW_BYTES,
+    MIN_THREAD_ELEMENTS, THREAD_BYTES, TILE_BYTES,
+};
+
+use super::grid::{Grid, Parts, resident_blocks, tiles};
+use super::{Job, Operands, lies_across, neighbours, unstaged};
+use crate::plan::{Nest, Target};
+
+const WARP: u64 = 32;
+const THREADS: u64 = LANE_THREADS as u64;
+
+struct Rows<'a> {
+    nest: &'a Nest,
+    job: &'a Job,
+    target: &'a Target,
+    operands: Operands,
+    /// The elements of a pack.
+    width: u64,
+}
+
+pub(super) fn grid(nest: &Nest, job: &Job, target: &Target) -> Option<Grid> {
+    let lanes: ArrayVec<_, MAX_PARAMS> = job.lane_operands().map(|k| nest.operands[k]).collect();
+    let width = Nest::lanes(&lanes, 0)? as u64;
+    let moves_whole = lanes.iter().all(|it| it.address != 0 && it.skew(1).is_some());
+    if nest.reduced > 1 || job.len == 0 || !moves_whole {
+        return None;
+    }
+    let rows = Rows { nest, job, target, operands: unstaged(nest), width };
+    rows.on_chip().or_else(|| rows.streamed())
+}
+
+impl Rows<'_> {
+    fn is_aligned(&self, k: usize) -> bool {
+        self.nest.reduced == 1 && self.nest.operands[k].packs_along(0, self.width as usize)
+    }
+
+    /// Whether operand `k` is aligned, and the same for every lane, so that the caches keep it.
+    fn is_shared(&self, k: usize) -> bool {
+        let strides = &self.nest.operands[k].strides[self.nest.kept_dims()];
+        self.is_aligned(k) && self.nest.rank > 1 && strides.iter().all(|&stride| stride == 0)
+    }
+
+    fn on_chip(&self) -> Option<Grid> {
+        let (len, forced) = (self.job.len, self.target.forced);
+        let inputs = self.job.lane_operands().filter(|&k| k < self.nest.inputs);
+        let bytes = |k: usize| self.nest.operands[k].bytes as u64;
+        let element = inputs.filter(|&k| !self.is_shared(k)).map(bytes).sum::<u64>().max(2);
+        let across = self.job.lane_operands().filter(|&k| lies_across(&self.operands[k]));
+        let least_abreast = across.map(|k| ACROSS_BYTES as u64 / bytes(k)).max().unwrap_or(1);
+        let most_abreast = neighbours(self.nest).next_power_of_two();
+        let least_abreast = least_abreast.min(most_abreast).min(WARP);
+
+        // Few lanes are spread over more threads.
+        let all_threads = self.target.multiprocessors * LANE_MAX_THREADS as u64;
+        let share = self.nest.size(self.nest.kept_dims()).saturating_mul(len) / all_threads;
+        let most_each = (THREAD_BYTES as u64 / element).max(self.width);
+        let each = match forced.tile_bytes {
+            Some(bytes) => (bytes as u64 / 64).max(1),
+            None => share.clamp(self.width, most_each),
+        };
+        let widest = match least_abreast {
+            1 => LANE_MAX_THREADS as u64,
+            _ => WARP,
+        };
+        let team = len.div_ceil(each).next_power_of_two().min(widest);
+        let fits = len.saturating_mul(least_abreast * element) <= MAX_ROW_BYTES as u64;
+        if forced.splits.map_or(fits, |splits| splits == 1 && fits) {
+            // A block is at least a warp, and all its teams have lanes of their own.
+            let abreast = if team > WARP { 1 } else { (THREADS / team).max(least_abreast) };
+            let abreast = abreast.min(most_abreast).max(WARP / team);
+            let turns = (TILE_BYTES as u64 / (abreast * len * element)).min(share * team / len);
+            let turns = turns.min(neighbours(self.nest) / abreast).max(1);
+            let grid = self.stage(team, abreast, abreast * turns, Parts::at_least(1, team), len);
+            if grid.is_some() {
+                return grid;
+            }
+        }
+
+        let team = if least_abreast == 1 { THREADS } else { (THREADS / least_abreast).min(WARP) };
+        let abreast = least_abreast;
+        let parts = Parts::at_least(forced.splits.unwrap_or(len.div_ceil(team * most_each)), team);
+        let part_len = len.div_ceil(parts.count()).next_multiple_of(team * self.width);
+        let grid = self.stage(team, abreast, abreast, parts, part_len)?;
+        let room = resident_blocks(self.target, grid.threads, grid.shared_bytes);
+        (parts.count() <= room).then_some(grid)
+    }
+
+    /// Gives operands their places in shared memory, if they fit.
+    fn stage(&self, team: u64, abreast: u64, lanes: u64, parts: Parts, len: u64) -> Option<Grid> {
+        let (inputs, limit) = (self.nest.inputs, self.target.max_shared_bytes);
+        let largest = self.job.lane_operands().map(|k| self.nest.operands[k].bytes).max()?;
+        let row_bytes = usize::try_from(len).ok().filter(|&len| len <= limit)? * largest;
+        let packed = len.is_multiple_of(self.width) || row_bytes >= DENSE_ROW_BYTES;
+        let mut operands = self.operands.clone();
+        let mut end = exchange_bytes(self.job.accumulator_bytes);
+        // The inputs whose rows a result may overwrite, as each thread reads before it writes.
+        let mut spare = 0u64;
+        for k in self.job.lane_operands() {
+            let bytes = self.nest.operands[k].bytes;
+            let stays =
+                if k < inputs { self.is_shared(k) } else { self.is_aligned(k) && team >= 4 };
+            if stays {
+                continue;
+            }
+            let fits = |&j: &usize| spare >> j & 1 != 0 && self.nest.operands[j].bytes == bytes;
+            if let Some(j) = (0..inputs).find(fits).filter(|_| k >= inputs) {
+                spare &= !(1 << j);
+                (operands[k].offset, operands[k].pitch) = (operands[j].offset, operands[j].pitch);
+                continue;
+            }
+            let mut pitch = len as usize * bytes;
+            if packed {
+                // An odd number of the teams' steps, so that a warp's teams are on different banks.
+                let step = WIDE_BYTES * if team < 8 { team as usize } else { 1 };
+                pitch = (pitch.div_ceil(step) | 1) * step;
+            }
+            let is_one_row = k < inputs && operands[k].lane_step == 0 && lanes > 1;
+            operands[k].offset = i32::try_from(end).ok()?;
+            operands[k].pitch = if is_one_row { 0 } else { pitch as i32 };
+            spare |= u64::from(!is_one_row) << k;
+            end +=
+                (pitch * if is_one_row { 1 } else { lanes as usize }).next_multiple_of(WIDE_BYTES);
+        }
+
+        let scans = self.job.scratch(0, abreast).scan_bytes;
+        let scans_offset =
+            (parts.count() == 1 && end.saturating_add(scans) <= limit).then_some(end);
+        (end <= limit).then(|| Grid {
+            entry: Entry::LanePacked,
+            reason: match parts.count() {
+                1 => "a lane fits in shared memory",
+                _ => "a lane fits in the shared memory of several blocks",
+            },
+            team,
+            abreast,
+            tile_lanes: lanes,
+            threads: team * abreast,
+            parts,
+            part_len: len,
+            packed,
+            operands,
+            shared_bytes: end + scans_offset.map_or(0, |_| scans),
+            scans_offset,
+        })
+    }
+
+    fn streamed(&self) -> Option<Grid> {
+        if !self.job.lane_operands().all(|k| self.is_aligned(k)) {
+            return None;
+        }
+        let shared_bytes = exchange_bytes(self.job.accumulator_bytes);
+        let room = resident_blocks(self.target, THREADS, shared_bytes);
+        let worthwhile = self.job.len / (THREADS * MIN_THREAD_ELEMENTS);
+        let parts = Parts::at_most((room / tiles(self.nest, 1)).min(worthwhile).max(1), 1, THREADS);
+        let part_len = self.job.len.div_ceil(parts.count()).next_multiple_of(THREADS * self.width);
+        // Positions within a part have 32 bits, with room to step past its end.
+        (part_len <= 1 << 30).then(|| Grid {
+            entry: Entry::LanePacked,
+            reason: "a lane is too long for the chip, and is aligned",
+            team: THREADS,
+            abreast: 1,
+            tile_lanes: 1,
+            threads: THREADS,
+            parts,
+            part_len,
+            packed: true,
+            operands: self.operands.clone(),
+            shared_bytes,
+            scans_offset: None,
+        })
+    }
+}
