@@ -67,6 +67,8 @@ crate::shared! {
             offset: i32,
             /// From one of those rows to the next; zero where all lanes share one.
             pitch: i32,
+            /// Non-zero where each team fetches its own row, which keeps its offset from 16 bytes.
+            keeps_phase: i64,
         }
     }
 }

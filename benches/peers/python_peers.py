@@ -43,6 +43,9 @@ MAPS: dict[str, tuple[Callable[..., Array], str]] = {
     "l1_distance": (lambda x, y: abs(x - y), "abs(x - y)"),
 }
 
+# Operations whose result has the input's shape.
+ALONG = ("cumsum", "softmax", "layer_norm")
+
 
 class Case:
     """A row's workload, with random inputs on the GPU."""
@@ -56,12 +59,18 @@ class Case:
         self.inputs = [peer.operand(spec, self.element) for spec in workload["inputs"]]
         self.shape = tuple(map(max, zip(*(x.shape for x in self.inputs), strict=True)))
         self.kept = [axis for axis in range(len(self.shape)) if axis not in self.axes]
-        shape = self.shape if self.op == "cumsum" else tuple(self.shape[k] for k in self.kept)
+        shape = self.shape if self.op in ALONG else tuple(self.shape[k] for k in self.kept)
         offset = workload["output_offset"]
         self.out = peer.random(offset + math.prod(shape), self.element)[offset:].reshape(shape)
+        if self.op == "layer_norm":
+            self.inputs += [peer.random(self.shape[-1], self.element) for _ in ("weight", "bias")]
 
     def formula(self, xp: Any) -> Callable[..., Array]:
         """The workload in the notation that CuPy and PyTorch share."""
+        if self.op == "softmax":
+            return lambda x: xp.softmax(x, self.axes[0])
+        if self.op == "layer_norm":
+            return lambda x, weight, bias: xp.layer_norm(x, weight.shape, weight, bias)
         term, axes = MAPS[self.op][0], self.axes
         if self.op == "add":
             return term
@@ -111,6 +120,8 @@ class CuPy(Peer):
 
     def prepare(self, case: Case) -> Call | None:
         inputs, out, axes = case.inputs, case.out, case.axes
+        if case.op not in MAPS:
+            return None
         if case.op == "cumsum" and len(case.shape) == 1:
             # Naming the only axis would take a slower path.
             return lambda: inputs[0].cumsum()
@@ -213,6 +224,9 @@ class PyTorch(Peer):
             return None
         if case.method == "allocating_call_cost":
             return lambda: x + y
+        if case.op not in MAPS:
+            formula = case.formula(torch)
+            return lambda: formula(*case.inputs)
         a, b = (x[..., 0], y[..., 0, :, :]) if len(case.shape) > 2 else (x, y)
         calls: dict[str, Call] = {
             "add": lambda: torch.add(x, y, out=out),
@@ -288,6 +302,12 @@ def load(name: str) -> Peer:
 
 def check(peer: Peer, case: Case, result: Array) -> None:
     """Compares a sample of the result with the formula in f64."""
+    if case.op not in MAPS:
+        exact = case.formula(peer.xp)(*map(peer.as_f64, case.inputs))
+        error = float(exact.sub_(result).abs_().max())
+        if not error <= 1e-2 * float(result.max()):
+            raise ValueError(f"wrong result: off by up to {error}")
+        return
     xp, terms = peer.xp, math.prod(case.shape[axis] for axis in case.axes)
     count = max(1, min(1024, (1 << 24) // terms))
     sample = [[random.randrange(case.shape[axis]) for _ in range(count)] for axis in case.kept]

@@ -23,14 +23,19 @@ crate::shared! {
     structs {}
 }
 
-/// The most shared memory that a thread's elements take, unless a lane then needs a crew.
-pub const THREAD_BYTES: usize = 192;
+/// The most shared memory that a thread's elements take. On an H100, a layer norm of rows of 768
+/// floats reached 80% of a copy with 192 bytes, and 88% with 96.
+pub const THREAD_BYTES: usize = 160;
+/// The threads of a block whose teams have whole lanes. Rows of 10 reached 86%, and 83% with 256.
+pub const TILE_THREADS: u64 = 128;
 /// The shared memory that a tile of short lanes fills.
-pub const TILE_BYTES: usize = 32 << 10;
-/// A longer lane is cut into parts.
-pub const MAX_ROW_BYTES: usize = 96 << 10;
-/// Shorter rows that are not whole packs lie back to back in shared memory, as they do in global.
-pub const DENSE_ROW_BYTES: usize = 128;
+pub const TILE_BYTES: usize = 16 << 10;
+/// A longer lane is cut into parts. A softmax of rows of 128 KiB reached 86% whole, and 67% in three.
+pub const MAX_ROW_BYTES: usize = 216 << 10;
+/// Shorter rows that are not whole packs go an element at a time.
+pub const MIN_PACKED_BYTES: usize = 64;
+/// The smallest team that fetches and stores its own row, unless rows are whole sectors.
+pub const MIN_ROW_TEAM: u64 = 8;
 /// What a tile spans across lanes, where those are closer in memory than a lane's elements.
 pub const ACROSS_BYTES: usize = 64;
 /// The fewest elements of a part that are worth a thread, where nothing is staged.

@@ -5,6 +5,7 @@ mod call;
 mod contraction;
 mod elementwise;
 mod host;
+mod lanes;
 mod reduction;
 mod scan;
 mod segmented;
@@ -31,6 +32,9 @@ pub const GROUPS: &[Group] = &[
     Group::new("matmul", "Other matrix products", |_| contraction::other_products()),
     Group::new("scan", "Running sums", |_| scan::rows()).charted(),
     Group::new("segmented", "Segmented sums of 2^26 elements", |_| segmented::rows()).charted(),
+    Group::new("lanes", "Softmax and layer norm", |_| lanes::rows()),
+    Group::new("lane-sweep", "Lanes of random lengths and layouts", lanes::sweep_rows)
+        .summed_up(lanes::sweep_summary),
     Group::new("subscripts", "Checked subscripts", |_| subscripts::rows()),
     Group::new("rust", "Kernels written in Rust, 8192²", |_| bodies::rows()),
     Group::new("segmented-sort", "Segmented sorts of 2^26 keys", |_| sort::segmented_rows())

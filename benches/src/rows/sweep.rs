@@ -86,7 +86,7 @@ fn shape(rng: &mut Rng, rank: usize, len: usize) -> (Vec<usize>, usize) {
 }
 
 /// Half are permuted, half start off alignment, and a third are windows of a larger array.
-fn operand(rng: &mut Rng, shape: &[usize], element: Type) -> Operand {
+pub fn operand(rng: &mut Rng, shape: &[usize], element: Type) -> Operand {
     let mut order = Vec::from_iter(0..shape.len());
     if rng.bool() {
         rng.shuffle(&mut order);

@@ -21,6 +21,10 @@ pub enum Op {
     L1Distance,
     /// A running sum. Only the Python peers take it from here.
     Cumsum,
+    /// Only PyTorch takes it from here.
+    Softmax,
+    /// With a weight and a bias along the axis. Only PyTorch takes it from here.
+    LayerNorm,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -67,7 +67,8 @@ struct Crew {
   KS_FN A team_reduce(A value, Op op, Fault& fault) {
     const u32 mask = warp_mask();
     KS_ROLLED for (int width = least(threads(), warp_threads), warps = threads() / warp_threads;; width = warps, warps = 1) {
-      KS_ROLLED for (int bit = 1; bit < width; bit *= 2) {
+      KS_UNROLL for (int bit = 1; bit < warp_threads; bit *= 2) {
+        if (bit >= width) break;
         const A other = map_words(value, [&](u32 word) KS_INLINE { return __shfl_xor_sync(mask, word, bit); });
         if constexpr (can_fault<Fault>) fault = greatest<int>(fault, __shfl_xor_sync(mask, fault, bit));
         const bool upper = threadIdx.x & bit;

@@ -3,6 +3,7 @@
 // longer than a stretch goes to the crew of the blocks whose stretches start within it.
 #pragma once
 #include "ks/faults.cuh"
+#include "ks/lane/rows.cuh"
 #include "ks/lane/strided.cuh"
 
 namespace ks::lane {
@@ -81,6 +82,11 @@ struct Segments {
       KS_ROLLED for (i64 batch = begin; batch < end; batch += size <= of_block ? warp_threads : threads) {
         const i64 k = batch + seen;
         u32 waiting = __ballot_sync(all_lanes, k < end && size_of(offset(k + 1) - offset(k), stretch) == size);
+        if (size > of_warp && waiting >> lane & 1 && offset(k) < teams.len) {
+          for_lane_inputs<K>([&](auto input) KS_INLINE {
+            if (args.data[input]) prefetch_line(args.data[input] + offset(k) * plan.operands[input].step);
+          });
+        }
         KS_ROLLED while (waiting) {
           u32 own = waiting & 1u << lane;
           if (size == of_thread) waiting = 0;
@@ -105,9 +111,13 @@ struct Segments {
     Lane<K> lane = Lane<K>{args, plan, {}}.beside(segment);
     lane.origin = lane.along(begin);
     const i64 part_len = crew.parts > 1 ? divide_up<i64>(len, crew.parts * threads) * threads : len, first = crew.part * part_len;
-    StridedRows<K> rows(lane, first, greatest<i64>(0, least(part_len, len - first)));
+    const i64 count = greatest<i64>(0, least(part_len, len - first));
+    auto rows = [&]() KS_INLINE {
+      if constexpr (PackWidth<K>::get(true) > 0) return PackedRows<K, true>(lane, 0, first, int(count));
+      else return StridedRows<K>(lane, first, count);
+    }();
     char* const scans = reinterpret_cast<char*>(teams.scans) + begin * Widest<K>::bytes;
-    Team<K, StridedRows<K>> team{crew, rows, len, part_len, scans, teams.scan_bytes};
+    Team<K, decltype(rows)> team{crew, rows, len, part_len, scans, teams.scan_bytes};
     run_body<K>(args, team, lane.origin);
   }
 };

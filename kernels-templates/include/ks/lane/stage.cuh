@@ -1,6 +1,7 @@
 // Moves a tile between global memory, in any layout, and rows in shared memory.
 #pragma once
 #include "ks/abi/lane.cuh"
+#include "ks/abi/space.cuh"
 #include "ks/block.cuh"
 
 namespace ks::lane {
@@ -58,6 +59,25 @@ KS_FN void move_units(char* global, int shared, const Direction& outer, const Di
       }
       far += U * global_step, near += U * shared_step;
     }
+  }
+}
+
+// A team's copy of its own contiguous row, which starts as far into a chunk of shared memory as it
+// does into one of global memory.
+template <int Bytes>
+KS_FN void fetch_row(const char* global, int shared, int count, int rank, int threads) {
+  constexpr int chunk = abi::WIDE_BYTES, U = 4;
+  const int phase = u64(global) % chunk, bytes = count * Bytes, pitch = threads * chunk;
+  const int head = least(-phase & (chunk - 1), bytes), tail = (bytes - head) % chunk, end = bytes - tail;
+  char* const row = dynamic_shared + (shared + phase);
+  KS_ROLLED for (int at = head + rank * chunk; at < end; at += U * pitch) {
+    KS_UNROLL for (int u = 0; u < U; ++u) {
+      if (at + u * pitch < end) copy_async(row + (at + u * pitch), global + u32(at + u * pitch));
+    }
+  }
+  KS_ROLLED for (int edge = rank * Bytes; edge < head + tail; edge += threads * Bytes) {
+    const int at = edge < head ? edge : edge - head + end;
+    *reinterpret_cast<Unit<Bytes>*>(row + at) = *reinterpret_cast<const Unit<Bytes>*>(global + at);
   }
 }
 

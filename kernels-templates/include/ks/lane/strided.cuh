@@ -8,7 +8,7 @@ template <class K>
 struct StridedRows {
   using Index = i64;
   using Loaded = typename K::Inputs::Values;
-  static constexpr int V = 1;
+  static constexpr int V = 1, head = 0;
   static constexpr int U = K::heavy ? 1 : greatest(1, least(abi::LANE_SINGLE_LOADS, 64 / greatest(K::Inputs::total_bytes, 1)));
 
   Lane<K> lane;

@@ -7,8 +7,8 @@ namespace ks::lane {
 template <class K>
 using CrewOf = Crew<Widest<K>::message_words>;
 
-// `Rows` reaches the team's part of the lane: `count` elements from number `first`. Of those, the
-// first `packs * V` move `V` at a time, and a thread has `U` such loads in flight.
+// `Rows` reaches the team's part of the lane: `count` elements from number `first`. Of those,
+// `packs * V` from number `head` move `V` at a time, and a thread has `U` such loads in flight.
 template <class K, class Rows>
 struct Team {
   using Index = typename Rows::Index;
@@ -39,9 +39,9 @@ struct Team {
       if (!fault) sum = op(sum, value);
     };
     sweep(fault, [&](Index pack, const auto& loaded) KS_INLINE {
-      A sum = map(cursor(pack * V, rows.unpack(loaded, 0)));
+      A sum = map(cursor(rows.head + pack * V, rows.unpack(loaded, 0)));
       KS_UNROLL for (int v = 1; v < V; ++v) {
-        if (!fault) add(sum, cursor(pack * V + v, rows.unpack(loaded, v)));
+        if (!fault) add(sum, cursor(rows.head + pack * V + v, rows.unpack(loaded, v)));
       }
       if (!fault) total = op(total, sum);
     }, [&](Index k) KS_INLINE { add(total, cursor(k, rows.read(k))); });
@@ -92,7 +92,7 @@ struct Team {
     sweep(fault, [&](Index pack, const auto& loaded) KS_INLINE {
       typename K::Outputs::Values results[V] = {};
       KS_UNROLL for (int v = 0; v < V; ++v) {
-        if (!fault) write(cursor(pack * V + v, rows.unpack(loaded, v)), results[v]);
+        if (!fault) write(cursor(rows.head + pack * V + v, rows.unpack(loaded, v)), results[v]);
       }
       rows.store(pack, results);
     }, [&](Index k) KS_INLINE {
@@ -132,7 +132,9 @@ struct Team {
         on_pack(pack + u * threads, loaded[u]);
       }
     }
-    KS_ROLLED for (Index k = rows.packs * V + crew.rank(); k < rows.count && !fault; k += threads) on_element(k);
+    KS_ROLLED for (Index k = crew.rank(); k < rows.count - rows.packs * V && !fault; k += threads) {
+      on_element(k < rows.head ? k : k + rows.packs * V);
+    }
   }
 };
 

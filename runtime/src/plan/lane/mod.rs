@@ -109,6 +109,7 @@ fn unstaged(nest: &Nest) -> Operands {
             lane_step: first(&strides[nest.kept_dims()]),
             offset: NOT_STAGED,
             pitch: 0,
+            keeps_phase: 0,
         })
         .collect()
 }

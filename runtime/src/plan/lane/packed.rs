@@ -1,4 +1,4 @@
-//! Plans lanes as contiguous rows: staged in shared memory where they fit, else aligned where they lie.
+//! Plans lanes as contiguous rows: staged in shared memory where they fit, else where they lie.
 
 use arrayvec::ArrayVec;
 use kernsmith_abi::Entry;
@@ -6,8 +6,8 @@ use kernsmith_abi::call::MAX_PARAMS;
 use kernsmith_abi::lane::exchange_bytes;
 use kernsmith_abi::space::WIDE_BYTES;
 use kernsmith_abi::tuning::lane::{
-    ACROSS_BYTES, DENSE_ROW_BYTES, LANE_MAX_THREADS, LANE_THREADS, MAX_ROW_BYTES,
-    MIN_THREAD_ELEMENTS, THREAD_BYTES, TILE_BYTES,
+    ACROSS_BYTES, LANE_MAX_THREADS, LANE_THREADS, MAX_ROW_BYTES, MIN_PACKED_BYTES, MIN_ROW_TEAM,
+    MIN_THREAD_ELEMENTS, THREAD_BYTES, TILE_BYTES, TILE_THREADS,
 };
 
 use super::grid::{Grid, Parts, resident_blocks, tiles};
@@ -24,6 +24,8 @@ struct Rows<'a> {
     operands: Operands,
     /// The elements of a pack.
     width: u64,
+    /// Whether the kernel can shift rows that start anywhere.
+    realigns: bool,
 }
 
 pub(super) fn grid(nest: &Nest, job: &Job, target: &Target) -> Option<Grid> {
@@ -33,19 +35,25 @@ pub(super) fn grid(nest: &Nest, job: &Job, target: &Target) -> Option<Grid> {
     if nest.reduced > 1 || job.len == 0 || !moves_whole {
         return None;
     }
-    let rows = Rows { nest, job, target, operands: unstaged(nest), width };
+    let outputs = job.lane_operands().filter(|&k| k >= nest.inputs).count();
+    let realigns = outputs <= 1 && lanes.iter().all(|it| it.bytes == lanes[0].bytes);
+    let rows = Rows { nest, job, target, operands: unstaged(nest), width, realigns };
     rows.on_chip().or_else(|| rows.streamed())
 }
 
 impl Rows<'_> {
-    fn is_aligned(&self, k: usize) -> bool {
-        self.nest.reduced == 1 && self.nest.operands[k].packs_along(0, self.width as usize)
+    /// Whether teams can take operand `k`'s rows in packs, as they lie.
+    fn packs(&self, k: usize) -> bool {
+        let operand = &self.nest.operands[k];
+        self.nest.reduced == 1
+            && operand.is_contiguous_along(0)
+            && (self.realigns || operand.packs_along(0, self.width as usize))
     }
 
-    /// Whether operand `k` is aligned, and the same for every lane, so that the caches keep it.
+    /// Whether operand `k` packs, and is the same for every lane, so that the caches keep it.
     fn is_shared(&self, k: usize) -> bool {
         let strides = &self.nest.operands[k].strides[self.nest.kept_dims()];
-        self.is_aligned(k) && self.nest.rank > 1 && strides.iter().all(|&stride| stride == 0)
+        self.packs(k) && self.nest.rank > 1 && strides.iter().all(|&stride| stride == 0)
     }
 
     fn on_chip(&self) -> Option<Grid> {
@@ -74,7 +82,7 @@ impl Rows<'_> {
         let fits = len.saturating_mul(least_abreast * element) <= MAX_ROW_BYTES as u64;
         if forced.splits.map_or(fits, |splits| splits == 1 && fits) {
             // A block is at least a warp, and all its teams have lanes of their own.
-            let abreast = if team > WARP { 1 } else { (THREADS / team).max(least_abreast) };
+            let abreast = if team > WARP { 1 } else { (TILE_THREADS / team).max(least_abreast) };
             let abreast = abreast.min(most_abreast).max(WARP / team);
             let turns = (TILE_BYTES as u64 / (abreast * len * element)).min(share * team / len);
             let turns = turns.min(neighbours(self.nest) / abreast).max(1);
@@ -98,16 +106,17 @@ impl Rows<'_> {
         let (inputs, limit) = (self.nest.inputs, self.target.max_shared_bytes);
         let largest = self.job.lane_operands().map(|k| self.nest.operands[k].bytes).max()?;
         let row_bytes = usize::try_from(len).ok().filter(|&len| len <= limit)? * largest;
-        let packed = len.is_multiple_of(self.width) || row_bytes >= DENSE_ROW_BYTES;
+        let packed = len.is_multiple_of(self.width)
+            || self.realigns && row_bytes >= MIN_PACKED_BYTES
+            || row_bytes >= 16 * MIN_PACKED_BYTES;
+        let has_own_row = team >= MIN_ROW_TEAM || team >= 4 && row_bytes.is_multiple_of(32);
         let mut operands = self.operands.clone();
         let mut end = exchange_bytes(self.job.accumulator_bytes);
         // The inputs whose rows a result may overwrite, as each thread reads before it writes.
         let mut spare = 0u64;
         for k in self.job.lane_operands() {
-            let bytes = self.nest.operands[k].bytes;
-            let stays =
-                if k < inputs { self.is_shared(k) } else { self.is_aligned(k) && team >= 4 };
-            if stays {
+            let (bytes, is_own) = (self.nest.operands[k].bytes, has_own_row && self.packs(k));
+            if if k < inputs { self.is_shared(k) } else { is_own } {
                 continue;
             }
             let fits = |&j: &usize| spare >> j & 1 != 0 && self.nest.operands[j].bytes == bytes;
@@ -116,18 +125,29 @@ impl Rows<'_> {
                 (operands[k].offset, operands[k].pitch) = (operands[j].offset, operands[j].pitch);
                 continue;
             }
+            let is_one_row = k < inputs && operands[k].lane_step == 0 && lanes > 1;
+            let keeps_phase = is_own && !is_one_row;
+            let is_aligned = self.nest.operands[k].packs_along(0, self.width as usize);
             let mut pitch = len as usize * bytes;
-            if packed {
+            // Rows that follow on in global memory do so here too, and are copied as one.
+            let follows_on = !is_own
+                && operands[k].lane_step == pitch as i64
+                && self.packs(k)
+                && !pitch.is_multiple_of(64);
+            if packed && !follows_on {
                 // An odd number of the teams' steps, so that a warp's teams are on different banks.
                 let step = WIDE_BYTES * if team < 8 { team as usize } else { 1 };
+                pitch += if keeps_phase && !is_aligned { WIDE_BYTES } else { 0 };
                 pitch = (pitch.div_ceil(step) | 1) * step;
+            } else if keeps_phase {
+                pitch = pitch.next_multiple_of(WIDE_BYTES) + WIDE_BYTES;
             }
-            let is_one_row = k < inputs && operands[k].lane_step == 0 && lanes > 1;
             operands[k].offset = i32::try_from(end).ok()?;
             operands[k].pitch = if is_one_row { 0 } else { pitch as i32 };
-            spare |= u64::from(!is_one_row) << k;
-            end +=
-                (pitch * if is_one_row { 1 } else { lanes as usize }).next_multiple_of(WIDE_BYTES);
+            operands[k].keeps_phase = keeps_phase.into();
+            spare |= u64::from(!is_one_row && (!keeps_phase || is_aligned)) << k;
+            let rows = if is_one_row { 1 } else { lanes as usize };
+            end += (pitch * rows).next_multiple_of(WIDE_BYTES);
         }
 
         let scans = self.job.scratch(0, abreast).scan_bytes;
@@ -153,7 +173,7 @@ impl Rows<'_> {
     }
 
     fn streamed(&self) -> Option<Grid> {
-        if !self.job.lane_operands().all(|k| self.is_aligned(k)) {
+        if !self.job.lane_operands().all(|k| self.packs(k)) {
             return None;
         }
         let shared_bytes = exchange_bytes(self.job.accumulator_bytes);
@@ -164,7 +184,7 @@ impl Rows<'_> {
         // Positions within a part have 32 bits, with room to step past its end.
         (part_len <= 1 << 30).then(|| Grid {
             entry: Entry::LanePacked,
-            reason: "a lane is too long for the chip, and is aligned",
+            reason: "a lane is too long for the chip, and is contiguous",
             team: THREADS,
             abreast: 1,
             tile_lanes: 1,

@@ -19,6 +19,8 @@ pub(super) fn plan(
     let path = job.len + neighbours(nest) * SEGMENT_WEIGHT as u64;
     let room = resident_blocks(target, LANE_THREADS as u64, shared_bytes);
     let blocks = target.forced.splits.unwrap_or(path / MIN_STRETCH).clamp(1, room);
+    // Positions within a part have 32 bits. The driver refuses a grid that this makes too large.
+    let blocks = blocks.max(path.div_ceil(1 << 29));
     let teams = TeamPlan { part_len: path.div_ceil(blocks).max(1) as i64, ..job.head(nest) };
     LanesPlan::write(block, &teams, nest.loops(true).with_counter(), unstaged(nest).iter());
 
