@@ -70,6 +70,8 @@ entries! {
     Segmented = "segmented", "segmented::Stretches" in "ks/segmented/stretches.cuh";
     /// A body for each lane, over rows in shared memory or aligned in global memory.
     LanePacked = "lane_packed", "lane::Packed" in "ks/lane/packed.cuh";
+    /// The same over rows that start anywhere.
+    LaneRagged = "lane_ragged", "lane::Ragged" in "ks/lane/packed.cuh";
     /// A body for each lane of any layout, an element at a time.
     LaneStrided = "lane_strided", "lane::Strided" in "ks/lane/strided.cuh";
     /// A body for each segment.

@@ -128,6 +128,7 @@ fn lanes(spec: &Spec, lanes: &Lanes) -> Kind {
         host: (schedule, "ks/host/lanes.cuh"),
         entries: wanted(&[
             (Entry::LanePacked, !lanes.segmented),
+            (Entry::LaneRagged, !lanes.segmented && !traits::common(spec).has(Traits::HEAVY)),
             (Entry::LaneStrided, !lanes.segmented),
             (Entry::LaneSegments, lanes.segmented),
         ]),

@@ -63,6 +63,11 @@ fn packed_lanes_match_the_reference() {
 }
 
 #[test]
+fn ragged_lanes_match_the_reference() {
+    lanes_match_the_reference(Entry::LaneRagged);
+}
+
+#[test]
 fn strided_lanes_match_the_reference() {
     lanes_match_the_reference(Entry::LaneStrided);
 }

@@ -30,7 +30,7 @@ struct Crew {
   KS_FN A all_reduce(A value, const A& identity, Op op, Fault& fault) {
     static_assert(Words<A>::count < MessageWords, "an accumulator is missing from `ks_accumulators`");
     KS_ROLLED for (int round = 0, apart = 1;; ++round) {
-      value = team_reduce(value, op, fault);
+      if (team_log > 0) value = team_reduce(value, op, fault);
       if (apart >= parts) return value;
       epoch += round == 0;
       const int members = round == 0 ? group : parts / group;

@@ -7,14 +7,14 @@
 
 namespace ks::lane {
 
-template <class K>
+template <class K, bool Realigns = false>
 struct Packed {
-  static constexpr int threads = abi::LANE_MAX_THREADS;
+  static constexpr int threads = abi::LANE_PACKED_THREADS;
   static constexpr int resident_blocks = 1;
   using Plan = PlanOf<K>;
 
   static KS_FN void run(const typename K::Args& args, const Plan& plan) {
-    if constexpr (PackWidth<K>::get() == 0) {
+    if constexpr (PackWidth<K>::get(Realigns) == 0) {
       refuse_plan();
     } else {
       Seat<K> seat(plan.teams);
@@ -29,12 +29,13 @@ struct Packed {
           if (place.offset == abi::NOT_STAGED) return;
           if (!place.keeps_phase) return move_tile<true, bytes>(start(input), place, lanes, count);
           KS_ROLLED for (int row = seat.first_lane; row < lanes; row += seat.lanes_abreast) {
-            fetch_row<bytes>(start(input) + row * place.lane_step, place.offset + row * place.pitch, count, seat.crew.rank(), seat.crew.threads());
+            fetch_row<bytes, Realigns>(start(input) + row * place.lane_step, place.offset + row * place.pitch, count, seat.crew.rank(), seat.crew.threads());
           }
         });
         await_copies();
         KS_ROLLED for (int row = seat.first_lane; row < lanes; row += seat.lanes_abreast) {
-          seat.run(PackedRows<K>(tile.beside(row), row, seat.first, count));
+          seat.crew.team_log = afresh(plan.teams.team_log);
+          seat.run(PackedRows<K, Realigns>(tile.beside(row), row, seat.first, afresh(count)));
         }
         for_lane_outputs<K>([&](auto output) KS_INLINE {
           if (plan.operands[output].offset == abi::NOT_STAGED) return;
@@ -46,5 +47,8 @@ struct Packed {
     }
   }
 };
+
+template <class K>
+using Ragged = Packed<K, true>;
 
 }  // namespace ks::lane

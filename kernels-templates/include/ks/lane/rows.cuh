@@ -38,14 +38,15 @@ KS_FN void load_shifted(Pack<T, N>& pack, const void* from) {
   }
 }
 
-// Where all lanes' elements have one size, rows may start anywhere: packs then follow the alignment
+// With `Realigns`, which needs lanes whose elements have one size, rows may start anywhere: packs then follow the alignment
 // of the last operand, and inputs are shifted to suit. Otherwise the planner aligns every row.
 // `MayStride` is for rows that the planner has not seen: those with gaps go an element at a time.
-template <class K, bool MayStride = false>
+template <class K, bool Realigns, bool MayStride = false>
 struct PackedRows {
   using Index = int;
   static constexpr int V = PackWidth<K>::get(), U = K::heavy ? 1 : abi::LANE_PACK_LOADS;
-  static constexpr bool realigns = PackWidth<K>::get(true) > 0;
+  // A store tends to read every input, and registers are short.
+  static constexpr int store_loads = K::Inputs::count > 1 ? 1 : U;
 
   // Plain operands have a member too, which is never touched.
   template <class T, int>
@@ -63,15 +64,15 @@ struct PackedRows {
     for_lanes<K>([&](auto operand) KS_INLINE {
       const abi::LaneOperand& place = lane.plan.operands[operand];
       char* const global = lane.args.data[operand] + lane.origin[operand] + first * step(operand);
-      const int phase = place.keeps_phase ? u64(global) % abi::WIDE_BYTES : 0;
+      const int phase = Realigns && place.keeps_phase ? u64(global) % abi::WIDE_BYTES : 0;
       rows[operand] = MayStride || place.offset == abi::NOT_STAGED ? global : dynamic_shared + (place.offset + row * place.pitch + phase);
-      if constexpr (realigns) head = -u32(u64(rows[operand])) % abi::WIDE_BYTES / operand.bytes;
+      if constexpr (Realigns) head = -u32(u64(rows[operand])) % abi::WIDE_BYTES / operand.bytes;
       if constexpr (MayStride) packed &= place.step == operand.bytes && u64(global) % operand.bytes == 0;
     });
 
     // A shifted load reaches past its pack, which in global memory must not be past the row.
     int margin = 0;
-    if constexpr (realigns) {
+    if constexpr (Realigns) {
       for_lane_inputs<K>([&](auto input) KS_INLINE {
         if (is_shifted(input, head) && (MayStride || lane.plan.operands[input].offset == abi::NOT_STAGED)) margin = V;
       });
@@ -84,7 +85,7 @@ struct PackedRows {
 
   KS_FN void load(int pack, Loaded& loaded) const {
     for_lane_inputs<K>([&](auto input) KS_INLINE {
-      if constexpr (realigns) {
+      if constexpr (Realigns) {
         if (is_shifted(input, 0)) return load_shifted(loaded[input], whole(input, pack));
       }
       loaded[input].load(whole(input, pack));

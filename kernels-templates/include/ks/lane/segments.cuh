@@ -62,7 +62,7 @@ struct Segments {
     const i64 around = own_begin - (place(own_begin) > start);
     const bool in_crew = around >= 0 && around < segments && place(around + 1) > start;
     u32 present = 0;
-    KS_ROLLED for (i64 k = own_begin + threadIdx.x; k < own_end; k += threads) present |= 1 << size_of(offset(k + 1) - offset(k), stretch);
+    for (i64 k = own_begin + threadIdx.x; k < own_end; k += threads) present |= 1 << size_of(offset(k + 1) - offset(k), stretch);
 
     const int lane = threadIdx.x % warp_threads, warp = threadIdx.x / warp_threads;
     KS_ROLLED for (int size = of_crew; size < sizes; ++size) {
@@ -80,6 +80,13 @@ struct Segments {
       const i64 begin = size == of_crew ? around : own_begin, end = size == of_crew ? around + 1 : own_end;
       const int seen = size <= of_block ? lane : size == of_warp ? lane * warps + warp : threadIdx.x;
       KS_ROLLED for (i64 batch = begin; batch < end; batch += size <= of_block ? warp_threads : threads) {
+        if (size == of_block && (batch - begin) % threads == 0) {
+          const i64 ahead = batch + threadIdx.x;
+          if (!__syncthreads_or(ahead < end && size_of(offset(ahead + 1) - offset(ahead), stretch) == size)) {
+            batch += threads - warp_threads;
+            continue;
+          }
+        }
         const i64 k = batch + seen;
         u32 waiting = __ballot_sync(all_lanes, k < end && size_of(offset(k + 1) - offset(k), stretch) == size);
         if (size > of_warp && waiting >> lane & 1 && offset(k) < teams.len) {
@@ -113,7 +120,7 @@ struct Segments {
     const i64 part_len = crew.parts > 1 ? divide_up<i64>(len, crew.parts * threads) * threads : len, first = crew.part * part_len;
     const i64 count = greatest<i64>(0, least(part_len, len - first));
     auto rows = [&]() KS_INLINE {
-      if constexpr (PackWidth<K>::get(true) > 0) return PackedRows<K, true>(lane, 0, first, int(count));
+      if constexpr (PackWidth<K>::get(true) > 0) return PackedRows<K, true, true>(lane, 0, first, int(count));
       else return StridedRows<K>(lane, first, count);
     }();
     char* const scans = reinterpret_cast<char*>(teams.scans) + begin * Widest<K>::bytes;

@@ -6,6 +6,15 @@
 
 namespace ks::lane {
 
+// The same value, but what follows from it cannot be computed ahead of the loop that this stands in.
+// The set-up of every copy would otherwise be, and crowd the body out of its registers.
+KS_FN int afresh(int value) {
+#ifdef __CUDA_ARCH__
+  asm volatile("" : "+r"(value));
+#endif
+  return value;
+}
+
 // One direction of a copy: the thread's first index and its step, and the strides on either side.
 struct Direction {
   int index, step, count;
@@ -64,10 +73,11 @@ KS_FN void move_units(char* global, int shared, const Direction& outer, const Di
 
 // A team's copy of its own contiguous row, which starts as far into a chunk of shared memory as it
 // does into one of global memory.
-template <int Bytes>
+template <int Bytes, bool StartsAnywhere>
 KS_FN void fetch_row(const char* global, int shared, int count, int rank, int threads) {
   constexpr int chunk = abi::WIDE_BYTES, U = 4;
-  const int phase = u64(global) % chunk, bytes = count * Bytes, pitch = threads * chunk;
+  count = afresh(count), rank = afresh(rank), threads = afresh(threads);
+  const int phase = StartsAnywhere ? u64(global) % chunk : 0, bytes = count * Bytes, pitch = threads * chunk;
   const int head = least(-phase & (chunk - 1), bytes), tail = (bytes - head) % chunk, end = bytes - tail;
   char* const row = dynamic_shared + (shared + phase);
   KS_ROLLED for (int at = head + rank * chunk; at < end; at += U * pitch) {
@@ -86,6 +96,8 @@ KS_FN void fetch_row(const char* global, int shared, int count, int rank, int th
 // whole block calls it; `await_copies` completes a copy inwards.
 template <bool In, int Bytes>
 KS_FN void move_tile(char* global, const abi::LaneOperand& operand, int lanes, int count) {
+  count = afresh(count);
+  const int thread = afresh(threadIdx.x);
   Direction along{0, 0, count, operand.step, Bytes}, across{0, 0, operand.pitch ? lanes : 1, operand.lane_step, operand.pitch};
   int unit = Bytes;
   if (operand.step == Bytes) {
@@ -102,8 +114,8 @@ KS_FN void move_tile(char* global, const abi::LaneOperand& operand, int lanes, i
   const int threads_log = 31 - __clz(blockDim.x);
   const int width_log = least(32 - __clz(greatest(fast.count, 1) - 1), greatest(5, threads_log - (__ffs(slow.count) - 1)));
   const int fast_log = least(width_log, threads_log);
-  fast.index = threadIdx.x & ((1 << fast_log) - 1), fast.step = 1 << fast_log;
-  slow.index = threadIdx.x >> fast_log, slow.step = blockDim.x >> fast_log;
+  fast.index = thread & ((1 << fast_log) - 1), fast.step = 1 << fast_log;
+  slow.index = thread >> fast_log, slow.step = blockDim.x >> fast_log;
   const bool fast_is_longer = fast.count >> fast_log >= slow.count >> (threads_log - fast_log);
   const Direction outer = fast_is_longer ? slow : fast, inner = fast_is_longer ? fast : slow;
 

@@ -10,6 +10,7 @@ struct StridedRows {
   using Loaded = typename K::Inputs::Values;
   static constexpr int V = 1, head = 0;
   static constexpr int U = K::heavy ? 1 : greatest(1, least(abi::LANE_SINGLE_LOADS, 64 / greatest(K::Inputs::total_bytes, 1)));
+  static constexpr int store_loads = U;
 
   Lane<K> lane;
   i64 first, count, packs;

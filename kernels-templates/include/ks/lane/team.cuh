@@ -12,7 +12,7 @@ using CrewOf = Crew<Widest<K>::message_words>;
 template <class K, class Rows>
 struct Team {
   using Index = typename Rows::Index;
-  static constexpr int V = Rows::V, U = Rows::U;
+  static constexpr int V = Rows::V;
 
   CrewOf<K>& crew;
   Rows rows;
@@ -38,7 +38,7 @@ struct Team {
       const A value = map(cursor);
       if (!fault) sum = op(sum, value);
     };
-    sweep(fault, [&](Index pack, const auto& loaded) KS_INLINE {
+    sweep<Rows::U>(fault, [&](Index pack, const auto& loaded) KS_INLINE {
       A sum = map(cursor(rows.head + pack * V, rows.unpack(loaded, 0)));
       KS_UNROLL for (int v = 1; v < V; ++v) {
         if (!fault) add(sum, cursor(rows.head + pack * V + v, rows.unpack(loaded, v)));
@@ -89,7 +89,7 @@ struct Team {
 
   template <class Write, class Fault = NoFault>
   KS_FN void store(Write write, Fault&& fault = {}) {
-    sweep(fault, [&](Index pack, const auto& loaded) KS_INLINE {
+    sweep<Rows::store_loads>(fault, [&](Index pack, const auto& loaded) KS_INLINE {
       typename K::Outputs::Values results[V] = {};
       KS_UNROLL for (int v = 0; v < V; ++v) {
         if (!fault) write(cursor(rows.head + pack * V + v, rows.unpack(loaded, v)), results[v]);
@@ -119,7 +119,7 @@ struct Team {
   KS_FN Cursor<K> in_run(i64 k) const { return {u64(k), rows.read(Index(k - rows.first))}; }
 
   // Neighbouring threads take neighbouring packs, and then the elements that are left.
-  template <class Fault, class OnPack, class OnElement>
+  template <int U, class Fault, class OnPack, class OnElement>
   KS_FN void sweep(Fault& fault, OnPack on_pack, OnElement on_element) const {
     const int threads = crew.threads();
     KS_ROLLED for (Index pack = crew.rank(); pack < rows.packs && !fault; pack += U * threads) {

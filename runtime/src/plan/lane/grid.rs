@@ -3,7 +3,7 @@
 use kernsmith_abi::Entry;
 use kernsmith_abi::lane::TeamPlan;
 use kernsmith_abi::plan::LanesPlan;
-use kernsmith_abi::tuning::lane::LANE_MAX_THREADS;
+use kernsmith_abi::tuning::lane::{LANE_MAX_THREADS, LANE_PACKED_THREADS};
 
 use super::{Job, Operands, Scratch, neighbours};
 use crate::plan::{Launch, MAX_BLOCKS, Nest, PlanBlock, Target};
@@ -58,9 +58,16 @@ impl Parts {
 }
 
 /// The blocks that are sure to run at once. One that fits at all counts for each multiprocessor.
-pub(super) fn resident_blocks(target: &Target, threads: u64, shared_bytes: usize) -> u64 {
+pub(super) fn resident_blocks(
+    target: &Target,
+    entry: Entry,
+    threads: u64,
+    shared_bytes: usize,
+) -> u64 {
     let by_memory = target.max_shared_bytes / (shared_bytes + SHARED_OVERHEAD);
-    let each = by_memory.min(LANE_MAX_THREADS / threads as usize).clamp(1, MAX_RESIDENT_BLOCKS);
+    let is_packed = matches!(entry, Entry::LanePacked | Entry::LaneRagged);
+    let by_registers = if is_packed { LANE_PACKED_THREADS } else { LANE_MAX_THREADS };
+    let each = by_memory.min(by_registers / threads as usize).clamp(1, MAX_RESIDENT_BLOCKS);
     target.multiprocessors * each as u64
 }
 
@@ -83,7 +90,8 @@ impl Grid {
         let mut blocks = tiles.min(MAX_BLOCKS);
         if parts > 1 || has_global_scans {
             // Each block then has scratch, and those of a crew wait for one another.
-            let most = resident_blocks(target, self.threads, self.shared_bytes) / splits;
+            let most =
+                resident_blocks(target, self.entry, self.threads, self.shared_bytes) / splits;
             blocks = tiles.div_ceil(tiles.div_ceil(most));
         }
         let lanes = blocks * self.abreast;

@@ -53,7 +53,8 @@ pub(crate) fn gpu(
     if job.offsets.is_some() {
         return segments::plan(nest, job, target, block);
     }
-    let packed = target.tries(Entry::LanePacked, true).then(|| packed::grid(nest, job, target));
+    let packed = (target.tries(Entry::LanePacked, true) || target.tries(Entry::LaneRagged, true))
+        .then(|| packed::grid(nest, job, target));
     packed
         .flatten()
         .unwrap_or_else(|| strided::grid(nest, job, target))

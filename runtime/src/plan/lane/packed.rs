@@ -3,11 +3,11 @@
 use arrayvec::ArrayVec;
 use kernsmith_abi::Entry;
 use kernsmith_abi::call::MAX_PARAMS;
-use kernsmith_abi::lane::exchange_bytes;
+use kernsmith_abi::lane::{LaneOperand, exchange_bytes};
 use kernsmith_abi::space::WIDE_BYTES;
 use kernsmith_abi::tuning::lane::{
-    ACROSS_BYTES, LANE_MAX_THREADS, LANE_THREADS, MAX_ROW_BYTES, MIN_PACKED_BYTES, MIN_ROW_TEAM,
-    MIN_THREAD_ELEMENTS, THREAD_BYTES, TILE_BYTES, TILE_THREADS,
+    ACROSS_BYTES, LANE_PACKED_THREADS, LANE_THREADS, MAX_ROW_BYTES, MIN_PACKED_BYTES, MIN_ROW_TEAM,
+    MIN_THREAD_ELEMENTS, PART_THREAD_BYTES, THREAD_BYTES, TILE_BYTES, TILE_THREADS,
 };
 
 use super::grid::{Grid, Parts, resident_blocks, tiles};
@@ -36,7 +36,9 @@ pub(super) fn grid(nest: &Nest, job: &Job, target: &Target) -> Option<Grid> {
         return None;
     }
     let outputs = job.lane_operands().filter(|&k| k >= nest.inputs).count();
-    let realigns = outputs <= 1 && lanes.iter().all(|it| it.bytes == lanes[0].bytes);
+    let realigns = target.tries(Entry::LaneRagged, true)
+        && outputs <= 1
+        && lanes.iter().all(|it| it.bytes == lanes[0].bytes);
     let rows = Rows { nest, job, target, operands: unstaged(nest), width, realigns };
     rows.on_chip().or_else(|| rows.streamed())
 }
@@ -56,6 +58,21 @@ impl Rows<'_> {
         self.packs(k) && self.nest.rank > 1 && strides.iter().all(|&stride| stride == 0)
     }
 
+    /// The leaner entry point, unless some row needs shifting.
+    fn entry(&self, operands: &Operands, packed: bool) -> Entry {
+        let is_ragged = |k: usize| match operands[k] {
+            LaneOperand { offset: 0.., keeps_phase: 0, pitch, .. } => {
+                packed && !(pitch as usize).is_multiple_of(WIDE_BYTES)
+            }
+            _ => !self.nest.operands[k].packs_along(0, self.width as usize),
+        };
+        let needs_shifts = self.job.lane_operands().any(is_ragged);
+        match self.realigns && self.target.tries(Entry::LaneRagged, needs_shifts) {
+            true => Entry::LaneRagged,
+            false => Entry::LanePacked,
+        }
+    }
+
     fn on_chip(&self) -> Option<Grid> {
         let (len, forced) = (self.job.len, self.target.forced);
         let inputs = self.job.lane_operands().filter(|&k| k < self.nest.inputs);
@@ -64,10 +81,10 @@ impl Rows<'_> {
         let across = self.job.lane_operands().filter(|&k| lies_across(&self.operands[k]));
         let least_abreast = across.map(|k| ACROSS_BYTES as u64 / bytes(k)).max().unwrap_or(1);
         let most_abreast = neighbours(self.nest).next_power_of_two();
-        let least_abreast = least_abreast.min(most_abreast).min(WARP);
+        let least_abreast = least_abreast.min(most_abreast).min(WARP / 2);
 
         // Few lanes are spread over more threads.
-        let all_threads = self.target.multiprocessors * LANE_MAX_THREADS as u64;
+        let all_threads = self.target.multiprocessors * LANE_PACKED_THREADS as u64;
         let share = self.nest.size(self.nest.kept_dims()).saturating_mul(len) / all_threads;
         let most_each = (THREAD_BYTES as u64 / element).max(self.width);
         let each = match forced.tile_bytes {
@@ -75,7 +92,7 @@ impl Rows<'_> {
             None => share.clamp(self.width, most_each),
         };
         let widest = match least_abreast {
-            1 => LANE_MAX_THREADS as u64,
+            1 => 1 << LANE_PACKED_THREADS.ilog2(),
             _ => WARP,
         };
         let team = len.div_ceil(each).next_power_of_two().min(widest);
@@ -94,10 +111,13 @@ impl Rows<'_> {
 
         let team = if least_abreast == 1 { THREADS } else { (THREADS / least_abreast).min(WARP) };
         let abreast = least_abreast;
-        let parts = Parts::at_least(forced.splits.unwrap_or(len.div_ceil(team * most_each)), team);
+        let parts = Parts::at_least(
+            forced.splits.unwrap_or(len.div_ceil(team * (PART_THREAD_BYTES / element).max(1))),
+            team,
+        );
         let part_len = len.div_ceil(parts.count()).next_multiple_of(team * self.width);
         let grid = self.stage(team, abreast, abreast, parts, part_len)?;
-        let room = resident_blocks(self.target, grid.threads, grid.shared_bytes);
+        let room = resident_blocks(self.target, grid.entry, grid.threads, grid.shared_bytes);
         (parts.count() <= room).then_some(grid)
     }
 
@@ -126,8 +146,8 @@ impl Rows<'_> {
                 continue;
             }
             let is_one_row = k < inputs && operands[k].lane_step == 0 && lanes > 1;
-            let keeps_phase = is_own && !is_one_row;
-            let is_aligned = self.nest.operands[k].packs_along(0, self.width as usize);
+            let is_aligned = self.nest.operands[k].has_aligned_rows(Some(0), WIDE_BYTES);
+            let keeps_phase = is_own && !is_one_row && (is_aligned || self.realigns);
             let mut pitch = len as usize * bytes;
             // Rows that follow on in global memory do so here too, and are copied as one.
             let follows_on = !is_own
@@ -154,7 +174,7 @@ impl Rows<'_> {
         let scans_offset =
             (parts.count() == 1 && end.saturating_add(scans) <= limit).then_some(end);
         (end <= limit).then(|| Grid {
-            entry: Entry::LanePacked,
+            entry: self.entry(&operands, packed),
             reason: match parts.count() {
                 1 => "a lane fits in shared memory",
                 _ => "a lane fits in the shared memory of several blocks",
@@ -177,13 +197,13 @@ impl Rows<'_> {
             return None;
         }
         let shared_bytes = exchange_bytes(self.job.accumulator_bytes);
-        let room = resident_blocks(self.target, THREADS, shared_bytes);
+        let room = resident_blocks(self.target, Entry::LanePacked, THREADS, shared_bytes);
         let worthwhile = self.job.len / (THREADS * MIN_THREAD_ELEMENTS);
         let parts = Parts::at_most((room / tiles(self.nest, 1)).min(worthwhile).max(1), 1, THREADS);
         let part_len = self.job.len.div_ceil(parts.count()).next_multiple_of(THREADS * self.width);
         // Positions within a part have 32 bits, with room to step past its end.
         (part_len <= 1 << 30).then(|| Grid {
-            entry: Entry::LanePacked,
+            entry: self.entry(&self.operands, true),
             reason: "a lane is too long for the chip, and is contiguous",
             team: THREADS,
             abreast: 1,

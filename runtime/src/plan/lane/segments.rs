@@ -17,7 +17,7 @@ pub(super) fn plan(
 ) -> (Launch, Scratch) {
     let shared_bytes = exchange_bytes(job.accumulator_bytes);
     let path = job.len + neighbours(nest) * SEGMENT_WEIGHT as u64;
-    let room = resident_blocks(target, LANE_THREADS as u64, shared_bytes);
+    let room = resident_blocks(target, Entry::LaneSegments, LANE_THREADS as u64, shared_bytes);
     let blocks = target.forced.splits.unwrap_or(path / MIN_STRETCH).clamp(1, room);
     // Positions within a part have 32 bits. The driver refuses a grid that this makes too large.
     let blocks = blocks.max(path.div_ceil(1 << 29));

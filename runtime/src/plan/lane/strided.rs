@@ -23,7 +23,7 @@ pub(super) fn grid(nest: &Nest, job: &Job, target: &Target) -> Grid {
     let abreast = (threads / team).min(most_abreast);
 
     let shared_bytes = exchange_bytes(job.accumulator_bytes);
-    let room = resident_blocks(target, threads, shared_bytes);
+    let room = resident_blocks(target, Entry::LaneStrided, threads, shared_bytes);
     let each = threads / (team * abreast);
     let worthwhile = job.len / (team * each * MIN_THREAD_ELEMENTS);
     let blocks = target.forced.splits.unwrap_or((room / tiles(nest, abreast)).min(worthwhile));
