@@ -5,9 +5,9 @@ crate::shared! {
 
     /// The largest block, and the threads that a multiprocessor has registers for.
     const LANE_MAX_THREADS: usize = 1024;
-    /// The same where rows are packed. On an H100 a softmax of rows of 4096 reached 99% of a copy,
-    /// and 92% with 1024, whose registers spill.
-    const LANE_PACKED_THREADS: usize = 768;
+    /// The same where rows are packed. On an H100 a layer norm of rows of 4096 reached 96% of a
+    /// copy, and 76% with 1024, whose registers spill.
+    const LANE_PACKED_THREADS: usize = 512;
     /// The threads of a block of several teams.
     const LANE_THREADS: usize = 256;
     /// The packs of each operand that a thread has in flight.
@@ -33,9 +33,9 @@ pub const THREAD_BYTES: usize = 160;
 pub const TILE_THREADS: u64 = 128;
 /// The shared memory that a tile of short lanes fills.
 pub const TILE_BYTES: usize = 16 << 10;
-/// A longer lane is cut into parts. A softmax of rows of 128 KiB reached 98% whole, and 88% in two.
+/// A longer lane is cut into parts. A softmax of rows of 128 KiB reached 98% whole, and 89% in two.
 pub const MAX_ROW_BYTES: usize = 216 << 10;
-/// What a thread takes of such a part. Those rows reached 84% in three parts.
+/// What a thread takes of such a part. Those rows reached 69% in three parts, of 176 bytes.
 pub const PART_THREAD_BYTES: u64 = 256;
 /// Shorter rows that are not whole packs go an element at a time.
 pub const MIN_PACKED_BYTES: usize = 64;

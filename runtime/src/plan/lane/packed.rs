@@ -92,10 +92,12 @@ impl Rows<'_> {
             None => share.clamp(self.width, most_each),
         };
         let widest = match least_abreast {
-            1 => 1 << LANE_PACKED_THREADS.ilog2(),
+            1 => LANE_PACKED_THREADS as u64,
             _ => WARP,
         };
-        let team = len.div_ceil(each).next_power_of_two().min(widest);
+        let team = len.div_ceil(each).next_power_of_two();
+        // Large blocks leave a multiprocessor few to switch between.
+        let team = if team > TILE_THREADS { team / 2 } else { team }.min(widest);
         let fits = len.saturating_mul(least_abreast * element) <= MAX_ROW_BYTES as u64;
         if forced.splits.map_or(fits, |splits| splits == 1 && fits) {
             // A block is at least a warp, and all its teams have lanes of their own.
