@@ -19,6 +19,13 @@ PARTIAL_LOAD = r"LDG\S*\.STRONG"
 GLOBAL_ACCESS = r"(LDG|STG|ATOMG|RED|UBLKPF|CCTL)"
 EARLIER_KERNELS_WAIT = r"ACQBULK\b"
 LOCAL_ACCESS = r"(LDL|STL)\b"
+# A fault is recorded by volatile stores, which are the only ones of an elementwise kernel.
+FAULT_REPORT = r"STG?\.\S*STRONG"
+
+# Rust bodies whose every index is known once their loops are unrolled.
+UNROLLED_BODIES = ["indexed_.*", "chained_.*"]
+# One with a check that must stay, which shows that a report is recognised.
+CHECKED_BODY = "triples_.*"
 
 STANDARD_KERNELS = r"(add|sum|argmax|mul_sum|min_plus|l1_distance)_"
 
@@ -147,11 +154,25 @@ def faults(entries: list[Entry]) -> Iterator[str]:
                 yield f"{entry.name}, {entry.arch}: {found} of {rule.instruction}{place}"
 
 
+def faults_of_rust_bodies(entries: list[Entry]) -> Iterator[str]:
+    for names in [*UNROLLED_BODIES, CHECKED_BODY]:
+        matching = [entry for entry in entries if re.fullmatch(names, entry.name)]
+        if not matching:
+            yield f"no entry point matches {names}"
+        for entry in matching:
+            everywhere = list(entry.instructions.values())
+            reports = count(FAULT_REPORT, everywhere)
+            if (reports > 0) != (names == CHECKED_BODY):
+                yield f"{entry.name}, {entry.arch}: {reports} stores that report a panic"
+            if names != CHECKED_BODY and (accesses := count(LOCAL_ACCESS, everywhere)):
+                yield f"{entry.name}, {entry.arch}: {accesses} accesses to local memory"
+
+
 def main() -> int:
     program = Path(sys.argv[1]).read_bytes()
     entries = [entry for fatbin in fatbins(program) for entry in disassemble(fatbin)]
-    entries = [entry for entry in entries if re.match(STANDARD_KERNELS, entry.name)]
-    found = list(faults(entries))
+    standard = [entry for entry in entries if re.match(STANDARD_KERNELS, entry.name)]
+    found = [*faults(standard), *faults_of_rust_bodies(entries)]
     print(*found, f"{len(entries)} entry points, {len(found)} faults", sep="\n")
     return 1 if found else 0
 
