@@ -76,6 +76,10 @@ entries! {
     LaneStrided = "lane_strided", "lane::Strided" in "ks/lane/strided.cuh";
     /// A body for each segment.
     LaneSegments = "lane_segments", "lane::Segments" in "ks/lane/segments.cuh";
+    /// A sum of products of any layout, on the tensor cores.
+    Tensor = "tensor", "tensor::Warps" in "ks/tensor/warps.cuh";
+    /// A sum of products of aligned halves or tf32, on Hopper's tensor cores.
+    TensorHopper = "tensor_hopper", "tensor::Hopper" in "ks/tensor/hopper.cuh";
 }
 
 /// A set of entry points.

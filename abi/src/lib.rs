@@ -18,6 +18,7 @@ pub mod segmented;
 mod signature;
 pub mod sort;
 pub mod space;
+pub mod tensor;
 pub mod tile;
 pub mod tuning;
 
@@ -40,12 +41,14 @@ pub const HEADERS: &[Header] = &[
     lane::HEADER,
     plan::lane::HEADER,
     tuning::lane::HEADER,
+    tensor::HEADER,
     plan::nest::HEADER,
     plan::wide::HEADER,
     plan::lines::HEADER,
     plan::reduce::HEADER,
     plan::scan::HEADER,
     plan::segmented::HEADER,
+    plan::tensor::HEADER,
     tuning::elementwise::HEADER,
     tuning::lines::HEADER,
     tuning::reduce::HEADER,
@@ -53,4 +56,5 @@ pub const HEADERS: &[Header] = &[
     tuning::scan::HEADER,
     tuning::segmented::HEADER,
     tuning::sort::HEADER,
+    tuning::tensor::HEADER,
 ];

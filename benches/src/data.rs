@@ -3,7 +3,7 @@
 //! Element `i` is a hash of the seed and `i`, so a reference on the host can know any element of a
 //! gigabyte without downloading it.
 
-use kernsmith::{Array, Element, Result, elementwise, f16};
+use kernsmith::{Array, Element, Result, bf16, elementwise, f16};
 
 // SplitMix64, as in `hash` below.
 #[elementwise(
@@ -13,7 +13,7 @@ use kernsmith::{Array, Element, Result, elementwise, f16};
      h = (h ^ (h >> 27)) * 0x94d049bb133111ebull;
      const float bits = float(unsigned(h >> 40));
      z = T(sizeof(T) == 1 ? bits * 0x1p-16f : bits * 0x1p-23f - 1.0f);",
-    types(T = [u8, f16, f32, f64])
+    types(T = [u8, f16, bf16, f32, f64])
 )]
 fn randomize();
 
@@ -68,6 +68,7 @@ values! {
     i32: i32::MIN, 0.0, |x| x.into();
     i64: i64::MIN, 0.0, |x| x as f64;
     f16: f16::NAN, 1e-3, |x| x.to_f64_const();
+    bf16: bf16::NAN, 8e-3, |x| x.to_f64_const();
     f32: f32::NAN, 2e-7, |x| x.into();
     f64: f64::NAN, 3e-16, |x| x;
 }
@@ -93,6 +94,7 @@ macro_rules! random {
 random! {
     u8: |bits| (bits >> 16) as u8;
     f16: |bits| f16::from_f32_const(signed_unit(bits));
+    bf16: |bits| bf16::from_f32_const(signed_unit(bits));
     f32: |bits| signed_unit(bits);
     f64: |bits| signed_unit(bits).into();
 }

@@ -10,7 +10,7 @@ pub const CALLS: usize = 200;
 
 /// The device time between two events. Shorter calls are batched, so that the events cost under 1%.
 const SAMPLE_MICROS: f64 = 1000.0;
-const SHORT_BATCH: usize = 16;
+const SHORT_BATCH: usize = 4;
 const QUEUEING_ALLOWANCE: Duration = Duration::from_micros(30);
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -26,8 +26,6 @@ pub struct Artifact {
     pub includes: Vec<PathBuf>,
     /// The bits of its [`kernsmith_abi::Traits`].
     pub traits: u32,
-    /// The bits of its [`kernsmith_abi::EntrySet`].
-    pub entries: u32,
     /// One for each combination of types.
     pub variants: Vec<CompiledVariant>,
     /// The layouts of its structs.
@@ -49,6 +47,10 @@ pub struct CompiledVariant {
     pub host_symbol: String,
     /// The size of the accumulator, or zero.
     pub accumulator_bytes: usize,
+    /// The bits of its [`kernsmith_abi::EntrySet`].
+    pub entries: u32,
+    /// Why it just misses the tensor cores; else empty.
+    pub near_miss: String,
 }
 
 /// The state of a unit's GPU code.

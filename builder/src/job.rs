@@ -100,6 +100,8 @@ impl<'a> Job<'a> {
                     _ => String::new(),
                 },
                 accumulator_bytes: sizes.accumulator_bytes.get(index).copied().unwrap_or(0),
+                entries: symbols.entries,
+                near_miss: symbols.near_miss.to_owned(),
             },
             (None, _) => CompiledVariant {
                 gpu_symbol: raw_symbols.get(index).cloned().unwrap_or_default(),
@@ -114,7 +116,6 @@ impl<'a> Job<'a> {
             digest: source.cuda_digest(),
             includes: source.includes.watched(),
             traits: source.traits.0,
-            entries: source.entries.0,
             variants: (0..source.variants).map(variant).collect(),
             structs: sizes.structs,
             folder: self.folder.clone(),
@@ -186,6 +187,7 @@ fn gpu_sizes(
     }
     let asked = if source.analysis.reads_architecture { usize::MAX } else { 1 };
     let mut first = None;
+    let archs = archs.for_entries(source.entries);
     for arch in archs.groups(&source.passes()).iter().map(|group| group[0]).take(asked) {
         let sizes = match nvcc.sizes(&config.cache, &archs.name(arch), source)? {
             Ok(sizes) => sizes,

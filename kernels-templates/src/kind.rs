@@ -40,6 +40,19 @@ impl Kind {
     }
 }
 
+/// The entry points of the variant for `types`, and why it just misses the tensor cores, if so.
+pub(crate) fn entries_for(spec: &Spec, kind: &Kind, types: &[Type]) -> (EntrySet, &'static str) {
+    match spec.analysis.product.factor(&spec.params, types) {
+        Ok(factor) => {
+            // The large tile is the slowest to compile, and only Turing would still use it.
+            let others = kind.entries.iter().filter(|&entry| entry != Entry::ContractLarge);
+            let hopper = (factor != Builtin::F64).then_some(Entry::TensorHopper);
+            (others.chain([Entry::Tensor]).chain(hopper).collect(), "")
+        }
+        Err(near_miss) => (kind.entries, near_miss),
+    }
+}
+
 /// The fragments that the templates place, by key, in the variant for `types`.
 pub(crate) fn fragments<'a>(spec: &'a Spec, types: &'a [Type]) -> Vec<(&'static str, &'a str)> {
     match &spec.algorithm {

@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use kernsmith_abi::{EntrySet, Traits};
+use kernsmith_abi::{Entry, EntrySet, Traits};
 use kernsmith_syntax::Spec;
 use serde::Serialize;
 use tera::{Context, Tera};
 
 use crate::context::{Flags, Namespace};
-use crate::kind::Kind;
+use crate::kind::{self, Kind};
 use crate::scope::{self, MacroScope};
 use crate::{Header, headers_for, prelude};
 
@@ -24,7 +24,7 @@ pub struct Sources {
     pub headers: Vec<Header>,
     /// What each of the spec's combinations defines.
     pub variants: Vec<Symbols>,
-    /// The GPU entry points that each variant has.
+    /// The GPU entry points that any variant has.
     pub entries: EntrySet,
     /// What the runtime must know of the code.
     pub traits: Traits,
@@ -39,6 +39,10 @@ pub struct Symbols {
     pub host: String,
     /// With `KS_PROBE` defined, an array of as many bytes as the accumulator has.
     pub accumulator_probe: Option<String>,
+    /// The bits of the [`EntrySet`] of its GPU entry points.
+    pub entries: u32,
+    /// Why it just misses the tensor cores; else empty.
+    pub near_miss: &'static str,
 }
 
 /// A fault in a template. No declaration can cause one.
@@ -53,7 +57,7 @@ impl fmt::Display for RenderError {
 
 impl std::error::Error for RenderError {}
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 struct EntryPoint {
     name: &'static str,
     schedule: &'static str,
@@ -62,8 +66,9 @@ struct EntryPoint {
 /// Writes the C++ for `spec`.
 pub fn render(spec: &Spec) -> Result<Sources, RenderError> {
     let kind = Kind::of(spec);
-    let Kind { entries, traits, .. } = kind;
+    let traits = kind.traits;
     let symbols: Vec<_> = (0..spec.combinations.len()).map(|k| symbols(spec, &kind, k)).collect();
+    let entries = EntrySet(symbols.iter().fold(0, |all, variant| all | variant.entries));
     let macros = MacroScope::new(&spec.options);
     // What a translated body uses is known, and not guessed.
     let is_guessed = spec.translations.is_empty();
@@ -83,7 +88,7 @@ pub fn render(spec: &Spec) -> Result<Sources, RenderError> {
         ("interface", kind.interface),
     ])
     .map_err(RenderError)?;
-    let unit = |target: &str, entry_points: &[EntryPoint], schedule_headers: BTreeSet<&str>| {
+    let unit = |target: &str, entry_points: &[Vec<EntryPoint>], schedule_headers: BTreeSet<&str>| {
         let mut context = Context::new();
         context.insert("target", target);
         context.insert("kind_header", kind.header);
@@ -101,14 +106,14 @@ pub fn render(spec: &Spec) -> Result<Sources, RenderError> {
         tera.render("unit", &context).map_err(RenderError)
     };
 
-    let entry_points: Vec<_> = entries
-        .iter()
-        .map(|entry| EntryPoint { name: entry.name(), schedule: entry.schedule().0 })
-        .collect();
+    let on_gpu = |entry: Entry| EntryPoint { name: entry.name(), schedule: entry.schedule().0 };
+    let of_variant = |variant: &Symbols| EntrySet(variant.entries).iter().map(on_gpu).collect();
+    let entry_points: Vec<_> = symbols.iter().map(of_variant).collect();
     let cuda =
         unit("gpu", &entry_points, entries.iter().map(|entry| entry.schedule().1).collect())?;
     let (schedule, header) = kind.host;
-    let host = unit("host", &[EntryPoint { name: "host", schedule }], [header].into())?;
+    let entry_points = vec![vec![EntryPoint { name: "host", schedule }]; symbols.len()];
+    let host = unit("host", &entry_points, [header].into())?;
 
     let headers = headers_for(&format!("{cuda}\n{host}"));
     Ok(Sources { cuda, host, headers, variants: symbols, entries, traits })
@@ -119,7 +124,10 @@ fn symbols(spec: &Spec, kind: &Kind, number: usize) -> Symbols {
     let words: Vec<_> = [&*spec.name].into_iter().chain(types).collect();
     let ascii = |c: char| if c.is_ascii_alphanumeric() { c } else { '_' };
     let readable: String = words.join("_").chars().filter(|&c| c != '>').map(ascii).collect();
+    let (entries, near_miss) = kind::entries_for(spec, kind, &spec.combinations[number]);
     Symbols {
+        entries: entries.0,
+        near_miss,
         // Type names may hold underscores, so only the number is sure to tell variants apart.
         gpu: format!("{readable}_v{number}"),
         host: format!("v{number}"),

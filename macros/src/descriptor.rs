@@ -76,6 +76,7 @@ pub(crate) fn describe(
         let (kernel, types) = (&item.name, types.iter().map(|ty| names.ty(ty)));
         let variant = artifact.map(|artifact| artifact.variants[index].clone()).unwrap_or_default();
         let (symbol, accumulator_bytes) = (&variant.gpu_symbol, variant.accumulator_bytes);
+        let (entries, near_miss) = (variant.entries, &variant.near_miss);
         let host = match artifact.map(|artifact| &artifact.host) {
             Some(Host::Library(_)) => {
                 let entry = format_ident!("{}", variant.host_symbol);
@@ -91,6 +92,8 @@ pub(crate) fn describe(
                         kernel: &KERNEL,
                         symbol: #symbol,
                         accumulator_bytes: #accumulator_bytes,
+                        entries: #private::EntrySet(#entries),
+                        near_miss: #near_miss,
                         host: #host,
                     });
                     &VARIANT
@@ -99,7 +102,7 @@ pub(crate) fn describe(
         }
     });
 
-    let (traits, entries) = artifact.map_or((0, 0), |artifact| (artifact.traits, artifact.entries));
+    let traits = artifact.map_or(0, |artifact| artifact.traits);
     let (image, host) = (image(artifact, private), host_code(code));
     let includes = artifact.iter().flat_map(|artifact| &artifact.includes);
     let record = artifact.map(|artifact| artifact.folder.join(Artifact::RECORD));
@@ -114,7 +117,6 @@ pub(crate) fn describe(
                 params: &[#(#params),*],
                 panics: &[#(#panics),*],
                 traits: #private::Traits(#traits),
-                entries: #private::EntrySet(#entries),
                 image: #image,
             });
             #host

@@ -133,6 +133,7 @@ pub use kernsmith_macros::elementwise;
 /// | `identity` | The operator's identity. Without one, an empty extent is an error. |
 /// | `reduce_type` | The accumulator's type; by default the first output's, or `float` for halves. |
 /// | `ordered` | A flag: operands are combined in order. |
+/// | `tf32` | A flag: tensor cores may round the `f32` factors of a sum of products. |
 /// | `types`, `preamble`, `options` | As for [`elementwise`](macro@elementwise). |
 ///
 /// The forms are `f(inputs…, axes)`, `f::into(inputs…, axes, outputs…)`,

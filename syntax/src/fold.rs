@@ -2,12 +2,12 @@
 
 use kernsmith_abi::Role;
 
-use crate::analysis::analyse;
+use crate::analysis::{analyse, analyse_product};
 use crate::keys::{Keys, is_keyed};
 use crate::kind::FOLD;
 use crate::parser::Parser;
 use crate::signature::Signature;
-use crate::{Algorithm, Fold, FoldKind, Item, Param, Spec, Statement, Text, Unit, cpp};
+use crate::{Algorithm, Fold, FoldKind, Item, Param, Product, Spec, Statement, Text, Unit, cpp};
 
 const FORM: &str = r#"fn name("T x -> T y", reduce = "a + b", identity = "0");"#;
 
@@ -36,6 +36,7 @@ impl Parser<'_> {
             self.error(item.name.span(), "the operator is missing: add `reduce = \"a + b\"`");
         }
         let ordered = self.flag(&keys, "ordered") || kind.is_always_ordered();
+        let tf32 = self.flag(&keys, "tf32");
         let preamble = self.code(&keys, "preamble").unwrap_or_default();
         let options = self.options(&keys);
         let signature = self.text(signature)?;
@@ -54,13 +55,23 @@ impl Parser<'_> {
             ("reduce_type", reduce_type.as_ref()),
         ];
         let code = code.map(|(key, code)| (key, code.map_or("", String::as_str)));
-        let analysis = analyse(&code, &options, params, placeholders);
+        let mut analysis = analyse(&code, &options, params, placeholders);
         self.check_roles(&signature)?;
         let map = map.or_else(|| self.default(&keys, "map", Role::Input, &signature));
         let post = post.or_else(|| self.default(&keys, "post", Role::Output, &signature));
 
         let fold =
             Fold { kind, map: map?, reduce: reduce?, post: post?, identity, reduce_type, ordered };
+        let Signature { params, placeholders, .. } = &signature;
+        analysis.product = analyse_product(&fold, &preamble, &options, params, placeholders, tf32);
+        if tf32 && !matches!(analysis.product, Product::Plain { .. }) {
+            let reason = match analysis.product {
+                Product::NearMiss(reason) => reason,
+                _ => "this is not a `reduction!` of the product of two inputs",
+            };
+            let message = format!("`tf32` is for the tensor cores, but {reason}: remove it");
+            return self.fail(keys["tf32"].span, message);
+        }
         let spec = Spec {
             name: item.kernel_name(),
             params: signature.params,

@@ -67,6 +67,7 @@ pub(crate) const FOLD: Grammar = Grammar {
         "identity",
         "reduce_type",
         "ordered",
+        "tf32",
         "types",
         "preamble",
         "options",

@@ -11,7 +11,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 FLAGS = [
     *["-std=c++17", "-O1", "-g1", "-w", "-Wno-narrowing", "-fPIC", "-fno-exceptions", "-fno-rtti"],
-    *["-fno-strict-aliasing", "-fwrapv", "-fno-extern-tls-init", "-fno-gnu-unique"],
+    *["-fno-strict-aliasing", "-fwrapv", "-fno-extern-tls-init", "-fno-gnu-unique", "-Wno-psabi"],
     # These put a call before each access to memory. The driver answers it, not their own libraries.
     "-fsanitize=thread,alignment",
     "--param=tsan-distinguish-volatile=1",

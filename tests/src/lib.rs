@@ -13,6 +13,8 @@ mod manual {
     mod readme {}
     #[doc = include_str!("../../docs/schedules.md")]
     mod schedules {}
+    #[doc = include_str!("../../docs/tensor-cores.md")]
+    mod tensor_cores {}
     #[doc = include_str!("../../docs/arrays.md")]
     mod arrays {}
     #[doc = include_str!("../../docs/streams.md")]

@@ -12,6 +12,7 @@ use crate::lane::{LaneOperand, TeamPlan};
 use crate::reduce::{ContractPlan, PiecePlan, Share};
 use crate::scan::{HostScanPlan, ScanPlan, WalkSteps};
 use crate::segmented::SegmentedPlan;
+use crate::tensor::{MappedHead, TensorPlan};
 use crate::tile::{GroupPlan, LinePlan, Stage};
 
 pub use layout::{Layout, Loops, Sink};
@@ -48,6 +49,15 @@ plans! {
     PiecesPlan { share: Share, pieces: PiecePlan; stages: [Stage] }
     /// Of contractions.
     PanelsPlan { share: Share, contract: ContractPlan }
+}
+
+plans! {
+    mod tensor in "ks/abi/plan/tensor.cuh" uses "ks/abi/tensor.cuh";
+
+    /// Of a sum of products with `mma.sync`.
+    WarpsPlan { share: Share, tensor: TensorPlan }
+    /// Of a sum of products with `wgmma`.
+    HopperPlan { head: MappedHead }
 }
 
 plans! {

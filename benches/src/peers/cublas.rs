@@ -1,12 +1,12 @@
-//! cuBLAS in true fp32, from a toolkit or from NVIDIA's Python wheel.
+//! cuBLAS, from a toolkit or from NVIDIA's Python wheel.
 
 use std::ffi::c_int;
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::LazyLock;
 
-use anyhow::{Result, ensure};
-use kernsmith::Element;
+use anyhow::{Context, Result, ensure};
+use kernsmith::{Element, bf16, f16};
 use libloading::Library;
 
 use super::{address, stream};
@@ -18,6 +18,7 @@ pub const NAME: &str = "cuBLAS";
 
 const AS_IS: c_int = 0;
 const TRANSPOSED: c_int = 1;
+const NO_SUMS_IN_HALVES: c_int = 16;
 const SCALARS_ON_HOST: c_int = 0;
 const SCALARS_ON_DEVICE: c_int = 1;
 
@@ -32,7 +33,7 @@ macro_rules! call {
 
 struct Cublas {
     library: Library,
-    /// In the default math mode, which does not use TF32 for fp32 products.
+    /// It uses TF32 only where a call asks for it.
     handle: usize,
 }
 
@@ -40,7 +41,10 @@ static CUBLAS: LazyLock<Result<Cublas, Missing>> = LazyLock::new(|| {
     let create = |library: Library| {
         let mut handle = 0;
         // SAFETY: the types are those of cublas_api.h, here and below.
-        unsafe { call!(library, cublasCreate_v2(&raw mut handle => *mut usize)) };
+        unsafe {
+            call!(library, cublasCreate_v2(&raw mut handle => *mut usize));
+            call!(library, cublasSetMathMode(handle => usize, NO_SUMS_IN_HALVES => c_int));
+        }
         Ok(Cublas { library, handle })
     };
     let library = open().ok_or_else(|| Missing("no libcublas was found".into()))?;
@@ -81,6 +85,60 @@ pub fn contender<'a, U: Element>(
         }
         // SAFETY: the addresses are those of the workload's arrays, which outlive the contender.
         Ok(move || unsafe { cublas.multiply(workload, &shape, inputs, out) })
+    })
+}
+
+/// A type that tensor cores multiply.
+pub trait Factor: Element {
+    /// Its `cudaDataType`, and the `cublasComputeType_t` of its products.
+    const CODES: (c_int, c_int);
+}
+
+macro_rules! factors {
+    ($($type:ty: $codes:expr),*) => {$(
+        impl Factor for $type {
+            const CODES: (c_int, c_int) = $codes;
+        }
+    )*};
+}
+factors!(f16: (2, 68), bf16: (14, 68), f32: (0, 77), f64: (1, 70));
+
+/// A product as for [`contender`], with halves added in f32, and with f32 rounded to TF32.
+pub fn on_tensor_cores<T: Factor>(workload: &Workload, [a, b]: [u64; 2]) -> Contender<'_, T> {
+    const ANY_ALGORITHM: c_int = -1;
+    Contender::prepared(NAME, move |out| {
+        let stream = stream()?;
+        let Cublas { library, handle } = CUBLAS.as_ref().map_err(Clone::clone)?;
+        let (c, shape, (data, compute)) = (address(out.view())?, workload.shape(), T::CODES);
+        let (batch, &[m, k, n]) = shape.split_last_chunk().context("too few axes")?;
+        let layout = |input: usize, rows: usize, columns: usize| {
+            let strides = &workload.inputs[input].strides;
+            let (down, across) = (strides[batch.len() + input], strides[batch.len() + input + 1]);
+            match across {
+                0 | 1 => (AS_IS, down.max(columns), strides[0]),
+                _ => (TRANSPOSED, across.max(rows), strides[0]),
+            }
+        };
+        let ((a_op, a_leading, a_step), (b_op, b_leading, b_step)) = (layout(0, m, k), layout(1, k, n));
+        let batch: usize = batch.iter().product();
+        let one = if size_of::<T>() == 8 { 1f64.to_bits() } else { 1f32.to_bits().into() };
+        // SAFETY: the handle and the stream are alive.
+        unsafe {
+            call!(library, cublasSetStream_v2(*handle => usize, stream => usize));
+            call!(library, cublasSetPointerMode_v2(*handle => usize, SCALARS_ON_HOST => c_int));
+        }
+        Ok(move || {
+            // SAFETY: the addresses are those of the workload's arrays, which outlive the contender.
+            unsafe {
+                call!(library, cublasGemmStridedBatchedEx(*handle => usize, b_op => c_int, a_op => c_int,
+                    n => c_int, m => c_int, k => c_int, &raw const one => *const u64,
+                    b => u64, data => c_int, b_leading => c_int, b_step => i64,
+                    a => u64, data => c_int, a_leading => c_int, a_step => i64,
+                    &0u64 => *const u64, c => u64, data => c_int, n => c_int, m * n => i64,
+                    batch => c_int, compute => c_int, ANY_ALGORITHM => c_int));
+            }
+            Ok(())
+        })
     })
 }
 

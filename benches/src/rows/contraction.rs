@@ -7,7 +7,7 @@ use crate::workload::{Op, Operand, Workload};
 
 /// How a matrix lies in memory, by BLAS's letters: row by row, or transposed.
 #[derive(Clone, Copy, PartialEq)]
-enum Lie {
+pub enum Lie {
     N,
     T,
 }
@@ -15,7 +15,7 @@ enum Lie {
 use Lie::{N, T};
 
 /// `(batch.., m, k, 1)` with `(batch.., 1, k, n)`, reduced along `k`.
-fn product(op: Op, batch: &[usize], [m, k, n]: [usize; 3], lies: [Lie; 2]) -> Workload {
+pub fn product(op: Op, batch: &[usize], [m, k, n]: [usize; 3], lies: [Lie; 2]) -> Workload {
     let operand = |input: usize, matrix: [usize; 3]| {
         let shape = [batch, &matrix].concat();
         let mut order = Vec::from_iter(0..shape.len());

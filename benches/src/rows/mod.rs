@@ -13,6 +13,7 @@ mod sort;
 mod splits;
 mod subscripts;
 mod sweep;
+mod tensor;
 
 use anyhow::Result;
 
@@ -30,6 +31,8 @@ pub const GROUPS: &[Group] = &[
     Group::new("reduction", "Reductions", |_| reduction::rows()).charted(),
     Group::new("contraction", "Contractions", |_| contraction::rows()),
     Group::new("matmul", "Other matrix products", |_| contraction::other_products()),
+    Group::new("tensor", "Tensor cores", |_| tensor::rows()),
+    Group::new("halves", "Random products of f16", tensor::sweep).summed_up(tensor::summary),
     Group::new("scan", "Running sums", |_| scan::rows()).charted(),
     Group::new("segmented", "Segmented sums of 2^26 elements", |_| segmented::rows()).charted(),
     Group::new("lanes", "Softmax and layer norm", |_| lanes::rows()),

@@ -46,6 +46,16 @@ impl Expected {
         Self { windows: windows.collect() }
     }
 
+    /// The outputs after `finish`, which gets each one's position, with `times` the slack.
+    pub fn then(mut self, times: f64, finish: impl Fn(usize, f64) -> f64) -> Self {
+        for (start, estimates) in &mut self.windows {
+            for (at, it) in (*start..).zip(estimates) {
+                *it = Estimate { exact: finish(at, it.exact), slack: it.slack * times };
+            }
+        }
+        self
+    }
+
     pub fn check<U: Value>(&self, out: &Array<U>) -> Result<()> {
         for (start, expected) in &self.windows {
             let got =

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::process::Command;
 
+use kernsmith_abi::{Entry, EntrySet};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
@@ -14,9 +15,10 @@ use crate::tool;
 const ARM_ONLY_MAJOR: u32 = 11;
 /// The oldest architecture with the atomics and half-precision instructions that kernels use.
 pub(super) const OLDEST_DEFAULT: u32 = 70;
+const HOPPER: u32 = 90;
 
 /// The contents of a fatbin.
-#[derive(Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
 pub struct Archs {
     /// The architectures that get machine code, ascending. Never empty.
     pub cubins: Vec<u32>,
@@ -88,6 +90,14 @@ impl Archs {
         Ok(arch)
     }
 
+    /// The same for a unit with these entry points. `wgmma` needs `sm_90a`, which every GPU that
+    /// `sm_90` serves can run.
+    pub(crate) fn for_entries(&self, entries: EntrySet) -> Self {
+        let mut archs = self.clone();
+        archs.suffixes.extend(entries.contains(Entry::TensorHopper).then_some((HOPPER, 'a')));
+        archs
+    }
+
     /// What nvcc calls `arch`, after `sm_` or `compute_`.
     pub(crate) fn name(&self, arch: u32) -> String {
         self.suffixes.get(&arch).map_or(arch.to_string(), |suffix| format!("{arch}{suffix}"))
@@ -108,9 +118,15 @@ impl Archs {
     pub(crate) fn flag(&self, group: &[u32]) -> String {
         let first = format!("compute_{}", self.name(group[0]));
         let cubins = group.iter().map(|&arch| format!("sm_{}", self.name(arch)));
-        let code: Vec<_> =
-            cubins.chain((self.ptx == Some(group[0])).then(|| first.clone())).collect();
+        let keeps_ptx = self.ptx == Some(group[0]) && !self.suffixes.contains_key(&group[0]);
+        let code: Vec<_> = cubins.chain(keeps_ptx.then(|| first.clone())).collect();
         format!("--generate-code=arch={first},code=[{}]", code.join(","))
+    }
+
+    /// The flag for PTX that needs a pass of its own, since later GPUs could not use its cubin's.
+    pub(super) fn portable_ptx_flag(&self) -> Option<String> {
+        let arch = self.ptx.filter(|arch| self.suffixes.contains_key(arch))?;
+        Some(format!("--generate-code=arch=compute_{arch},code=[compute_{arch}]"))
     }
 }
 
@@ -161,6 +177,16 @@ mod tests {
         for bad in ["91", "hopper", ",", "80+ptx,90+ptx", "80a", "90f", "90a+ptx", "a", "é"] {
             assert!(Archs::parse(bad, CUDA_13, false).is_err(), "{bad}");
         }
+    }
+
+    #[test]
+    fn only_a_unit_with_wgmma_gets_sm_90a_and_its_ptx_stays_portable() {
+        let archs = parse("80,90+ptx");
+        assert_eq!(archs.for_entries(EntrySet::default().with(Entry::Tensor)), archs);
+        assert_eq!(archs.portable_ptx_flag(), None);
+        let archs = archs.for_entries(EntrySet::default().with(Entry::TensorHopper));
+        assert!(archs.flag(&[90]).ends_with("=compute_90a,code=[sm_90a]"));
+        assert!(archs.portable_ptx_flag().unwrap().ends_with("=compute_90,code=[compute_90]"));
     }
 
     #[test]

@@ -95,6 +95,7 @@ impl Nvcc {
     pub(crate) fn list_files(&self, archs: &Archs, source: &Source) -> Result<Listed> {
         let mut all = Listed { reads: Reads::default(), is_complete: true };
         let (folder, input) = source.stage("cu", &source.cuda)?;
+        let archs = archs.for_entries(source.entries);
         for group in archs.groups(&source.passes()) {
             let mut command = self.command(source, folder.path(), &input);
             command.arg(format!("-arch=sm_{}", archs.name(group[0])));
@@ -112,8 +113,10 @@ impl Nvcc {
         source: &Source,
         parallelism: Parallelism,
     ) -> Result<GpuCode> {
+        let archs = &archs.for_entries(source.entries);
         let groups = archs.groups(&source.passes());
-        let flags: Vec<_> = groups.iter().map(|group| archs.flag(group)).collect();
+        let flags = groups.iter().map(|group| archs.flag(group));
+        let flags: Vec<_> = flags.chain(archs.portable_ptx_flag()).collect();
         source.cached(cache, &self.key(source, &flags), || {
             let mut threads = vec![format!("--threads={}", parallelism.archs)];
             if parallelism.entries > 1

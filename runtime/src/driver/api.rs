@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use cudarc::driver::sys::*;
 use libloading::Library;
 
-use super::{DriverError, Result};
+use super::{DriverError, Result, tensor_map};
 
 /// The unversioned name comes last: on a developer's machine it is often the toolkit's stub.
 const LIBRARIES: &[&str] =
@@ -125,6 +125,7 @@ pub(super) struct Driver {
     table: Table,
     pub version: (u32, u32),
     gpus: usize,
+    pub encode_tensor_map: Option<tensor_map::Encode>,
 }
 
 static DRIVER: OnceLock<std::result::Result<Driver, Unavailable>> = OnceLock::new();
@@ -172,7 +173,9 @@ fn start() -> std::result::Result<Driver, Unavailable> {
         needed: OLDEST_DRIVER,
         symbol,
     })?;
-    Ok(Driver { table, version, gpus })
+    // SAFETY: that is its signature.
+    let encode_tensor_map = unsafe { symbol(&library, tensor_map::ENCODE) }.ok();
+    Ok(Driver { table, version, gpus, encode_tensor_map })
 }
 
 /// The version and the number of GPUs, from calls that every driver has.

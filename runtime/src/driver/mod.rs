@@ -10,6 +10,7 @@ mod graph;
 mod memory;
 mod module;
 mod stream;
+mod tensor_map;
 
 use cudarc::driver::sys::CUresult;
 
@@ -21,6 +22,7 @@ pub(crate) use memory::{Pool, is_pageable};
 pub use module::cubin_serves;
 pub(crate) use module::{Function, Module};
 pub(crate) use stream::{Event, Stream};
+pub(crate) use tensor_map::{has_tensor_maps, tensor_map};
 
 pub(crate) type Result<T> = std::result::Result<T, DriverError>;
 

@@ -101,8 +101,6 @@ pub struct KernelInfo {
     pub panics: &'static [PanicSite],
     /// What the code needs from a schedule.
     pub traits: Traits,
-    /// The GPU entry points that each variant has; none for a hand-written kernel.
-    pub entries: EntrySet,
     /// The GPU code.
     pub image: Image,
 }
@@ -137,6 +135,10 @@ pub struct VariantInfo {
     pub symbol: &'static str,
     /// The size of a fold's accumulator.
     pub accumulator_bytes: usize,
+    /// Its GPU entry points; none for a hand-written kernel.
+    pub entries: EntrySet,
+    /// Why it just misses the tensor cores; else empty.
+    pub near_miss: &'static str,
     /// Its host code, or the host compiler's diagnostic.
     pub host: Result<HostEntry, &'static str>,
 }

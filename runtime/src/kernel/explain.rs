@@ -17,6 +17,8 @@ pub struct Explanation {
     operation: &'static str,
     schedule: &'static str,
     reason: &'static str,
+    /// Why it just misses the tensor cores; else empty.
+    near_miss: &'static str,
     /// The loops that remain after merging, outermost first.
     kept: Extents,
     reduced: Extents,
@@ -46,7 +48,8 @@ impl Explanation {
 
     pub(crate) fn nothing(operation: &'static str) -> Self {
         let (schedule, reason, work) = ("none", "there are no results", Work::None);
-        Self { operation, schedule, reason, kept: smallvec![0], reduced: Extents::new(), work }
+        let (kept, reduced) = (smallvec![0], Extents::new());
+        Self { operation, schedule, reason, near_miss: "", kept, reduced, work }
     }
 
     pub(crate) fn of_nest(operation: &'static str, nest: &Nest) -> Self {
@@ -56,6 +59,10 @@ impl Explanation {
             reduced: outermost_first(&nest.extents[nest.reduced_dims()]),
             ..Self::nothing(operation)
         }
+    }
+
+    pub(crate) fn missing_tensor_cores(self, near_miss: &'static str) -> Self {
+        Self { near_miss, ..self }
     }
 
     pub(crate) fn on_gpu(self, launch: &Launch) -> Self {
@@ -85,10 +92,13 @@ impl Explanation {
 
 impl fmt::Display for Explanation {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { operation, schedule, reason, kept, reduced, work } = self;
+        let Self { operation, schedule, reason, near_miss, kept, reduced, work } = self;
         write!(formatter, "{operation}: `{schedule}`, because {reason}; loops over {kept:?}")?;
         if !reduced.is_empty() {
             write!(formatter, " and reduces {reduced:?}")?;
+        }
+        if !near_miss.is_empty() {
+            write!(formatter, "; no tensor cores, as {near_miss}")?;
         }
         match work {
             Work::None => write!(formatter, "; no launch"),

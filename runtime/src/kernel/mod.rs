@@ -27,6 +27,7 @@ mod scan;
 mod segmented;
 mod shape;
 pub(crate) mod single_fold;
+mod tensor;
 
 pub use arg::{Allocated, Arg};
 pub use axes::Axes;

@@ -81,7 +81,7 @@ pub(crate) enum Jit {
 impl Kernel {
     /// Finds an entry point by name. The GPU's context must be current, as it is in a submission.
     #[cold]
-    pub(crate) fn function(&self, gpu: &Gpu, symbol: &str, jit: Jit) -> Result<Loaded> {
+    pub(crate) fn function(&self, gpu: &Gpu, symbol: &str, is_hand_written: bool, jit: Jit) -> Result<Loaded> {
         let operation = self.info.name;
         let module = self.modules.get_or_make(gpu, || {
             let image = self.info.image.for_gpu(
@@ -96,7 +96,6 @@ impl Kernel {
         // A symbol is an identifier, so it holds no NUL.
         let mut function =
             module.function(&CString::new(symbol).unwrap_or_default()).during(operation)?;
-        let is_hand_written = self.info.entries == EntrySet::default();
         if !is_hand_written && !self.info.traits.has(Traits::CONSTANT_LOADS) {
             // SAFETY: every schedule's entry point starts with `ks::await_earlier_kernels`.
             function = unsafe { function.starting_early(gpu.driver_version) }.during(operation)?;
@@ -112,6 +111,14 @@ impl Kernel {
 }
 
 impl Image {
+    /// The architecture of the code that a GPU of compute capability `found` runs, or zero, and
+    /// whether that code is a cubin.
+    pub(super) fn code_for(self, found: (u32, u32)) -> (u32, bool) {
+        let Self::Fatbin { archs, ptx, .. } = self else { return (0, false) };
+        let cubins = archs.iter().filter(|&&built| cubin_serves(built, found.0 * 10 + found.1));
+        cubins.max().map_or((ptx.unwrap_or(0), false), |&built| (built, true))
+    }
+
     /// The fatbin, if a GPU of compute capability `found` can run it under this `driver`.
     fn for_gpu(
         self,
@@ -158,7 +165,7 @@ impl Variant {
     fn preload(&self) -> Result<()> {
         submit(self.kernel().name, |submission| match submission.gpu() {
             Some(gpu) => {
-                let mut entries = self.kernel().entries.iter();
+                let mut entries = self.entries_on(gpu).iter();
                 entries.try_for_each(|entry| self.function(gpu, entry, Jit::Allowed).map(drop))
             }
             None => self.host_entry().map(drop),
@@ -190,7 +197,9 @@ impl Variant {
         if let Some(loaded) = slot.get() {
             return Ok(loaded);
         }
-        self.info.kernel.function(gpu, &symbol(), jit).map(|loaded| slot.get_or_init(|| loaded))
+        let is_hand_written = self.info.entries == EntrySet::default();
+        let loaded = self.info.kernel.function(gpu, &symbol(), is_hand_written, jit);
+        loaded.map(|loaded| slot.get_or_init(|| loaded))
     }
 }
 

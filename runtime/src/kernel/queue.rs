@@ -18,7 +18,7 @@ impl Variant {
     #[inline]
     pub(crate) fn target(&self, gpu: &Gpu) -> Target {
         Target {
-            entries: self.kernel().entries,
+            entries: self.entries_on(gpu),
             traits: self.kernel().traits,
             accumulator_bytes: self.info.accumulator_bytes,
             arch: gpu.compute_capability.0 * 10 + gpu.compute_capability.1,

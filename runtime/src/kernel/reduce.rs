@@ -2,7 +2,7 @@
 
 use arrayvec::ArrayVec;
 use kernsmith_abi::reduce::Share;
-use kernsmith_abi::{Role, Traits};
+use kernsmith_abi::{Entry, Role, Traits};
 
 use super::call::{ArgBlock, Axis};
 use super::{Arg, Axes, Call, Explanation, Variant};
@@ -33,6 +33,9 @@ pub unsafe fn reduce(variant: &'static Variant, args: &mut [Arg<'_>], axes: Axes
                 let launch =
                     plan::reduce::plan(&mut nest, shapes.count, &variant.target(gpu), &mut plan);
                 provide(submission, launch.scratch_bytes, launch.counter_bytes, &mut plan)?;
+                if launch.entry == Entry::TensorHopper {
+                    variant.map_factors(&nest, &mut plan)?;
+                }
                 // SAFETY: the caller's promise; the plan covers the declared arrays and no more.
                 unsafe { variant.launch(submission, gpu, &launch, &args, &plan) }
             }
@@ -69,12 +72,12 @@ pub unsafe fn explain_reduce(
         let explanation = Explanation::of_nest(call.name(), &nest);
         let (count, bytes) = (shapes.count, variant.info.accumulator_bytes);
         Ok(match submission.gpu() {
-            Some(gpu) => explanation.on_gpu(&plan::reduce::plan(
-                &mut nest,
-                count,
-                &variant.target(gpu),
-                &mut plan,
-            )),
+            Some(gpu) => {
+                let target = variant.target(gpu);
+                explanation
+                    .missing_tensor_cores(variant.near_miss(&nest, &target))
+                    .on_gpu(&plan::reduce::plan(&mut nest, count, &target, &mut plan))
+            }
             None => explanation.on_host(&plan::host::reduce(
                 &mut nest,
                 count,

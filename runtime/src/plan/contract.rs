@@ -15,13 +15,13 @@ use super::share::{Sharing, Team, word_bytes};
 use super::{Launch, Nest, PlanBlock, Target};
 
 /// The places of the dimensions that the kernel names.
-const DEPTH: usize = 0;
-const ROWS: usize = 1;
-const COLUMNS: usize = 2;
+pub(super) const DEPTH: usize = 0;
+pub(super) const ROWS: usize = 1;
+pub(super) const COLUMNS: usize = 2;
 
 /// Two kept dimensions along which no input moves both ways, and some input moves each way.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Sides {
+pub(crate) struct Sides {
     pub rows: usize,
     pub columns: usize,
 }

@@ -12,7 +12,7 @@ use kernsmith_abi::{Entry, Traits};
 
 use super::nest::MAX_NARROW;
 use super::share::{Sharing, Team, is_lean, splits_to_fill, word_bytes};
-use super::{Launch, Nest, Operand, PlanBlock, Target, contract, lines, memo, reduce_tiled};
+use super::{Launch, Nest, Operand, PlanBlock, Target, contract, lines, memo, reduce_tiled, tensor};
 
 const WARP: u64 = 32;
 /// The packs in a line of the cache.
@@ -44,6 +44,9 @@ pub(crate) fn simplify(nest: &mut Nest, traits: Traits, on_host: bool) {
 pub(crate) fn plan(nest: &mut Nest, count: u64, target: &Target, block: &mut PlanBlock) -> Launch {
     if count == 0 {
         return strided(nest, count, target, block);
+    }
+    if let Some(launch) = tensor::plan(nest, target, block) {
+        return launch;
     }
     if let Some(launch) = contract::plan(nest, target, block) {
         return launch;

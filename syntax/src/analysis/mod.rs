@@ -9,6 +9,7 @@ mod cost;
 mod headers;
 mod outputs;
 mod prelude;
+mod product;
 mod roles;
 mod scan;
 #[cfg(test)]
@@ -18,7 +19,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub use headers::is_supplied_header;
 pub use prelude::PreludePart;
-pub(crate) use scan::{analyse, analyse_raw, member_names};
+pub use product::{Precision, Product};
+pub(crate) use scan::{analyse, analyse_product, analyse_raw, member_names};
 
 /// What a kernel's code reads, costs and needs.
 ///
@@ -44,6 +46,8 @@ pub struct Analysis {
     pub constant_loads: bool,
     /// What a copy of the code that runs for each element costs to compile.
     pub cost: Cost,
+    /// Whether a reduction is a sum of products, for the tensor cores.
+    pub product: Product,
     /// The parts of the prelude that it needs, besides those that its parameters' types bring.
     pub prelude: BTreeSet<PreludePart>,
 

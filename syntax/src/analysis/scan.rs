@@ -5,10 +5,10 @@ use std::path::Path;
 
 use kernsmith_abi::Role;
 
-use super::{Analysis, Cost, PreludePart, TypeDeclaration};
-use super::{addresses, cost, headers, outputs, prelude, roles};
+use super::{Analysis, Cost, PreludePart, Product, TypeDeclaration};
+use super::{addresses, cost, headers, outputs, prelude, product, roles};
 use crate::kind::Setting;
-use crate::{Param, RawSource, RawSpec, cpp, options};
+use crate::{Fold, Param, RawSource, RawSpec, cpp, options};
 
 /// A piece of C++, and the key that it was given under.
 pub(super) struct Fragment<'a> {
@@ -95,6 +95,27 @@ pub(crate) fn analyse(
         addressed_inputs: inputs.filter_map(address).collect(),
         ..scan.for_compilers(opaque)
     }
+}
+
+/// Says whether `fold`, with this `preamble`, is a sum of products.
+pub(crate) fn analyse_product(
+    fold: &Fold,
+    preamble: &str,
+    options: &[String],
+    params: &[Param],
+    placeholders: &[String],
+    tf32: bool,
+) -> Product {
+    let texts = texts(&[("preamble", preamble), ("post", &fold.post)], options);
+    let scan = Scan::new(&texts, options);
+    let opaque = scan.pastes() || !scan.includes.iter().copied().all(headers::is_known);
+    let is_redefined = |word: &str| {
+        opaque
+            || scan.all.contains(&"operator")
+            || scan.macros.windows(2).any(|pair| pair == ["define", word])
+            || word == "ks" && scan.all.contains(&word)
+    };
+    product::Words { params, placeholders, is_redefined: &is_redefined }.recognise(fold, tf32)
 }
 
 /// Analyses hand-written kernels, with the user's files that they include.

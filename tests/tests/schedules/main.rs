@@ -6,3 +6,4 @@ mod reductions;
 mod scans;
 mod segments;
 mod structs;
+mod tensor;

@@ -1,0 +1,37 @@
+//! Tuned constants of products on the tensor cores.
+//!
+//! Costs are in cycles of an H100 80GB HBM3. They are estimates, which only rank tiles and splits.
+
+crate::shared! {
+    header "ks/abi/tuning/tensor.cuh";
+
+    /// The stages of `mma.sync` where shared memory has room; elsewhere two.
+    const TENSOR_STAGES: usize = 3;
+    /// Its blocks on a multiprocessor, which leaves each thread every register.
+    const TENSOR_RESIDENT_BLOCKS: usize = 2;
+    /// The tiles down a band of rows. Not tuned.
+    const BAND_TILES: usize = 16;
+    /// The partial sums that one warp adds. Not tuned.
+    const SPLIT_FAN_IN: usize = 8;
+    /// The registers of a thread that only starts copies.
+    const FETCHING_REGISTERS: usize = 40;
+    /// Those of a thread that multiplies: all that are left.
+    const MULTIPLYING_REGISTERS: usize = 232;
+
+    structs {}
+}
+
+/// With fewer results than this in a tile, the schedules that read straight from memory serve.
+pub const MIN_TILE_RESULTS: u64 = 256;
+/// The most scratch that splits may take, which is what a stream keeps.
+pub const MAX_SPLIT_BYTES: u64 = 16 << 20;
+/// A step of `mma.sync`, for aligned factors and for others.
+pub const WARPS_STEP_CYCLES: [u64; 2] = [2400, 3800];
+/// A step of `wgmma`, for each box that it brings or each 64 columns, whichever is more.
+pub const BOX_CYCLES: [u64; 2] = [150, 256];
+/// What a piece costs beside its steps and patches.
+pub const PIECE_CYCLES: u64 = 600;
+/// Finishing a patch.
+pub const PATCH_CYCLES: u64 = 600;
+/// Publishing a patch's partial sums, and reading back each.
+pub const SPLIT_CYCLES: [u64; 2] = [2500, 600];
