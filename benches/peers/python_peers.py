@@ -71,6 +71,10 @@ class Case:
             return lambda x: xp.softmax(x, self.axes[0])
         if self.op == "layer_norm":
             return lambda x, weight, bias: xp.layer_norm(x, weight.shape, weight, bias)
+        if self.op == "var":
+            return lambda x: xp.var(x, self.axes, correction=0)
+        if self.op == "logsumexp":
+            return lambda x: xp.logsumexp(x, self.axes)
         term, axes = MAPS[self.op][0], self.axes
         if self.op == "add":
             return term

@@ -18,6 +18,8 @@ crate::shared! {
     const LONE_ROW_LOADS: usize = 8;
     /// The same, where they call math functions. It bounds the build time.
     const REDUCE_LOADS_COSTLY: usize = 2;
+    /// Such code still has `REDUCE_LOADS` packs in flight, if they hold no more elements than this.
+    const COSTLY_ROUND_ELEMENTS: usize = 16;
     /// The partials of other blocks that one thread combines at each level of the tree. Not tuned.
     const PARTIALS_PER_THREAD: usize = 16;
     /// The blocks of a cheap one-input reduction that the compiler must leave registers for.
@@ -56,10 +58,10 @@ pub const LONG_COLUMN_ROWS: usize = 32;
 /// A row gets a thread for each round of its loads, until it has a warp, since a few threads would
 /// read it in small pieces. H100, f16 rows of 1068: 56% with four threads, 98% with a warp.
 ///
-/// Bytes cost more to add than to read, so their rows get a thread for this many rounds, until they
-/// have half a warp. Rows of 708: 84% with four threads, 58% with 16. Rows of 1651: 71% with four,
-/// 89% with eight.
-pub const BYTE_ROW_ROUNDS: usize = 4;
+/// Bytes, large accumulators and costly code take longer to fold than to read, so their rows get a
+/// thread for this many rounds, until they have half a warp. Bytes in rows of 708: 84% with four
+/// threads, 58% with 16. In rows of 1651: 71% with four, 89% with eight.
+pub const LABORIOUS_ROW_ROUNDS: usize = 4;
 /// Smaller calls take about as long as planning their tiles would. Not tuned.
 pub const MIN_TILED_ELEMENTS: usize = 1 << 20;
 /// Shorter runs go through tiles rather than the rows schedule.

@@ -11,6 +11,7 @@ mod scan;
 mod segmented;
 mod sort;
 mod splits;
+mod statistics;
 mod subscripts;
 mod sweep;
 mod tensor;
@@ -29,6 +30,7 @@ pub const GROUPS: &[Group] = &[
     Group::new("call", "Cost of a call", |_| call::rows()),
     Group::new("elementwise", "Elementwise, z = x + y", |_| elementwise::rows()).charted(),
     Group::new("reduction", "Reductions", |_| reduction::rows()).charted(),
+    Group::new("statistics", "Ready-made reductions with a state", |_| statistics::rows()),
     Group::new("contraction", "Contractions", |_| contraction::rows()),
     Group::new("matmul", "Other matrix products", |_| contraction::other_products()),
     Group::new("tensor", "Tensor cores", |_| tensor::rows()),

@@ -25,6 +25,10 @@ pub enum Op {
     Softmax,
     /// With a weight and a bias along the axis. Only PyTorch takes it from here.
     LayerNorm,
+    /// The population's variance. Only PyTorch takes it from here.
+    Var,
+    /// Only PyTorch takes it from here.
+    Logsumexp,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -146,11 +146,11 @@ impl Reference {
             for index in index..run_end {
                 let (x, y) = (T::at(0, at[0]).to_f64(), || T::at(1, at[1]).to_f64());
                 let term = match self.op {
-                    Op::Sum | Op::Cumsum | Op::Softmax | Op::LayerNorm => x,
                     Op::Argmax => -x,
                     Op::Add | Op::MinPlus => x + y(),
                     Op::MulSum => x * y(),
                     Op::L1Distance => (x - y()).abs(),
+                    _ => x,
                 };
                 fold = fold.then(Fold {
                     sum: term,

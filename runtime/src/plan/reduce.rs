@@ -4,14 +4,14 @@ use kernsmith_abi::plan::DirectPlan;
 use kernsmith_abi::reduce::{MAX_COLUMNS_ACCUMULATOR_BYTES, Share};
 use kernsmith_abi::space::WIDE_BYTES;
 use kernsmith_abi::tuning::reduce::{
-    BYTE_ROW_ROUNDS, BYTES_PER_SCATTERED_STORE, FEW_COLUMNS, LONE_ROW_LOADS, LONG_COLUMN_ROUNDS,
+    BYTES_PER_SCATTERED_STORE, COSTLY_ROUND_ELEMENTS, FEW_COLUMNS, LABORIOUS_ROW_ROUNDS, LONE_ROW_LOADS, LONG_COLUMN_ROUNDS,
     LONG_COLUMN_ROWS, MIN_ROUNDS, MIN_ROW_BYTES, MIN_TILED_ELEMENTS, REDUCE_LOADS,
     REDUCE_LOADS_COSTLY, REDUCE_THREADS as THREADS, THREADS_TO_FILL,
 };
 use kernsmith_abi::{Entry, Traits};
 
 use super::nest::MAX_NARROW;
-use super::share::{Sharing, Team, is_lean, splits_to_fill, word_bytes};
+use super::share::{Sharing, Team, is_laborious, is_lean, splits_to_fill, word_bytes};
 use super::{Launch, Nest, Operand, PlanBlock, Target, contract, lines, memo, reduce_tiled, tensor};
 
 const WARP: u64 = 32;
@@ -94,6 +94,14 @@ fn loads_in_flight(traits: Traits) -> u64 {
         (true, _) => 1,
         (false, true) => REDUCE_LOADS as u64,
         (false, false) => REDUCE_LOADS_COSTLY as u64,
+    }
+}
+
+/// The same for packs of `lanes` elements. `ks::reduce::packs_in_flight` is the C++ twin.
+fn packs_in_flight(traits: Traits, lanes: usize) -> u64 {
+    match !traits.has(Traits::HEAVY) && lanes * REDUCE_LOADS <= COSTLY_ROUND_ELEMENTS {
+        true => REDUCE_LOADS as u64,
+        false => loads_in_flight(traits),
     }
 }
 
@@ -201,7 +209,7 @@ fn rows(nest: &mut Nest, count: u64, target: &Target, block: &mut PlanBlock) -> 
     let loads = if is_lean(nest, target) && lanes <= 8 {
         LONE_ROW_LOADS as u64
     } else {
-        loads_in_flight(target.traits)
+        packs_in_flight(target.traits, lanes)
     };
     let stretch = packs.div_ceil(loads);
     nest.extents[0] = if stretch > 8 * PACKS_PER_LINE {
@@ -210,9 +218,9 @@ fn rows(nest: &mut Nest, count: u64, target: &Target, block: &mut PlanBlock) -> 
         stretch
     };
     let rounds = nest.size(nest.reduced_dims());
-    let side_by_side = match lanes <= 8 {
+    let side_by_side = match lanes <= 8 && !is_laborious(target) {
         true => rounds.min(WARP),
-        false => (rounds / BYTE_ROW_ROUNDS as u64).min(WARP / 2),
+        false => (rounds / LABORIOUS_ROW_ROUNDS as u64).min(WARP / 2),
     };
     let team = team(nest, rounds, 1, side_by_side.max(PACKS_PER_LINE / 2), target);
     let reason = "the inputs have long contiguous runs along a reduced axis";
@@ -255,7 +263,7 @@ fn columns(nest: &mut Nest, count: u64, target: &Target, block: &mut PlanBlock) 
     let length = |&dim: &usize| nest.extents[dim].min(LONG_COLUMN_ROWS as u64);
     nest.move_inward(nest.reduced_dims().rev().max_by_key(length)?, 0);
     let run = nest.extents[0];
-    nest.extents[0] = run.div_ceil(loads_in_flight(target.traits));
+    nest.extents[0] = run.div_ceil(packs_in_flight(target.traits, lanes));
     let rounds = nest.size(nest.reduced_dims());
     let team = team_across(nest, rounds, widest_columns(nest, rounds), target);
     let reason = "the inputs have aligned rows along a kept axis";

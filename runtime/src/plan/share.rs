@@ -20,11 +20,14 @@ pub(super) struct Team {
     pub pitch: usize,
 }
 
+/// Whether folding an element may cost more than reading it. `ks::reduce::laborious` is the C++ twin.
+pub(super) fn is_laborious(target: &Target) -> bool {
+    !target.traits.has(Traits::CHEAP) || target.accumulator_bytes > MAX_LEAN_ACCUMULATOR_BYTES
+}
+
 /// Whether the kernel needs few registers. `ks::reduce::lean` is the C++ twin.
 pub(super) fn is_lean(nest: &Nest, target: &Target) -> bool {
-    target.traits.has(Traits::CHEAP)
-        && nest.inputs == 1
-        && target.accumulator_bytes <= MAX_LEAN_ACCUMULATOR_BYTES
+    !is_laborious(target) && nest.inputs == 1
 }
 
 /// The splits that fill the GPU, for `tiles` of results that each need `rounds` rounds of loads.

@@ -18,7 +18,7 @@ struct Columns : Direct<K> {
       sizeof(Acc) > 32 ? 16 : sizeof(Acc) > 16 ? 8 : sizeof(Acc) > 8 ? 4 : sizeof(Acc) > 4 ? 2 : 1;
   static constexpr int V = greatest(lanes(Inputs::smallest_bytes(), greatest(Inputs::largest_bytes(), weight)), 1);
   static constexpr int resident_blocks = V * sizeof(Acc) <= 16 ? Base::resident_blocks : 0;
-  static constexpr int U = loads_in_flight<K>;
+  static constexpr int U = packs_in_flight<K, V>;
 
   static KS_FN void write(const Fold<K>& fold, const typename Base::Plan& plan, const Base& self,
                           const Acc (&acc)[V], i64 result_step) {
@@ -69,16 +69,28 @@ struct Columns : Direct<K> {
         }
         Packs<Inputs, V> packs[U];
         load_inputs<K, V>(args, Base::repeated(share), offsets, packs);
-        KS_UNROLL for (int u = 0; u < U; ++u) {
-          const bool inside = first + u * stretch <= last;
-          // Cheap code folds the repeated row too, and discards that. Given a branch instead, the
-          // compiler moves each load behind it, and only one is in flight.
-          if (!K::cheap && !inside) break;
-          KS_UNROLL for (int k = 0; k < V; ++k) {
-            const Place place{offsets[u][Base::counter], self.result + k * result_step, share.count};
-            const Acc next = fold.reduce(acc[k], fold.map(unpack<Inputs, V>(packs[u], k), place));
-            acc[k] = Acc(inside ? next : acc[k]);
+        const auto element = [&](int u, int k) KS_INLINE {
+          const Place place{offsets[u][Base::counter], self.result + k * result_step, share.count};
+          return fold.map(unpack<Inputs, V>(packs[u], k), place);
+        };
+        if constexpr (K::cheap) {
+          // Folding the repeated row too, and discarding that, is quicker than a branch.
+          KS_UNROLL for (int u = 0; u < U; ++u) {
+            KS_UNROLL for (int k = 0; k < V; ++k) {
+              const Acc next = fold.reduce(acc[k], element(u, k));
+              acc[k] = Acc(first + u * stretch <= last ? next : acc[k]);
+            }
           }
+        } else {
+          // A round is folded by itself, so that what `map` makes constant, like a count, stays so.
+          load_together<K, V>(packs);
+          Acc round[V];
+          KS_UNROLL for (int k = 0; k < V; ++k) round[k] = element(0, k);
+          KS_UNROLL for (int u = 1; u < U; ++u) {
+            if (first + u * stretch > last) break;
+            KS_UNROLL for (int k = 0; k < V; ++k) round[k] = fold.reduce(round[k], element(u, k));
+          }
+          KS_UNROLL for (int k = 0; k < V; ++k) acc[k] = fold.reduce(acc[k], round[k]);
         }
       }
       if (combine(fold, share, self.team, acc) && self.active) write(fold, plan, self, acc, result_step);

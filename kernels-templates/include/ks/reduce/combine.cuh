@@ -3,6 +3,7 @@
 #pragma once
 #include "ks/abi/plan/reduce.cuh"
 #include "ks/abi/tuning/reduce.cuh"
+#include "ks/access.cuh"
 #include "ks/block.cuh"
 #include "ks/fold.cuh"
 #include "ks/space.cuh"
@@ -16,10 +17,28 @@ using ReductionNest = Nest<operand_count<K> + 1, MayBeWide>;
 template <class K>
 constexpr int loads_in_flight = K::heavy ? 1 : K::cheap ? abi::REDUCE_LOADS : abi::REDUCE_LOADS_COSTLY;
 
+// The same for packs of `V` elements. `plan::reduce` has the twin.
+template <class K, int V>
+constexpr int packs_in_flight =
+    !K::heavy && V * abi::REDUCE_LOADS <= abi::COSTLY_ROUND_ELEMENTS ? abi::REDUCE_LOADS : loads_in_flight<K>;
+
+// Keeps all of a round's loads in flight together, though branches lie between their uses.
+template <class K, int V, int U>
+KS_FN void load_together(Packs<typename K::Inputs, V> (&packs)[U]) {
+  KS_UNROLL for (int u = 0; u < U; ++u) {
+    K::Inputs::for_each([&](auto input) KS_INLINE {
+      KS_UNROLL for (u32& word : packs[u][input].words) load_here(word);
+    });
+  }
+}
+
+// Whether folding an element may cost more than reading it. `plan::reduce` has the twin.
+template <class K>
+constexpr bool laborious = !K::cheap || sizeof(typename Fold<K>::Acc) > abi::MAX_LEAN_ACCUMULATOR_BYTES;
+
 // Whether a kernel needs few registers. `plan::reduce` has the twin.
 template <class K>
-constexpr bool lean =
-    K::cheap && K::Inputs::count == 1 && sizeof(typename Fold<K>::Acc) <= abi::MAX_LEAN_ACCUMULATOR_BYTES;
+constexpr bool lean = !laborious<K> && K::Inputs::count == 1;
 
 template <class K>
 constexpr int resident_blocks_for = lean<K> ? abi::REDUCE_RESIDENT_BLOCKS : 0;
