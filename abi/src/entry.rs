@@ -46,6 +46,10 @@ entries! {
     Tiled = "tiled", "elementwise::Tiled" in "ks/elementwise/tiled.cuh";
     /// Elementwise over any layout, for a body whose raw arrays are all contiguous.
     Dense = "dense", "elementwise::Dense" in "ks/elementwise/dense.cuh";
+    /// The same for a body that scatters, whose updates each block gathers in shared memory.
+    Gathered = "gathered", "elementwise::Gathered" in "ks/elementwise/dense.cuh";
+    /// Elementwise with windows, through tiles with a halo in shared memory.
+    Stencil = "stencil", "stencil::Tiled" in "ks/stencil/tiled.cuh";
     /// Elementwise over any layout, an element at a time.
     Strided = "strided", "elementwise::Strided" in "ks/elementwise/strided.cuh";
     /// A reduction along contiguous runs, in wide accesses.

@@ -18,6 +18,7 @@ pub mod segmented;
 mod signature;
 pub mod sort;
 pub mod space;
+pub mod stencil;
 pub mod tensor;
 pub mod tile;
 pub mod tuning;
@@ -38,6 +39,9 @@ pub const HEADERS: &[Header] = &[
     scan::HEADER,
     segmented::HEADER,
     sort::HEADER,
+    stencil::HEADER,
+    plan::stencil::HEADER,
+    tuning::stencil::HEADER,
     lane::HEADER,
     plan::lane::HEADER,
     tuning::lane::HEADER,

@@ -76,11 +76,16 @@ pub(crate) struct Flags {
     heavy: bool,
     updates_outputs: bool,
     scans: usize,
+    windows: u64,
+    window_dims: usize,
 }
 
 impl Flags {
     pub(crate) fn new(spec: &Spec, traits: Traits) -> Self {
+        let (windows, window_dims) = kind::windows(spec);
         Self {
+            windows,
+            window_dims,
             checked: spec.checked,
             has_raw: spec.has_raw(),
             faults: traits.has(Traits::FAULTS),

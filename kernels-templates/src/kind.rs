@@ -30,6 +30,7 @@ impl Kind {
     pub(crate) fn of(spec: &Spec) -> Self {
         match &spec.algorithm {
             Algorithm::Elementwise { .. } => elementwise(spec),
+            Algorithm::Stencil(_) => stencil(spec),
             Algorithm::Lanes(body) => lanes(spec, body),
             Algorithm::Fold(fold) => match fold.kind {
                 FoldKind::Reduction => reduction(spec, fold),
@@ -59,6 +60,7 @@ pub(crate) fn fragments<'a>(spec: &'a Spec, types: &'a [Type]) -> Vec<(&'static 
         Algorithm::Elementwise { body, loop_prep } => {
             vec![("body", body), ("loop_prep", loop_prep)]
         }
+        Algorithm::Stencil(stencil) => vec![("body", &stencil.body), ("loop_prep", "")],
         Algorithm::Lanes(lanes) => vec![("body", &lanes.body)],
         Algorithm::Fold(fold) => vec![
             ("map", &fold.map),
@@ -78,7 +80,7 @@ fn elementwise(spec: &Spec) -> Kind {
         .with(Traits::KEEPS_ORDER, keeps_order);
     let has_raw = spec.has_raw();
     // Neighbouring threads must have neighbouring `i` for subscripts to coalesce.
-    let packs = !traits.has(Traits::HEAVY) && !has_raw && spec.count(Role::Output) > 0;
+    let packs = traits::is_short(spec) && !has_raw && spec.count(Role::Output) > 0;
     Kind {
         code: include_str!("../templates/elementwise/code.tera"),
         interface: include_str!("../templates/elementwise/interface.tera"),
@@ -89,11 +91,28 @@ fn elementwise(spec: &Spec) -> Kind {
         entries: wanted(&[
             (Entry::Flat, packs),
             (Entry::Wide, packs),
-            (Entry::Tiled, packs && fits_tiles(spec, traits) && !keeps_order),
-            (Entry::Dense, has_raw),
+            (Entry::Tiled, packs && fits_tiles(spec) && !keeps_order),
+            (Entry::Dense, has_raw && !code.gathers),
+            (Entry::Gathered, code.gathers),
             (Entry::Strided, true),
         ]),
         traits,
+    }
+}
+
+fn stencil(spec: &Spec) -> Kind {
+    Kind {
+        host: ("host::windows", "ks/host/stencil.cuh"),
+        entries: wanted(&[(Entry::Stencil, true)]),
+        ..elementwise(spec)
+    }
+}
+
+/// The inputs that are windows, as a mask of operands, and the most axes that one spans.
+pub(crate) fn windows(spec: &Spec) -> (u64, usize) {
+    match &spec.algorithm {
+        Algorithm::Stencil(stencil) => (stencil.windows, stencil.dims),
+        _ => (0, 0),
     }
 }
 
@@ -101,7 +120,7 @@ fn reduction(spec: &Spec, fold: &Fold) -> Kind {
     let kind = any_fold(spec, fold, "Fold", ("host::reduce", "ks/host/reduce.cuh"));
     let inputs = spec.count(Role::Input);
     let reorders = !kind.traits.has(Traits::HEAVY) && !fold.ordered;
-    let tiles = fits_tiles(spec, kind.traits);
+    let tiles = !kind.traits.has(Traits::HEAVY) && fits_tiles(spec);
     let contracts = (2..=MAX_CONTRACTED_INPUTS).contains(&inputs);
     let unrolls = contracts && kind.traits.has(Traits::CHEAP);
     let entries = wanted(&[
@@ -194,9 +213,8 @@ fn accumulator<'a>(spec: &'a Spec, fold: &'a Fold, types: &'a [Type]) -> &'a str
     })
 }
 
-fn fits_tiles(spec: &Spec, traits: Traits) -> bool {
-    !traits.has(Traits::HEAVY)
-        && spec.count(Role::Input) > 0
+fn fits_tiles(spec: &Spec) -> bool {
+    spec.count(Role::Input) > 0
         && plain_operands(spec) <= MAX_TILED_OPERANDS
 }
 

@@ -21,8 +21,13 @@ pub(crate) fn common(spec: &Spec) -> Traits {
         .with(Traits::FAULTS, code.can_fault || has_raw && spec.checked)
         .with(Traits::CONSTANT_LOADS, code.constant_loads)
         .with(Traits::UPDATES_OUTPUTS, code.updates_outputs)
-        .with(Traits::HEAVY, code.cost == Cost::Heavy || operands > MAX_LIGHT_OPERANDS)
+        .with(Traits::HEAVY, code.cost >= Cost::Looping || operands > MAX_LIGHT_OPERANDS)
         .with(Traits::CHEAP, cheap)
+}
+
+/// Whether the code is short enough for a copy in each elementwise schedule.
+pub(crate) fn is_short(spec: &Spec) -> bool {
+    spec.analysis.cost < Cost::Heavy && plain_operands(spec) <= MAX_LIGHT_OPERANDS
 }
 
 /// The number of parameters that the loop steps through.

@@ -19,7 +19,9 @@ const EXPLAIN: &str = " Says how a call with these arguments would run, without 
 pub(crate) fn emit(spec: &Spec, item: &Item, names: &Names) -> TokenStream {
     let (extra, forms): (_, fn(&Calls, &Ident) -> TokenStream) = match &spec.algorithm {
         Algorithm::Elementwise { .. } => ("shape", elementwise),
-        Algorithm::Lanes(_) => unreachable!("only `#[kernel]` has lanes, and its own call forms"),
+        Algorithm::Lanes(_) | Algorithm::Stencil(_) => {
+            unreachable!("only `#[kernel]` has these, and its own call forms")
+        }
         Algorithm::Fold(fold) => match fold.kind {
             FoldKind::Reduction => ("axes", reduction),
             FoldKind::Scan => ("axis", scan),

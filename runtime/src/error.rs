@@ -71,6 +71,19 @@ pub enum Error {
     #[error("{operation}: `{parameter}` takes an array of rank {expected}, not of rank {found}")]
     RankMismatch { operation: &'static str, parameter: &'static str, expected: usize, found: usize },
 
+    /// A window's array lacks an axis that the window spans, or would have to stretch along one.
+    #[error(
+        "{operation}: the window `{parameter}` spans {dims} of the last axes, which its array \
+         must share with the loop; the array has shape {found:?}, and the loop {shape:?}"
+    )]
+    WindowShape {
+        operation: &'static str,
+        parameter: &'static str,
+        dims: usize,
+        found: Vec<usize>,
+        shape: Vec<usize>,
+    },
+
     /// Two arrays cannot be multiplied as matrices.
     #[error("{operation}: shapes {left:?} and {right:?} have no product: {reason}")]
     NoProduct { operation: &'static str, left: Vec<usize>, right: Vec<usize>, reason: &'static str },

@@ -64,13 +64,13 @@ pub use half::{bf16, f16};
 pub use num_complex::Complex;
 
 pub use array::{Array, View, ViewMut};
-pub use body::{Float, Lane, Number, Position, Raw, Scatter};
+pub use body::{Float, Lane, Number, Position, Raw, Scatter, Window};
 pub use contents::PinnedBuffer;
 pub use device::Device;
 pub use element::Element;
 pub use error::{Error, Result};
 pub use kernel::{
-    ArrayInput, Axes, Compiled, Dim3, Explanation, InPlace, Input, Launch, Offsets, Output,
+    ArrayInput, Axes, Border, Bordered, Compiled, Dim3, Explanation, InPlace, Input, Launch, Offsets, Output,
 };
 pub use layout::{NewAxis, Slice, SliceElem};
 pub use macros::*;

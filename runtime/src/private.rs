@@ -16,6 +16,7 @@ pub use crate::kernel::{
 pub use crate::kernel::{
     explain_lanes, explain_scan, explain_segmented, explain_segments, lanes, segments,
 };
+pub use crate::kernel::{explain_stencil, stencil};
 pub use crate::struct_layout::StructLayout;
 pub use crate::struct_numbers::{numbers_differ, struct_numbers};
 

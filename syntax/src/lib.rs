@@ -36,7 +36,7 @@ pub use item::Item;
 pub use kind::{BlockMacro, FoldKind};
 pub use raw_spec::{Passing, RawKernel, RawParam, RawSource, RawSpec};
 pub use rust_kernel::{BodyParam, Operand, ParamKind, RustKernel, parse_kernel};
-pub use spec::{Algorithm, Fold, Lanes, Param, ParamType, Spec};
+pub use spec::{Algorithm, Fold, Lanes, Param, ParamType, Spec, Stencil};
 pub use statement::Statement;
 pub use text::Text;
 pub use types::{Builtin, Type};

@@ -69,6 +69,8 @@ pub enum ParamKind {
     Scatter,
     /// `&Lane<T>`
     Lane,
+    /// `&Window<T, DIMS, RADIUS>`
+    Window,
     /// `Position`
     Position,
 }
@@ -97,7 +99,7 @@ impl RustKernel {
     pub fn role(&self, operand: Operand) -> Role {
         let Operand::Param(at) = operand else { return Role::Output };
         match self.params[at].kind {
-            ParamKind::Element | ParamKind::Lane => Role::Input,
+            ParamKind::Element | ParamKind::Lane | ParamKind::Window => Role::Input,
             ParamKind::Size | ParamKind::Position => Role::Scalar,
             ParamKind::Updated => Role::Output,
             ParamKind::Slice | ParamKind::Raw => Role::RawInput,
@@ -116,6 +118,11 @@ impl RustKernel {
     /// Whether it runs once for each lane.
     pub fn has_lanes(&self) -> bool {
         self.params.iter().any(|param| param.kind == ParamKind::Lane)
+    }
+
+    /// Whether it takes a window.
+    pub fn has_windows(&self) -> bool {
+        self.params.iter().any(|param| param.kind == ParamKind::Window)
     }
 
     /// Its name in errors, and in the forms that take it.
@@ -238,6 +245,9 @@ impl Parser<'_> {
         if let Some(scatter) = scatter.filter(|_| kernel.has_lanes()) {
             return self.fail(scatter.element.span(), "a lane's closures may run many times, so its kernel cannot scatter: return the values, and scatter them in another");
         }
+        if kernel.has_windows() && kernel.has_lanes() {
+            return self.fail(span, "a kernel takes windows or lanes, and not both: write two");
+        }
         if kernel.lane_results.contains(&true) && !kernel.has_lanes() {
             return self.fail(
                 kernel.signature.output.span(),
@@ -266,6 +276,10 @@ impl Parser<'_> {
                     (false, _, Some(("Raw", Some(element)))) => (ParamKind::Raw, element),
                     (false, _, Some(("Scatter", Some(element)))) => (ParamKind::Scatter, element),
                     (false, _, Some(("Lane", Some(element)))) => (ParamKind::Lane, element),
+                    (false, _, Some(("Window", Some(element)))) => (ParamKind::Window, element),
+                    (true, _, Some(("Window", Some(_)))) => {
+                        return self.fail(ty.span(), "a window cannot be changed, since its neighbours read it: return the new element");
+                    }
                     (true, _, Some(("Lane", Some(_)))) => {
                         return self.fail(ty.span(), "a lane cannot be changed: return a new one, and call `into` with `InPlace`");
                     }
@@ -287,7 +301,7 @@ impl Parser<'_> {
                     "name this type as a parameter, and list its choices in `types(..)`",
                 );
             }
-            (_, Some(("Lane" | "Raw" | "Scatter", Some(_)))) => {
+            (_, Some(("Lane" | "Raw" | "Scatter" | "Window", Some(_)))) => {
                 return self.fail(ty.span(), "take this by reference: put `&` before it");
             }
             (_, Some(("Position", None))) => (ParamKind::Position, ty),
@@ -310,7 +324,7 @@ fn bare(ty: &syn::Type) -> &syn::Type {
 fn named(ty: &syn::Type) -> Option<(&'static str, Option<&syn::Type>)> {
     let syn::Type::Path(path) = ty else { return None };
     let last = path.path.segments.last()?;
-    let name = ["Lane", "Position", "Raw", "Scatter", "isize", "usize"]
+    let name = ["Lane", "Position", "Raw", "Scatter", "Window", "isize", "usize"]
         .into_iter()
         .find(|name| last.ident == name)?;
     let PathArguments::AngleBracketed(list) = &last.arguments else { return Some((name, None)) };

@@ -45,6 +45,7 @@ impl Spec {
         let mut fragments = vec![&self.preamble];
         match &self.algorithm {
             Algorithm::Elementwise { body, loop_prep } => fragments.extend([body, loop_prep]),
+            Algorithm::Stencil(stencil) => fragments.push(&stencil.body),
             Algorithm::Lanes(lanes) => fragments.push(&lanes.body),
             Algorithm::Fold(fold) => {
                 fragments.extend([&fold.map, &fold.reduce, &fold.post]);
@@ -99,6 +100,19 @@ pub enum Algorithm {
     Fold(Fold),
     /// A `#[kernel]` that takes a `Lane`, and is more than one fold or scan.
     Lanes(Lanes),
+    /// A `#[kernel]` that takes a `Window`.
+    Stencil(Stencil),
+}
+
+/// An elementwise body that sees the neighbours of some inputs' elements.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Stencil {
+    /// The statements, which reach input `j`'s window as `_ks_windows[j]`: see `ks/stencil/view.cuh`.
+    pub body: String,
+    /// The plain inputs that are windows, as a mask.
+    pub windows: u64,
+    /// The most axes that one of them spans.
+    pub dims: usize,
 }
 
 /// A body that a team of threads runs for each lane.

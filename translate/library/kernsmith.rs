@@ -63,27 +63,55 @@ impl<T, const N: usize> Index<[usize; N]> for Raw<T, N> {
 }
 
 #[intrinsic]
+pub struct Window<T, const DIMS: usize, const RADIUS: usize = 1>;
+
+impl<T, const DIMS: usize, const RADIUS: usize> Window<T, DIMS, RADIUS> {
+    #[cheap]
+    fn get_unchecked(&self, offset: [isize; DIMS]) -> &T;
+    #[cheap]
+    fn reaches(&self, offset: [isize; DIMS], radius: usize) -> bool;
+
+    pub fn get(&self, offset: [isize; DIMS]) -> Option<&T> {
+        if self.reaches(offset, RADIUS) { Some(self.get_unchecked(offset)) } else { None }
+    }
+}
+
+impl<T, const DIMS: usize, const RADIUS: usize> Index<[isize; DIMS]> for Window<T, DIMS, RADIUS> {
+    type Output = T;
+
+    fn index(&self, offset: [isize; DIMS]) -> &T {
+        assert!(self.reaches(offset, RADIUS), "offset beyond the window's radius");
+        self.get_unchecked(offset)
+    }
+}
+
+#[intrinsic]
 pub struct Scatter<T>;
 
 #[atomic]
-fn atomic_add<T>(cell: &T, value: T);
+fn atomic_add<T>(scatter: &Scatter<T>, at: usize, value: T);
 #[atomic]
-fn atomic_min<T>(cell: &T, value: T);
+fn atomic_min<T>(scatter: &Scatter<T>, at: usize, value: T);
 #[atomic]
-fn atomic_max<T>(cell: &T, value: T);
+fn atomic_max<T>(scatter: &Scatter<T>, at: usize, value: T);
 #[atomic]
-fn atomic_store<T>(cell: &T, value: T);
+fn atomic_store<T>(scatter: &Scatter<T>, at: usize, value: T);
 
 impl<T> Scatter<T> {
     #[cheap]
     fn cells(&self) -> &[T];
 
+    fn checked(&self, at: usize) -> usize {
+        assert!(at < self.len(), "index out of bounds");
+        at
+    }
+
     pub fn len(&self) -> usize { self.cells().len() }
     pub fn is_empty(&self) -> bool { self.len() == 0 }
-    pub fn add(&self, at: usize, value: T) { atomic_add(&self.cells()[at], value) }
-    pub fn min(&self, at: usize, value: T) { atomic_min(&self.cells()[at], value) }
-    pub fn max(&self, at: usize, value: T) { atomic_max(&self.cells()[at], value) }
-    pub fn store(&self, at: usize, value: T) { atomic_store(&self.cells()[at], value) }
+    pub fn add(&self, at: usize, value: T) { atomic_add(self, self.checked(at), value) }
+    pub fn min(&self, at: usize, value: T) { atomic_min(self, self.checked(at), value) }
+    pub fn max(&self, at: usize, value: T) { atomic_max(self, self.checked(at), value) }
+    pub fn store(&self, at: usize, value: T) { atomic_store(self, self.checked(at), value) }
 }
 
 /// Every number passes to another through one of these, with nothing lost before the last step.

@@ -60,8 +60,10 @@ impl Facts {
 
     /// Adds them to what is known of the kernel's other variants.
     pub(crate) fn enter(self, analysis: &mut Analysis) {
-        analysis.cost = analysis.cost.max(if self.has_loop || self.weight > MAX_LIGHT_WEIGHT {
+        analysis.cost = analysis.cost.max(if self.weight > MAX_LIGHT_WEIGHT {
             Cost::Heavy
+        } else if self.has_loop {
+            Cost::Looping
         } else if self.is_costly || self.weight > MAX_CHEAP_WEIGHT {
             Cost::Light
         } else {
@@ -76,12 +78,13 @@ impl Facts {
 pub(crate) struct Survey<'a> {
     cx: &'a Context,
     found: HashMap<Instance, Option<Facts>>,
+    updates: Vec<Instance>,
     depth: usize,
 }
 
 impl<'a> Survey<'a> {
     pub(crate) fn new(cx: &'a Context) -> Self {
-        Self { cx, found: HashMap::new(), depth: 0 }
+        Self { cx, found: HashMap::new(), updates: Vec::new(), depth: 0 }
     }
 
     pub(crate) fn function(&mut self, instance: &Instance) -> Result<Facts> {
@@ -92,6 +95,7 @@ impl<'a> Survey<'a> {
         if self.cx.is_intrinsic(def) {
             let has = |name| def.attribute(name).is_some();
             let is_costly = !has("cheap");
+            self.updates.extend(has("atomic").then(|| instance.clone()));
             let mut facts = Facts {
                 weight: if is_costly { COSTLY_WEIGHT } else { 1 },
                 has_loop: false,
@@ -123,6 +127,11 @@ impl<'a> Survey<'a> {
         self.depth -= 1;
         self.found.insert(instance.clone(), Some(facts));
         Ok(facts)
+    }
+
+    /// The names of the atomic intrinsics that have been reached for cells of type `ty`.
+    pub(crate) fn updates_of(&self, ty: &Ty) -> impl Iterator<Item = &str> {
+        self.updates.iter().filter(move |it| it.args[0] == *ty).map(|it| it.def.name.as_str())
     }
 
     fn expr(&mut self, expr: &Expr) -> Result<Facts> {

@@ -2,15 +2,16 @@
 
 use kernsmith_abi::Role;
 use kernsmith_abi::call::{MAX_PARAMS, MAX_RANK};
+use kernsmith_abi::stencil::{MAX_STENCIL_BYTES, MAX_WINDOW_DIMS, Reach, TILE_AXES};
 use kernsmith_syntax::{
-    Algorithm, Analysis, Builtin, Cost, FoldKind, Operand, Param, ParamKind, ParamType,
+    Analysis, Builtin, Cost, FoldKind, Operand, Param, ParamKind, ParamType,
     PreludePart, RustKernel, Spec, Type, TypeDeclaration, parse_kernel,
 };
 use proc_macro2::Span;
 use syn::spanned::Spanned as _;
 
 use crate::context::Context;
-use crate::cpp::{Element, Fragments, Namer, PanicSite, Program, Slot, element_call};
+use crate::cpp::{Element, Fragments, Namer, PanicSite, Program, Slot, elementwise};
 use crate::declared::{Meaning, Site};
 use crate::error::{Result, mistake, unsupported};
 use crate::lanes::SingleFold;
@@ -43,6 +44,8 @@ pub struct Argument {
     pub is_per_result: bool,
     /// The rank that it must have, if any.
     pub rank: Option<usize>,
+    /// How far it reaches, if it is a window.
+    pub reach: Option<Reach>,
 }
 
 impl Argument {
@@ -53,6 +56,7 @@ impl Argument {
             role: kernel.role(operand),
             is_per_result: false,
             rank: None,
+            reach: None,
         };
         kernel.operands().into_iter().map(plain).collect()
     }
@@ -101,6 +105,7 @@ impl Context {
                 .iter()
                 .map(|operand| self.slot(&kernel, *operand, instance, &mut program))
                 .collect::<Result<Vec<_>>>()?;
+            check_windows(&slots, &program, def.span)?;
             let element =
                 Element { kernel: &kernel, operands: &operands, names: &names, slots: &slots };
             let mut definition = element.function(&mut program, instance)?;
@@ -134,7 +139,8 @@ impl Context {
         };
         let mut arguments = Argument::all(&kernel);
         for argument in &mut arguments {
-            argument.rank = variants[0][slot_of(argument)].rank;
+            let slot = &variants[0][slot_of(argument)];
+            (argument.rank, argument.reach) = (slot.rank, slot.reach);
         }
         if let Some(single) = single {
             arguments = arguments
@@ -181,10 +187,7 @@ impl Context {
                     Fragments { kernel: &kernel, arguments: &arguments, analysis: &analysis }
                         .algorithm(lowering, scans)
                 }
-                None => Algorithm::Elementwise {
-                    body: element_call(&params, &analysis),
-                    loop_prep: String::new(),
-                },
+                None => elementwise::algorithm(&params, &variants, &mut analysis),
             },
             params,
             placeholders,
@@ -269,12 +272,17 @@ impl Context {
         let span = kernel.element(operand).span();
         let inner = whole.referent().unwrap_or(whole);
         let is = |name| inner.head() == Some(Head::Data(self.known(name)));
+        let mut reach = None;
         let (ty, rank) = match (kind, inner.args()) {
+            (ParamKind::Window, [element, Ty::Value(dims), Ty::Value(radius)]) if is("Window") => {
+                reach = Some(Reach { dims: *dims as usize, radius: *radius as usize });
+                (element, None)
+            }
             (_, [element, _]) if kernel.is_lane(operand) && is("Lane") => (element, None),
             (ParamKind::Size, _) if matches!(whole, Ty::Int(int) if int.is_size) => {
                 let element =
                     Type::Builtin(if *whole == Ty::USIZE { Builtin::U64 } else { Builtin::I64 });
-                return Ok(Slot { ty: whole.clone(), element, rank: None });
+                return Ok(Slot { ty: whole.clone(), element, rank: None, reach, sole_update: None });
             }
             (ParamKind::Element, _) if !kernel.is_lane(operand) => (whole, None),
             (ParamKind::Updated, _) => (inner, None),
@@ -300,8 +308,28 @@ impl Context {
             }
             _ => return not_an_element(ty, span),
         };
-        Ok(Slot { ty: ty.clone(), element, rank })
+        // Which `Scatter` an update is for is known only by its type.
+        let mut updates = program.survey.updates_of(ty).filter(|_| kind == ParamKind::Scatter);
+        let sole_update = updates.next().filter(|first| updates.all(|other| other == *first));
+        Ok(Slot { ty: ty.clone(), element, rank, reach, sole_update: sole_update.map(str::to_owned) })
     }
+}
+
+/// The windows of one element must fit a block's shared memory.
+fn check_windows(slots: &[Slot], program: &Program, span: Span) -> Result<()> {
+    let mut bytes = 0usize;
+    for (reach, ty) in slots.iter().filter_map(|slot| Some((slot.reach?, &slot.ty))) {
+        if !(1..=MAX_WINDOW_DIMS).contains(&reach.dims) {
+            let dims = reach.dims;
+            return unsupported(span, format!("a window spans 1 to {MAX_WINDOW_DIMS} axes, and not {dims}"));
+        }
+        let reach = Reach { radius: reach.radius.min(MAX_STENCIL_BYTES), ..reach };
+        bytes = bytes.saturating_add(reach.bytes([1; TILE_AXES], program.survey.bytes(ty)?));
+    }
+    if bytes > MAX_STENCIL_BYTES {
+        return unsupported(span, format!("the windows of one element may take {MAX_STENCIL_BYTES} bytes, and these take more: lessen the radius, or take a `&Raw<T, N>` and a `Position`"));
+    }
+    Ok(())
 }
 
 fn not_an_element<T>(ty: &Ty, span: Span) -> Result<T> {

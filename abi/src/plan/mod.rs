@@ -12,6 +12,7 @@ use crate::lane::{LaneOperand, TeamPlan};
 use crate::reduce::{ContractPlan, PiecePlan, Share};
 use crate::scan::{HostScanPlan, ScanPlan, WalkSteps};
 use crate::segmented::SegmentedPlan;
+use crate::stencil::{StencilTiles, WindowStage};
 use crate::tensor::{MappedHead, TensorPlan};
 use crate::tile::{GroupPlan, LinePlan, Stage};
 
@@ -36,6 +37,13 @@ plans! {
 
     /// Of the tiled elementwise schedule.
     LinesPlan { lines: LinePlan, group: GroupPlan; stages: [Stage] }
+}
+
+plans! {
+    mod stencil in "ks/abi/plan/stencil.cuh" uses "ks/abi/stencil.cuh";
+
+    /// Of a kernel that takes windows, on either device.
+    StencilPlan { tiles: StencilTiles; stages: [WindowStage] }
 }
 
 plans! {

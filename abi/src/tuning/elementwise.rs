@@ -12,9 +12,20 @@ crate::shared! {
     /// The elements that a thread of the strided schedule has in flight, unless the body is heavy.
     /// Not tuned.
     const STRIDED_ELEMENTS_PER_THREAD: usize = 4;
+    /// The shared memory in which a block gathers the updates of all its `Scatter`s. Not tuned.
+    const GATHER_BYTES: usize = 32 << 10;
+    /// The copies of each cell that a block keeps, where it has room for only some cells. Not tuned.
+    const COPIES_OF_CACHED_CELL: usize = 8;
 
     structs {}
 }
+
+/// Smaller calls scatter straight into global memory. Not tuned.
+pub const MIN_GATHERED_ELEMENTS: u64 = 1 << 14;
+/// The most blocks that gather, for each multiprocessor: two waves. Not tuned.
+pub const GATHERING_BLOCKS: u64 = 12;
+/// In smaller calls a body with a loop gets a thread for each element, as it may run long. Not tuned.
+pub const MIN_PACKED_LOOPING_ELEMENTS: u64 = 1 << 22;
 
 /// Smaller calls take about as long as planning their tiles would. Not tuned.
 pub const MIN_TILED_ELEMENTS: usize = 1 << 20;

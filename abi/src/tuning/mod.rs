@@ -13,6 +13,7 @@ pub mod reduce;
 pub mod scan;
 pub mod segmented;
 pub mod sort;
+pub mod stencil;
 pub mod tensor;
 pub mod tiles;
 

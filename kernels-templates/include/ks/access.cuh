@@ -69,6 +69,16 @@ struct Pack {
     }
   }
 
+  // Drops the first element, and adds `last`. So a loop can walk the pack without being unrolled.
+  KS_FN void shift(T last) {
+    u32 bits[words_per] = {};
+    __builtin_memcpy(bits, &last, sizeof(T));
+    KS_UNROLL for (int w = 0; w < word_count; ++w) {
+      const u32 next = w + words_per < word_count ? words[w + words_per] : bits[w + words_per - word_count];
+      words[w] = per_word == 1 ? next : u32((u64(next) << 32 | words[w]) >> 32 / per_word);
+    }
+  }
+
   KS_FN void fill(T value) {
     KS_UNROLL for (int k = 0; k < N; ++k) put(k, value);
   }

@@ -60,6 +60,25 @@ KS_FN void copy_async(char* shared, const char* global) {
 #endif
 }
 
+// The same for one element, of 4 or 8 bytes and aligned to that.
+template <int Bytes>
+KS_FN void copy_element_async(char* shared, const char* global) {
+#ifdef __CUDA_ARCH__
+  const u32 to = u32(__cvta_generic_to_shared(shared));
+  if constexpr (Bytes == 4) {
+    asm volatile(KS_PTX_SINCE(80, "cp.async.ca.shared.global [%0], [%1], 4;",
+                              "{ .reg .b32 a; ld.global.b32 a, [%1]; st.shared.b32 [%0], a; }")
+                 : : "r"(to), "l"(__cvta_generic_to_global(global)) : "memory");
+  } else {
+    asm volatile(KS_PTX_SINCE(80, "cp.async.ca.shared.global [%0], [%1], 8;",
+                              "{ .reg .b64 a; ld.global.b64 a, [%1]; st.shared.b64 [%0], a; }")
+                 : : "r"(to), "l"(__cvta_generic_to_global(global)) : "memory");
+  }
+#else
+  __builtin_memcpy(shared, global, Bytes);
+#endif
+}
+
 // Waits for this thread's copies.
 KS_FN void await_own_copies() {
 #ifdef __CUDA_ARCH__

@@ -70,6 +70,7 @@ impl Forms<'_> {
             (self.items.names, self.kernel, &self.shape);
         let (mut params, mut prepared, mut args, mut results) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let mut borders = Vec::new();
         for (operand, name) in &self.operands {
             let ty = kernel.element(*operand);
             let in_place = kernel.results.first().filter(|_| {
@@ -101,6 +102,13 @@ impl Forms<'_> {
                     Some(quote!(#name: impl #krate::ArrayInput<#ty>)),
                     quote!(#krate::Input::<#ty>::arg(&#name)),
                 ),
+                Some(ParamKind::Window) => {
+                    borders.push(quote!(#private::Arg::border(&#name)));
+                    (
+                        Some(quote!(#name: #krate::Bordered<'_, #ty>)),
+                        quote!(#private::Arg::window(&#name)),
+                    )
+                }
                 Some(ParamKind::Element | ParamKind::Lane | ParamKind::Position) => (
                     Some(quote!(#name: impl #krate::Input<#ty, #in_place>)),
                     quote!(#krate::Input::<#ty, #in_place>::arg(&#name)),
@@ -116,6 +124,7 @@ impl Forms<'_> {
         let over = if has_shape { quote!(Some(#shape.as_ref())) } else { quote!(None) };
         let over = quote!(::core::option::Option::#over);
         let (runtime, param, forwarded) = match (kernel.has_lanes(), kernel.is_segmented) {
+            (false, _) if kernel.has_windows() => ("stencil", None, over),
             (false, _) => ("elementwise", None, over),
             (true, false) => (
                 "lanes",
@@ -139,7 +148,7 @@ impl Forms<'_> {
         };
         let prefix = if outputs == Outputs::Explained { "explain_" } else { "" };
         let (runtime, variant) = (format_ident!("{prefix}{runtime}"), self.items.variant());
-        let call = quote!(#private::#runtime(#variant, &mut [#(#args),*], #forwarded));
+        let call = quote!(#private::#runtime(#variant, &mut [#(#args,)* #(#borders),*], #forwarded));
         let (types, arrays): (Vec<_>, Vec<_>) = results.into_iter().unzip();
         let tuple = |parts: Vec<TokenStream>| {
             if kernel.returns_tuple { quote!((#(#parts,)*)) } else { quote!(#(#parts)*) }

@@ -109,7 +109,7 @@ fn statics(
     names: &Names,
 ) -> TokenStream {
     let (private, item) = (&names.private, &kernel.item);
-    let params = arguments.iter().map(|&Argument { operand, role, is_per_result, rank }| {
+    let params = arguments.iter().map(|&Argument { operand, role, is_per_result, rank, reach }| {
         let (name, role) =
             (kernel.name_of(operand), format_ident!("{}", format!("{role:?}")));
         let updated =
@@ -117,7 +117,11 @@ fn statics(
                 .then(|| quote!(.updated()));
         let (rank, lane) = (rank.into_iter(), kernel.is_lane(operand).then(|| quote!(.lane())));
         let per_result = is_per_result.then(|| quote!(.per_result()));
-        quote!(#private::Param::new(#name, #private::Role::#role) #updated #lane #per_result #(.of_rank(#rank))*)
+        let window = reach.map(|reach| {
+            let (dims, radius) = (reach.dims, reach.radius);
+            quote!(.window(#dims, #radius))
+        });
+        quote!(#private::Param::new(#name, #private::Role::#role) #window #updated #lane #per_result #(.of_rank(#rank))*)
     });
     let panics = translation.iter().flat_map(|translation| &translation.panics).map(|PanicSite { file, line, message }| {
         quote!(#private::PanicSite { file: #file, line: #line, message: #message })

@@ -9,6 +9,7 @@ mod position;
 pub(crate) mod proof;
 mod raw;
 mod scatter;
+mod window;
 
 pub use float::Float;
 pub use lane::Lane;
@@ -16,3 +17,4 @@ pub use number::Number;
 pub use position::Position;
 pub use raw::Raw;
 pub use scatter::Scatter;
+pub use window::Window;

@@ -25,6 +25,11 @@ pub(crate) enum Kind<'a> {
         /// How many of its axes, from the first, a `Position` has.
         positioned: usize,
     },
+    /// After the parameters' arguments: what lies beyond the edge of a window's array.
+    Border {
+        mode: i32,
+        constant: Option<&'a [u8]>,
+    },
 }
 
 /// A [`RawView`] that borrows its layout.
@@ -46,10 +51,7 @@ impl<'a> Arg<'a> {
     /// An input passed by value.
     #[inline]
     pub fn value<T: Element>(value: &'a T) -> Self {
-        // SAFETY: elements have no padding.
-        Self(Kind::Value(unsafe {
-            std::slice::from_raw_parts(std::ptr::from_ref(value).cast(), size_of::<T>())
-        }))
+        Self(Kind::Value(bytes_of(value)))
     }
 
     /// An output for the call to allocate into `slot`.
@@ -74,6 +76,7 @@ impl<'a> Arg<'a> {
                 Kind::Allocate { element_bytes: *element_bytes, slot }
             }
             &mut Kind::Loop { shape, positioned } => Kind::Loop { shape, positioned },
+            &mut Kind::Border { mode, constant } => Kind::Border { mode, constant },
         })
     }
 
@@ -97,9 +100,15 @@ impl<'a> Arg<'a> {
                     element_bytes,
                 })
             }
-            Kind::Value(_) | Kind::InPlace | Kind::Loop { .. } => None,
+            Kind::Value(_) | Kind::InPlace | Kind::Loop { .. } | Kind::Border { .. } => None,
         }
     }
+}
+
+#[inline]
+pub(super) fn bytes_of<T: Element>(value: &T) -> &[u8] {
+    // SAFETY: elements have no padding.
+    unsafe { std::slice::from_raw_parts(std::ptr::from_ref(value).cast(), size_of::<T>()) }
 }
 
 /// Where a call leaves an output that it allocated.

@@ -89,6 +89,25 @@ impl<'a, 'b> Call<'a, 'b> {
         }
     }
 
+    /// The mode and the constant of the window at `position`, if that is one.
+    #[inline]
+    pub(super) fn border(&self, position: usize) -> Option<(i32, Option<&'b [u8]>)> {
+        let params = self.variant.kernel().params;
+        params[position].reach?;
+        let earlier = params[..position].iter().filter(|param| param.reach.is_some()).count();
+        match self.args.get(params.len() + earlier)?.0 {
+            Kind::Border { mode, constant } => Some((mode, constant)),
+            _ => None,
+        }
+    }
+
+    /// Whether every raw array is contiguous.
+    #[inline]
+    pub(super) fn is_dense(&self) -> bool {
+        let raw = self.params().filter(|(param, _)| param.role.is_raw());
+        raw.filter_map(|(_, arg)| arg.as_array()).all(|array| array.layout.is_contiguous())
+    }
+
     /// Orders the submission against every array, and allocates the missing outputs as `outputs`.
     #[inline]
     pub(crate) fn declare(
@@ -127,7 +146,7 @@ impl<'a, 'b> Call<'a, 'b> {
                     ));
                 }
                 Kind::InPlace => in_place = true,
-                Kind::Value(_) | Kind::Loop { .. } => {}
+                Kind::Value(_) | Kind::Loop { .. } | Kind::Border { .. } => {}
             }
         }
         if kernel.traits.has(Traits::FAULTS) {
@@ -251,9 +270,10 @@ impl<'a, 'b> Call<'a, 'b> {
                         let input = (params[position].role == Role::Input).then(|| inputs.next());
                         match (&self.args[position].0, input.flatten()) {
                             (Kind::Value(value), _) => block.push_bytes(value),
-                            (_, Some(it)) => {
-                                (0..it.bytes.div_ceil(8)).for_each(|_| block.push(&0u64))
-                            }
+                            (_, Some(it)) => match self.border(position) {
+                                Some((_, Some(constant))) => block.push_bytes(constant),
+                                _ => (0..it.bytes.div_ceil(8)).for_each(|_| block.push(&0u64)),
+                            },
                             (_, None) => unreachable!("a scalar is passed by value"),
                         }
                     }

@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use kernsmith_abi::stencil::Reach;
 use kernsmith_abi::{EntrySet, HostEntry, Role, Traits};
 
 use super::module::{Functions, PerDevice};
@@ -23,12 +24,14 @@ pub struct Param {
     pub is_lane: bool,
     /// Whether it is a raw input with an element for each result of a fold, or a value for all.
     pub is_per_result: bool,
+    /// How far it reaches, if it is a `Window`.
+    pub reach: Option<Reach>,
 }
 
 impl Param {
     /// A parameter of any rank.
     pub const fn new(name: &'static str, role: Role) -> Self {
-        Self { name, role, rank: None, is_updated: false, is_lane: false, is_per_result: false }
+        Self { name, role, rank: None, is_updated: false, is_lane: false, is_per_result: false, reach: None }
     }
 
     /// This raw parameter, for arrays of `rank` dimensions only.
@@ -47,6 +50,12 @@ impl Param {
     #[must_use]
     pub const fn lane(self) -> Self {
         Self { is_lane: true, ..self }
+    }
+
+    /// This input, as a window.
+    #[must_use]
+    pub const fn window(self, dims: usize, radius: usize) -> Self {
+        Self { reach: Some(Reach { dims, radius }), ..self }
     }
 
     /// This raw input, as one that broadcasts to a fold's results.

@@ -1,7 +1,7 @@
 //! A call of an `#[elementwise]` kernel.
 
 use arrayvec::ArrayVec;
-use kernsmith_abi::{Entry, Role};
+use kernsmith_abi::{Entry, EntrySet, Role};
 
 use super::call::{ArgBlock, Axis};
 use super::{Arg, Call, Explanation, Variant};
@@ -91,11 +91,9 @@ pub unsafe fn explain_elementwise(
 #[inline]
 fn target(call: &Call<'_, '_>, gpu: &Gpu) -> Target {
     let mut target = call.variant.target(gpu);
-    if target.entries.contains(Entry::Dense) {
-        let raw = call.params().filter(|(param, _)| param.role.is_raw());
-        if !raw.filter_map(|(_, arg)| arg.as_array()).all(|array| array.layout.is_contiguous()) {
-            target.entries = target.entries.iter().filter(|&entry| entry != Entry::Dense).collect();
-        }
+    let dense = EntrySet::default().with(Entry::Dense).with(Entry::Gathered);
+    if target.entries.0 & dense.0 != 0 && !call.is_dense() {
+        target.entries.0 &= !dense.0;
     }
     target
 }

@@ -6,6 +6,7 @@
 
 mod arg;
 mod axes;
+mod border;
 mod call;
 mod compiled;
 pub(crate) mod composite;
@@ -27,10 +28,12 @@ mod scan;
 mod segmented;
 mod shape;
 pub(crate) mod single_fold;
+mod stencil;
 mod tensor;
 
 pub use arg::{Allocated, Arg};
 pub use axes::Axes;
+pub use border::{Border, Bordered};
 pub(crate) use call::Call;
 pub use compiled::{Compiled, Decided, UnderRule};
 pub use descriptor::{Aligned, Image, Kernel, KernelInfo, Param, Variant, VariantInfo};
@@ -45,3 +48,4 @@ pub use raw::{Dim3, Launch, RawArg, launch_raw};
 pub use reduce::{explain_reduce, reduce};
 pub use scan::{explain_scan, scan};
 pub use segmented::{explain_segmented, segmented};
+pub use stencil::{explain_stencil, stencil};

@@ -5,10 +5,13 @@ use std::ffi::c_void;
 use arrayvec::ArrayVec;
 use kernsmith_abi::Field;
 use kernsmith_abi::call::MAX_PARAMS;
-use kernsmith_abi::plan::{Sink, TilesPlan};
+use kernsmith_abi::plan::{Sink, StencilPlan, TilesPlan};
 
-/// Room for the largest plan: a scan's, of the most operands.
-pub(crate) type PlanBlock = Block<{ TilesPlan::LAYOUT.bytes(MAX_PARAMS + 1) / 8 }>;
+/// Room for the largest plan: a stencil's, of the most operands.
+pub(crate) type PlanBlock = Block<{ PLAN_BYTES / 8 }>;
+
+const PLAN_BYTES: usize = StencilPlan::LAYOUT.bytes(MAX_PARAMS);
+const _: () = assert!(TilesPlan::LAYOUT.bytes(MAX_PARAMS + 1) <= PLAN_BYTES);
 
 /// Consecutive members of a C++ struct, each aligned to 8 bytes.
 pub(crate) struct Block<const WORDS: usize>(ArrayVec<u64, WORDS>);

@@ -3,7 +3,7 @@
 use kernsmith_abi::elementwise::PackPlan;
 use kernsmith_abi::plan::{NestPlan, WidePlan};
 use kernsmith_abi::tuning::elementwise::{
-    ELEMENTWISE_THREADS as THREADS, MIN_TILED_ELEMENTS, PACKS_PER_THREAD,
+    ELEMENTWISE_THREADS as THREADS, GATHER_BYTES, GATHERING_BLOCKS, MIN_GATHERED_ELEMENTS, MIN_PACKED_LOOPING_ELEMENTS, MIN_TILED_ELEMENTS, PACKS_PER_THREAD,
     STRIDED_ELEMENTS_PER_THREAD,
 };
 use kernsmith_abi::{Entry, Traits};
@@ -27,19 +27,20 @@ pub(crate) fn simplify(nest: &mut Nest, traits: Traits) {
 /// Plans a simplified nest that is not empty. This may rewrite its dimensions.
 pub(crate) fn plan(nest: &mut Nest, target: &Target, block: &mut PlanBlock) -> Launch {
     let size = nest.size(0..nest.rank);
+    let packs = !target.traits.has(Traits::HEAVY) || size >= MIN_PACKED_LOOPING_ELEMENTS;
     if let Some(lanes) = Nest::lanes(&nest.operands, 1) {
-        if target.tries(Entry::Flat, true)
+        if target.tries(Entry::Flat, packs)
             && let Some(launch) = flat(nest, lanes, target, block)
         {
             return launch;
         }
-        if target.tries(Entry::Wide, true)
+        if target.tries(Entry::Wide, packs)
             && let Some(launch) = wide(nest, lanes, target, block)
         {
             return launch;
         }
     }
-    let large = size >= MIN_TILED_ELEMENTS as u64;
+    let large = packs && size >= MIN_TILED_ELEMENTS as u64;
     if target.tries(Entry::Tiled, large)
         && let Some(launch) = tiled(nest, target, block)
     {
@@ -52,8 +53,15 @@ pub(crate) fn plan(nest: &mut Nest, target: &Target, block: &mut PlanBlock) -> L
     if target.tries(Entry::Dense, true) {
         return Launch::new(Entry::Dense, "every raw array is contiguous", blocks, THREADS);
     }
+    if target.tries(Entry::Gathered, size >= MIN_GATHERED_ELEMENTS) {
+        let blocks = blocks.min(target.forced.splits.unwrap_or(target.multiprocessors * GATHERING_BLOCKS));
+        let launch = Launch::new(Entry::Gathered, "the body scatters", blocks, THREADS);
+        return Launch { shared_bytes: GATHER_BYTES, ..launch };
+    }
     let reason = match (target.entries.contains(Entry::Flat), large) {
-        (false, _) => "the body subscripts a strided array, loops, is long or has many operands",
+        _ if target.entries.contains(Entry::Gathered) => "the call is too small to gather updates",
+        (false, _) => "the body subscripts a strided array, is long or has many operands",
+        (true, _) if !packs => "the body loops, and a thread for each element fills the GPU",
         (true, false) => "the operands are not aligned rows, and the call is too small for tiles",
         (true, true) => "the operands are not aligned rows, and `i` or their sizes rule out tiles",
     };

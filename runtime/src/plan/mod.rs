@@ -18,6 +18,7 @@ pub(crate) mod scan;
 pub(crate) mod segmented;
 mod share;
 mod stage;
+pub(crate) mod stencil;
 pub(crate) mod tensor;
 pub(crate) mod tile;
 

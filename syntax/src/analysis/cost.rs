@@ -38,10 +38,10 @@ pub(super) fn of(repeated: &[&str], preamble: &[&str], placeholders: &[String]) 
         _ => true,
     };
 
-    if code.len() > MAX_LIGHT_TOKENS
-        || code.iter().any(|token| matches!(*token, "for" | "while" | "goto" | "printf"))
-    {
+    if code.len() > MAX_LIGHT_TOKENS || code.contains(&"printf") {
         Cost::Heavy
+    } else if code.iter().any(|token| matches!(*token, "for" | "while" | "goto")) {
+        Cost::Looping
     } else if code.len() <= MAX_CHEAP_TOKENS && code.windows(2).all(is_cheap) {
         Cost::Cheap
     } else {

@@ -42,6 +42,8 @@ pub struct Analysis {
     pub updates_outputs: bool,
     /// The code reports faults of its own, besides those of checked subscripts.
     pub can_fault: bool,
+    /// The code gathers its updates of raw outputs by block, where it is told that all are dense.
+    pub gathers: bool,
     /// The code can read global memory as if it never changed: `__ldg`, `__restrict__` or `asm`.
     pub constant_loads: bool,
     /// What a copy of the code that runs for each element costs to compile.
@@ -90,7 +92,9 @@ pub enum Cost {
     /// Straight code with calls or divisions: a few copies.
     #[default]
     Light,
-    /// Long, or with loops: one copy.
+    /// Short, with loops: one copy in each schedule.
+    Looping,
+    /// Long: one copy, in as few schedules as may be.
     Heavy,
 }
 

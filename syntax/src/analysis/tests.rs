@@ -91,7 +91,7 @@ fn a_call_in_the_preamble_is_no_declaration() {
     assert_eq!(cost("return fabsf(x);"), Cost::Cheap);
     assert_eq!(cost("return expf(x);"), Cost::Light);
     assert_eq!(cost("if (x) {} else atomicAdd(&n, 1);"), Cost::Light);
-    assert_eq!(cost("while (x) {}"), Cost::Heavy);
+    assert_eq!(cost("while (x) {}"), Cost::Looping);
 }
 
 #[test]

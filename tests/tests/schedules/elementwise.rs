@@ -19,6 +19,9 @@ fn numbered();
 #[elementwise("u8 key, u32 y, raw u32 table -> u32 z", "z = table[key] ^ (y + i)")]
 fn look_up();
 
+#[elementwise("u8 x, u64 y -> u16 z", "for (int k = x % 4; k > 0; --k) z = 3 * z + y")]
+fn looped();
+
 /// A loop shape, and a way to lay out operands that `entry` can take.
 struct Case {
     entry: Entry,
@@ -114,6 +117,18 @@ fn numbers(rng: &mut Rng, entry: Entry) {
     z.check(|| format!("{:?}\n{:?}", x.arrangement, y.arrangement));
 }
 
+fn loops(rng: &mut Rng, entry: Entry) {
+    let case = Case::new(rng, entry);
+    let (x, y) = (case.operand::<u8>(rng, &case.shape), case.input::<u64>(rng));
+    let mut z = case.operand::<u16>(rng, &case.shape);
+    looped::into(x.view(), y.view(), z.view_mut()).unwrap();
+    for at in coordinates(&case.shape) {
+        let turn = |z: u16, _| z.wrapping_mul(3).wrapping_add(y.at(&at) as u16);
+        z.expect(&at, (0..x.at(&at) % 4).fold(z.at(&at), turn));
+    }
+    z.check(|| format!("{:?}\n{:?}", x.arrangement, y.arrangement));
+}
+
 fn looks_up(rng: &mut Rng, entry: Entry) {
     let case = Case::new(rng, entry);
     let (key, y) = (case.operand::<u8>(rng, &case.shape), case.input::<u32>(rng));
@@ -138,6 +153,7 @@ fn check(entry: Entry, cases: u64) {
     force(entry, cases, |rng| mixes::<u64, u32, u64>(rng, entry));
     force(entry, cases, |rng| mixes::<u8, u64, u16>(rng, entry));
     force(entry, cases, |rng| tallies(rng, entry));
+    force(entry, cases, |rng| loops(rng, entry));
     if entry != Entry::Tiled {
         force(entry, cases, |rng| numbers(rng, entry));
     }

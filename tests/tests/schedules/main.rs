@@ -4,6 +4,8 @@ mod elementwise;
 mod lanes;
 mod reductions;
 mod scans;
+mod scatters;
 mod segments;
 mod structs;
 mod tensor;
+mod windows;

@@ -13,6 +13,10 @@ reduction! {
     fn weighted("u32 x, u8 y -> u32 z", map = "x * y * (_index + 1) + _i",
         reduce = "a + b", identity = "0", post = "z = a + _count * _i");
 
+    /// A division makes it costly, so its rounds are folded by themselves.
+    fn divided("u32 x, u8 y -> u32 z", map = "x / (y + 1) * (_index + 1)",
+        reduce = "a + b", identity = "0");
+
     fn scaled("u32 w, u32 x, u32 y -> u32 z", map = "(x ^ w) * y", reduce = "a + b", identity = "0");
 
     /// Composes the maps `v -> v * (2x + 1) + y`, which do not commute.
@@ -179,6 +183,14 @@ fn weighs(rng: &mut Rng, entry: Entry) {
     );
 }
 
+fn divides(rng: &mut Rng, entry: Entry) {
+    let case = Case::new(rng, entry);
+    let ((x, y), mut z) = (case.pair::<u32, u8>(rng), case.output::<u32>(rng));
+    divided::into(x.view(), y.view(), case.axes(), z.view_mut()).unwrap();
+    let step = |sum, at: &[usize], k, _| sum + x.at(at).wide() / (y.at(at).wide() + 1) * (k + 1);
+    case.check(&mut z, |_, _| 0, step, || format!("{:?}\n{:?}", x.arrangement, y.arrangement));
+}
+
 fn scales(rng: &mut Rng, entry: Entry) {
     let case = Case::new(rng, entry);
     let ((x, y), mut z) = (case.pair::<u32, u32>(rng), case.output::<u32>(rng));
@@ -234,11 +246,13 @@ fn check_commutative(entry: Entry, cases: u64) {
 #[test]
 fn rows() {
     check_commutative(Entry::ReduceRows, 30);
+    force(Entry::ReduceRows, 60, |rng| divides(rng, Entry::ReduceRows));
 }
 
 #[test]
 fn columns() {
     check_commutative(Entry::ReduceColumns, 20);
+    force(Entry::ReduceColumns, 30, |rng| divides(rng, Entry::ReduceColumns));
 }
 
 #[test]

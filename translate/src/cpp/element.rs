@@ -1,7 +1,8 @@
 //! Joins a translated body to the templates.
 
 use kernsmith_abi::Role;
-use kernsmith_syntax::{Analysis, Operand, Param, ParamKind, RustKernel, Type};
+use kernsmith_abi::stencil::Reach;
+use kernsmith_syntax::{Operand, ParamKind, RustKernel, Type};
 
 use super::Program;
 use crate::error::Result;
@@ -14,21 +15,9 @@ pub(crate) struct Slot {
     pub(crate) ty: Ty,
     pub(crate) element: Type,
     pub(crate) rank: Option<usize>,
-}
-
-/// The templates' body, which hands everything to [`Element::function`].
-pub(crate) fn element_call(params: &[Param], analysis: &Analysis) -> String {
-    let operands = params.iter().enumerate().map(|(at, param)| match param.role.is_raw() {
-        true => format!("_ks_call._ks_slot{at}"),
-        false => param.name.clone(),
-    });
-    let position = if analysis.reads_position { "i" } else { "0" };
-    let shape = if analysis.reads_coordinates { "&_ks_call._ks_shape" } else { "nullptr" };
-    let sink = if analysis.can_fault { "_ks_call._ks_faults.sink()" } else { "nullptr" };
-    let context = format!(
-        "rs::Context{{{{u64({position}), u64(_ks_call.head.size), {shape}}}, _ks_dense, {sink}}}"
-    );
-    format!("fn_element({});", [context].into_iter().chain(operands).collect::<Vec<_>>().join(", "))
+    pub(crate) reach: Option<Reach>,
+    /// The one atomic intrinsic by which the body can update it, if it is a `Scatter` and has one.
+    pub(crate) sole_update: Option<String>,
 }
 
 pub(crate) struct Element<'a> {
@@ -65,7 +54,9 @@ impl Element<'_> {
             }
             let (stored, own) = (slot.element.cpp_name(), program.ty(&slot.ty)?);
             params.push(match self.kernel.role(operand) {
-                Role::RawInput | Role::RawOutput => format!("const ks::abi::RawSlot& {name}"),
+                _ if slot.reach.is_some() => format!("ks::stencil::View {name}"),
+                Role::RawInput => format!("const ks::abi::RawSlot& {name}"),
+                Role::RawOutput => format!("rs::Cells {name}"),
                 Role::Output => format!("{stored}& {name}"),
                 Role::Input | Role::Scalar => format!("{stored} {name}"),
             });
@@ -82,13 +73,14 @@ impl Element<'_> {
             let value = match kind {
                 ParamKind::Slice => format!("rs::slice<{own}>({name}, env.is_dense)"),
                 ParamKind::Scatter => {
-                    format!("rs::Scatter<{own}>{{rs::slice<{own}>({name}, env.is_dense)}}")
+                    format!("rs::Scatter<{own}>{{rs::slice<{own}>({name}.slot, env.is_dense), {name}.table}}")
                 }
+                ParamKind::Window => format!("rs::Window<{own}>{{{name}}}"),
                 ParamKind::Raw => format!("rs::Raw<{own}>{{&{name}}}"),
                 _ => format!("rs::bit_cast<{own}>({name})"),
             };
             arguments[at] =
-                if matches!(kind, ParamKind::Updated | ParamKind::Scatter | ParamKind::Raw) {
+                if matches!(kind, ParamKind::Updated | ParamKind::Scatter | ParamKind::Raw | ParamKind::Window) {
                     before.push(format!("auto {local} = {value};"));
                     format!("&{local}")
                 } else {

@@ -8,6 +8,7 @@ mod branches;
 mod checks;
 mod constants;
 mod element;
+pub(crate) mod elementwise;
 mod exprs;
 mod function;
 mod lanes;
@@ -30,7 +31,7 @@ use crate::facts::Survey;
 use crate::tree::Instance;
 use crate::ty::Ty;
 
-pub(crate) use element::{Element, Slot, element_call};
+pub(crate) use element::{Element, Slot};
 pub(crate) use exprs::constant;
 pub(crate) use lanes::Fragments;
 pub(crate) use names::Namer;

@@ -31,13 +31,30 @@ struct Dense {
     KS_UNROLL for (int u = 0; u < Count; ++u) element[u].store(args, offsets[u]);
   }
 
+  template <class Body>
+  static KS_FN void take(const typename K::Args& args, const Plan& plan, i64 first, Body& body) {
+    if (first + (U - 1) * threads < args.head.size) {
+      compute<U>(args, plan, first, body);
+    } else if constexpr (U > 1) {
+      KS_ROLLED for (i64 i = first; i < args.head.size; i += threads) compute<1>(args, plan, i, body);
+    }
+  }
+
   static KS_FN void run(const typename K::Args& args, const Plan& plan) {
+    K::template run<true>(args, [&](auto body) KS_INLINE { take(args, plan, i64(blockIdx.x) * (threads * U) + threadIdx.x, body); });
+  }
+};
+
+// Few blocks take all the elements, so that each fills and empties its tables once: see `rust::Gathering`.
+template <class K>
+struct Gathered : Dense<K> {
+  using Base = Dense<K>;
+
+  static KS_FN void run(const typename K::Args& args, const typename Base::Plan& plan) {
+    constexpr i64 span = Base::threads * Base::U;
     K::template run<true>(args, [&](auto body) KS_INLINE {
-      const i64 first = i64(blockIdx.x) * (threads * U) + threadIdx.x;
-      if (first + (U - 1) * threads < args.head.size) {
-        compute<U>(args, plan, first, body);
-      } else if constexpr (U > 1) {
-        KS_ROLLED for (i64 i = first; i < args.head.size; i += threads) compute<1>(args, plan, i, body);
+      KS_ROLLED for (i64 first = blockIdx.x * span + threadIdx.x; first < args.head.size; first += gridDim.x * span) {
+        Base::take(args, plan, first, body);
       }
     });
   }

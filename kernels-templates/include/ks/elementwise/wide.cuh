@@ -44,10 +44,21 @@ struct Packed {
     KS_UNROLL for (int u = 0; u < U; ++u) {
       if (first + u * threads >= plan.packs) break;
       Packs<Outputs, V> after;
-      KS_UNROLL for (int k = 0; k < V; ++k) {
-        auto outputs = unpack<Outputs, V>(before[u], k);
-        body(plan.head + pack[u] * V + k, unpack<Inputs, V>(inputs[u], k), outputs);
-        Outputs::for_each([&](auto output) KS_INLINE { after[output].put(k, outputs[output]); });
+      if constexpr (K::heavy) {
+        after = before[u];
+        KS_ROLLED for (int k = 0; k < V; ++k) {
+          const auto elements = unpack<Inputs, V>(inputs[u], 0);
+          auto outputs = unpack<Outputs, V>(after, 0);
+          body(plan.head + pack[u] * V + k, elements, outputs);
+          Inputs::for_each([&](auto input) KS_INLINE { inputs[u][input].shift(elements[input]); });
+          Outputs::for_each([&](auto output) KS_INLINE { after[output].shift(outputs[output]); });
+        }
+      } else {
+        KS_UNROLL for (int k = 0; k < V; ++k) {
+          auto outputs = unpack<Outputs, V>(before[u], k);
+          body(plan.head + pack[u] * V + k, unpack<Inputs, V>(inputs[u], k), outputs);
+          Outputs::for_each([&](auto output) KS_INLINE { after[output].put(k, outputs[output]); });
+        }
       }
       Outputs::for_each(
           [&](auto output) KS_INLINE { after[output].store(output.at(args, offsets[u][output])); });

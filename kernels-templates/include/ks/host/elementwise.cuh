@@ -14,18 +14,22 @@ namespace ks::host {
 template <class T, int>
 using OutputPointer = T*;
 
+// Runs a body over ranges of positions, of at most `most` each.
 template <class K>
-KS_FN void elementwise(u32, const typename K::Args& shared_args, const void* plan, i64 begin, i64 end) {
+struct Sweeper {
   using Outputs = typename K::Outputs;
-  constexpr int N = window_elements(K::Inputs::total_bytes + Outputs::total_bytes);
-  const auto& nest = static_cast<const abi::NestPlan<Loops<operand_count<K>>>*>(plan)->nest;
-  const Dims dims{nest.space, 0, nest.space.rank};
-  // A copy, so that the compiler knows that the body's stores leave it alone.
-  const typename K::Args args = shared_args;
+  static constexpr int N = window_elements(K::Inputs::total_bytes + Outputs::total_bytes);
 
-  K::run(args, [&](auto body) KS_INLINE {
-    InputWindows<K, N> input_windows(args, end - begin);
-    typename Outputs::template Each<Window, N> output_windows;
+  const Loops<operand_count<K>>& nest;
+  InputWindows<K, N> input_windows;
+  typename Outputs::template Each<Window, N> output_windows;
+
+  KS_FN Sweeper(const typename K::Args& args, const Loops<operand_count<K>>& nest, i64 most)
+      : nest(nest), input_windows(args, most) {}
+
+  template <class Body>
+  KS_FN void run(const typename K::Args& args, i64 begin, i64 end, Body body) {
+    const Dims dims{nest.space, 0, nest.space.rank};
     for (i64 first = begin; first < end;) {
       const int count = dims.stretch(first, end, N);
       const auto stretch = [&](auto output) KS_INLINE {
@@ -57,7 +61,15 @@ KS_FN void elementwise(u32, const typename K::Args& shared_args, const void* pla
       });
       first += count;
     }
-  });
+  }
+};
+
+template <class K>
+KS_FN void elementwise(u32, const typename K::Args& shared_args, const void* plan, i64 begin, i64 end) {
+  // A copy, so that the compiler knows that the body's stores leave it alone.
+  const typename K::Args args = shared_args;
+  const auto& nest = static_cast<const abi::NestPlan<Loops<operand_count<K>>>*>(plan)->nest;
+  K::run(args, [&](auto body) KS_INLINE { Sweeper<K>(args, nest, end - begin).run(args, begin, end, body); });
 }
 
 }  // namespace ks::host

@@ -1,8 +1,8 @@
 // Slices, and the parameters of a body that are not one element.
 #pragma once
-#include "ks/prelude/atomics.cuh"
 #include "ks/prelude/raw.cuh"
 #include "ks/rust/types.cuh"
+#include "ks/stencil/view.cuh"
 
 namespace ks::rust {
 
@@ -55,21 +55,23 @@ KS_FN T* get_unchecked(Raw<T>* raw, Array<u64, N> coordinates) {
 }
 
 template <class T>
-struct Scatter {
-  Slice<T> cells;
+struct Window {
+  stencil::View view;
 };
 
-template <class T> KS_FN Slice<T> cells(Scatter<T>* scatter) { return scatter->cells; }
+template <class T, u64 N>
+KS_FN bool reaches(Window<T>*, Array<i64, N> offsets, u64 radius) {
+  bool all = true;
+  KS_UNROLL for (u64 axis = 0; axis < N; ++axis) all &= u64(offsets.at[axis]) + radius <= 2 * radius;
+  return all;
+}
 
-// `Stored` is the prelude's name for `T`.
-template <class Stored, class T> KS_FN void atomic_add(T* cell, T x) { ::atomicAdd(reinterpret_cast<Stored*>(cell), bit_cast<Stored>(x)); }
-template <class Stored, class T> KS_FN void atomic_min(T* cell, T x) { ::atomicMin(reinterpret_cast<Stored*>(cell), bit_cast<Stored>(x)); }
-template <class Stored, class T> KS_FN void atomic_max(T* cell, T x) { ::atomicMax(reinterpret_cast<Stored*>(cell), bit_cast<Stored>(x)); }
-
-template <class Stored, class T>
-KS_FN void atomic_store(T* cell, T x) {
-  using Bits = prelude::Word<sizeof(T)>;
-  *reinterpret_cast<volatile Bits*>(cell) = bit_cast<Bits>(x);
+template <class T, u64 N>
+KS_FN T* get_unchecked(Window<T>* window, Array<i64, N> offsets) {
+  char* row = window->view.centre;
+  if constexpr (N > 1) row += i32(offsets.at[N - 2]) * window->view.row_pitch;
+  if constexpr (N > 2) row += i32(offsets.at[N - 3]) * window->view.plane_pitch;
+  return reinterpret_cast<T*>(row) + i32(offsets.at[N - 1]);
 }
 
 struct Position {

@@ -4,6 +4,7 @@
 #include "ks/rust/lanes.cuh"
 #include "ks/rust/math.cuh"
 #include "ks/rust/operands.cuh"
+#include "ks/rust/scatter.cuh"
 
 #ifdef __CUDACC__
 #define KS_TABLE static __device__
