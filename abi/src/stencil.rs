@@ -52,6 +52,8 @@ crate::shared! {
             radius: i32,
             /// The chunks of the whole copy.
             chunks: i32,
+            /// Non-zero where every chunk that lies within the array is 16 aligned bytes of it.
+            is_packed: i64,
             /// The elements before the tile's first, along each axis.
             halo: [i32; MAX_WINDOW_DIMS],
             /// Its extent along each axis; along the first, in chunks.
@@ -90,7 +92,8 @@ impl Reach {
 
     /// The elements along `axis` of the copy for a tile that has `side` there.
     pub const fn padded(self, axis: usize, side: usize, element_bytes: usize) -> usize {
-        let least = self.halo(axis, element_bytes) + side + if axis < self.dims { self.radius } else { 0 };
+        let least =
+            self.halo(axis, element_bytes) + side + if axis < self.dims { self.radius } else { 0 };
         if axis == 0 { least.next_multiple_of(chunk_elements(element_bytes)) } else { least }
     }
 

@@ -214,8 +214,7 @@ fn accumulator<'a>(spec: &'a Spec, fold: &'a Fold, types: &'a [Type]) -> &'a str
 }
 
 fn fits_tiles(spec: &Spec) -> bool {
-    spec.count(Role::Input) > 0
-        && plain_operands(spec) <= MAX_TILED_OPERANDS
+    spec.count(Role::Input) > 0 && plain_operands(spec) <= MAX_TILED_OPERANDS
 }
 
 fn wanted(candidates: &[(Entry, bool)]) -> EntrySet {

@@ -88,7 +88,9 @@ pub fn render(spec: &Spec) -> Result<Sources, RenderError> {
         ("interface", kind.interface),
     ])
     .map_err(RenderError)?;
-    let unit = |target: &str, entry_points: &[Vec<EntryPoint>], schedule_headers: BTreeSet<&str>| {
+    let unit = |target: &str,
+                entry_points: &[Vec<EntryPoint>],
+                schedule_headers: BTreeSet<&str>| {
         let mut context = Context::new();
         context.insert("target", target);
         context.insert("kind_header", kind.header);

@@ -70,7 +70,8 @@ pub use device::Device;
 pub use element::Element;
 pub use error::{Error, Result};
 pub use kernel::{
-    ArrayInput, Axes, Border, Bordered, Compiled, Dim3, Explanation, InPlace, Input, Launch, Offsets, Output,
+    ArrayInput, Axes, Border, Bordered, Compiled, Dim3, Explanation, InPlace, Input, Launch,
+    Offsets, Output,
 };
 pub use layout::{NewAxis, Slice, SliceElem};
 pub use macros::*;

@@ -28,7 +28,10 @@ mod tokens;
 mod type_name;
 mod types;
 
-pub use analysis::{Analysis, Cost, Precision, PreludePart, Product, ScalarCause, TypeDeclaration, is_supplied_header};
+pub use analysis::{
+    Analysis, Cost, Precision, PreludePart, Product, ScalarCause, TypeDeclaration,
+    is_supplied_header,
+};
 pub use combinations::MAX_COMBINATIONS;
 pub use declaration::{Declaration, Origins, Unit, parse_block, parse_elementwise};
 pub use errors::{nearest, one_of};

@@ -35,7 +35,8 @@ fn a_product_may_be_bare_or_cast_to_the_accumulator() {
 fn f32_is_rounded_only_if_asked() {
     assert!(factors(quote!(map = "x * y", reduce = "a + b"))[1].unwrap_err().contains("`tf32`"));
     assert_eq!(taken(quote!(map = "x * y", reduce = "a + b", tf32)), [F16, F32, F64]);
-    let useless = reduction(quote!(fn f("T x, T y -> T z", map = "x * y", reduce = "a * b", tf32);));
+    let useless =
+        reduction(quote!(fn f("T x, T y -> T z", map = "x * y", reduce = "a * b", tf32);));
     assert!(useless.unwrap_err()[0].contains("`reduce` is not `a + b`"));
 }
 

@@ -25,6 +25,8 @@ mod manual {
     mod rust_kernels {}
     #[doc = include_str!("../../docs/lanes.md")]
     mod lanes {}
+    #[doc = include_str!("../../docs/windows.md")]
+    mod windows {}
     #[doc = include_str!("../../docs/language.md")]
     mod language {}
     #[doc = include_str!("../../docs/cupy.md")]

@@ -21,7 +21,7 @@ mod prelude {
 mod language {
     pub use crate::half::{bf16, f16};
     pub use crate::kernsmith::lane::{Either, Lane, LaneInput};
-    pub use crate::kernsmith::{Raw, Scatter};
+    pub use crate::kernsmith::{Raw, Scatter, Window};
     pub use crate::num_complex::Complex;
     pub use crate::prelude::*;
     pub use crate::std::cmp::Ordering::{self, Equal, Greater, Less};

@@ -4,8 +4,8 @@ use kernsmith_abi::Role;
 use kernsmith_abi::call::{MAX_PARAMS, MAX_RANK};
 use kernsmith_abi::stencil::{MAX_STENCIL_BYTES, MAX_WINDOW_DIMS, Reach, TILE_AXES};
 use kernsmith_syntax::{
-    Analysis, Builtin, Cost, FoldKind, Operand, Param, ParamKind, ParamType,
-    PreludePart, RustKernel, Spec, Type, TypeDeclaration, parse_kernel,
+    Analysis, Builtin, Cost, FoldKind, Operand, Param, ParamKind, ParamType, PreludePart,
+    RustKernel, Spec, Type, TypeDeclaration, parse_kernel,
 };
 use proc_macro2::Span;
 use syn::spanned::Spanned as _;
@@ -282,7 +282,13 @@ impl Context {
             (ParamKind::Size, _) if matches!(whole, Ty::Int(int) if int.is_size) => {
                 let element =
                     Type::Builtin(if *whole == Ty::USIZE { Builtin::U64 } else { Builtin::I64 });
-                return Ok(Slot { ty: whole.clone(), element, rank: None, reach, sole_update: None });
+                return Ok(Slot {
+                    ty: whole.clone(),
+                    element,
+                    rank: None,
+                    reach,
+                    sole_update: None,
+                });
             }
             (ParamKind::Element, _) if !kernel.is_lane(operand) => (whole, None),
             (ParamKind::Updated, _) => (inner, None),
@@ -311,7 +317,13 @@ impl Context {
         // Which `Scatter` an update is for is known only by its type.
         let mut updates = program.survey.updates_of(ty).filter(|_| kind == ParamKind::Scatter);
         let sole_update = updates.next().filter(|first| updates.all(|other| other == *first));
-        Ok(Slot { ty: ty.clone(), element, rank, reach, sole_update: sole_update.map(str::to_owned) })
+        Ok(Slot {
+            ty: ty.clone(),
+            element,
+            rank,
+            reach,
+            sole_update: sole_update.map(str::to_owned),
+        })
     }
 }
 
@@ -321,13 +333,21 @@ fn check_windows(slots: &[Slot], program: &Program, span: Span) -> Result<()> {
     for (reach, ty) in slots.iter().filter_map(|slot| Some((slot.reach?, &slot.ty))) {
         if !(1..=MAX_WINDOW_DIMS).contains(&reach.dims) {
             let dims = reach.dims;
-            return unsupported(span, format!("a window spans 1 to {MAX_WINDOW_DIMS} axes, and not {dims}"));
+            return unsupported(
+                span,
+                format!("a window spans 1 to {MAX_WINDOW_DIMS} axes, and not {dims}"),
+            );
         }
         let reach = Reach { radius: reach.radius.min(MAX_STENCIL_BYTES), ..reach };
         bytes = bytes.saturating_add(reach.bytes([1; TILE_AXES], program.survey.bytes(ty)?));
     }
     if bytes > MAX_STENCIL_BYTES {
-        return unsupported(span, format!("the windows of one element may take {MAX_STENCIL_BYTES} bytes, and these take more: lessen the radius, or take a `&Raw<T, N>` and a `Position`"));
+        return unsupported(
+            span,
+            format!(
+                "the windows of one element may take {MAX_STENCIL_BYTES} bytes, and these take more: lessen the radius, or take a `&Raw<T, N>` and a `Position`"
+            ),
+        );
     }
     Ok(())
 }

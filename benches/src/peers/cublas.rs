@@ -119,7 +119,8 @@ pub fn on_tensor_cores<T: Factor>(workload: &Workload, [a, b]: [u64; 2]) -> Cont
                 _ => (TRANSPOSED, across.max(rows), strides[0]),
             }
         };
-        let ((a_op, a_leading, a_step), (b_op, b_leading, b_step)) = (layout(0, m, k), layout(1, k, n));
+        let ((a_op, a_leading, a_step), (b_op, b_leading, b_step)) =
+            (layout(0, m, k), layout(1, k, n));
         let batch: usize = batch.iter().product();
         let one = if size_of::<T>() == 8 { 1f64.to_bits() } else { 1f32.to_bits().into() };
         // SAFETY: the handle and the stream are alive.

@@ -6,6 +6,7 @@ mod contraction;
 mod elementwise;
 mod host;
 mod lanes;
+mod patterns;
 mod reduction;
 mod scan;
 mod segmented;
@@ -42,6 +43,7 @@ pub const GROUPS: &[Group] = &[
         .summed_up(lanes::sweep_summary),
     Group::new("subscripts", "Checked subscripts", |_| subscripts::rows()),
     Group::new("rust", "Kernels written in Rust, 8192²", |_| bodies::rows()),
+    Group::new("patterns", "Loops, windows and scatters", |_| patterns::rows()),
     Group::new("segmented-sort", "Segmented sorts of 2^26 keys", |_| sort::segmented_rows())
         .summed_up(sort::summary),
     Group::new("sort", "Sorts along an axis", |_| sort::rows()),

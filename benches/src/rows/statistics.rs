@@ -43,7 +43,12 @@ fn race(bench: &mut Bench, workload: &Workload) -> Result<()> {
         ($kernel:ident, $Out:ty, $to_f64:expr) => {{
             let ours = Contender::ours(|out| $kernel::into(x, axis, out));
             let mut out = Array::<$Out>::zeros(workload.output_shape())?;
-            bench.race(Method::Throughput, &mut out, |out| check(workload, out, $to_f64), vec![ours]);
+            bench.race(
+                Method::Throughput,
+                &mut out,
+                |out| check(workload, out, $to_f64),
+                vec![ours],
+            );
             bench.explained(&$kernel::explain(x, axis)?);
         }};
     }
@@ -64,11 +69,16 @@ fn check<T: Element>(workload: &Workload, out: &Array<T>, to_f64: fn(T) -> f64) 
         let mean = x.iter().sum::<f64>() / x.len() as f64;
         let exact = match workload.op {
             Op::Var => x.iter().map(|v| (v - mean).powi(2)).sum::<f64>() / x.len() as f64,
-            Op::Argmax => (0..x.len()).fold(0, |best, k| if x[k] > x[best] { k } else { best }) as f64,
+            Op::Argmax => {
+                (0..x.len()).fold(0, |best, k| if x[k] > x[best] { k } else { best }) as f64
+            }
             _ => x.iter().map(|v| v.exp()).sum::<f64>().ln(),
         };
         let found = to_f64(found[result]);
-        ensure!((found - exact).abs() <= 1e-5 * exact.abs(), "result {result} is {found}, not {exact}");
+        ensure!(
+            (found - exact).abs() <= 1e-5 * exact.abs(),
+            "result {result} is {found}, not {exact}"
+        );
     }
     Ok(())
 }

@@ -49,7 +49,11 @@ where
         .target(Target::speed_of(cublas::NAME).must(must).goal(1.0))
 }
 
-fn race<E: Random + Factor>(bench: &mut Bench, workload: &Workload, entry: Option<Entry>) -> Result<()>
+fn race<E: Random + Factor>(
+    bench: &mut Bench,
+    workload: &Workload,
+    entry: Option<Entry>,
+) -> Result<()>
 where
     dot: Compiled<(E,)>,
 {
@@ -100,7 +104,8 @@ pub fn rows() -> Vec<Row> {
             rows.push(row::<bf16>(&format!("bf16-{name}"), &format!("bf16, {title}"), cube(), 0.8));
         }
     }
-    for [m, n, k] in [[8192, 2304, 768], [8192, 768, 3072], [1024; 3], [16, 4096, 4096], [4095; 3]] {
+    for [m, n, k] in [[8192, 2304, 768], [8192, 768, 3072], [1024; 3], [16, 4096, 4096], [4095; 3]]
+    {
         let (name, title) = (format!("{m}x{n}x{k}"), format!("f16, {m} × {n} × {k}"));
         rows.push(row::<f16>(&name, &title, halves(&[], [m, n, k], [N, T]), 0.7));
     }
@@ -122,12 +127,17 @@ pub fn rows() -> Vec<Row> {
         row::<f16>("scores", "f16, 96 heads of 1024 × 1024 × 64", scores, 0.7),
         row::<f16>("mixes", "f16, 96 heads of 1024 × 64 × 1024", mixes, 0.7),
         row::<f16>("offset", "f16, 4096³ from element 1", Workload { inputs, ..cube() }, 0.7),
-        Row::new("gelu", "f16, 8192 × 3072 × 768 with bias and GELU, beside the bare product", fused)
-            .target(of_cublas().must(0.85).goal(1.2)),
+        Row::new(
+            "gelu",
+            "f16, 8192 × 3072 × 768 with bias and GELU, beside the bare product",
+            fused,
+        )
+        .target(of_cublas().must(0.85).goal(1.2)),
         row::<f64>("f64", "f64, 4096³", cube().of(Type::F64), 0.75),
         row::<f32>("tf32", "tf32, 4096³", cube().of(Type::F32), 0.6),
         row::<f32>("tf32-nt", "tf32, 4096³, nt", halves(&[], [4096; 3], [N, T]).of(Type::F32), 0.6),
-        Row::new("mma", "f16, 4096³, with `mma.sync`", forced).target(of_cublas().must(0.5).goal(0.65)),
+        Row::new("mma", "f16, 4096³, with `mma.sync`", forced)
+            .target(of_cublas().must(0.5).goal(0.65)),
     ]);
     rows
 }
@@ -137,7 +147,8 @@ pub fn sweep(seed: u32) -> Vec<Row> {
     let case = |index| {
         let rng = &mut Rng::with_seed(u64::from(seed) * CASES + index);
         let grain = if rng.bool() { 8 } else { 1 };
-        let sizes = [(); 3].map(|()| (8192f64.powf(rng.f64().sqrt()) as usize).next_multiple_of(grain));
+        let sizes =
+            [(); 3].map(|()| (8192f64.powf(rng.f64().sqrt()) as usize).next_multiple_of(grain));
         let is_batched = rng.u8(..4) == 0 && sizes.iter().all(|&size| size <= 2048);
         let batch = Vec::from_iter(is_batched.then(|| rng.usize(2..=48)));
         let workload = halves(&batch, sizes, [(); 2].map(|()| if rng.bool() { N } else { T }));

@@ -19,12 +19,16 @@ struct Extent {
   KS_FN i64 size() const { return elements; }
 };
 
+// A flag that leaves no padding after a `T`, which the compiler would carry along byte by byte.
+template <class T>
+using FlagAfter = If<(alignof(T) < 4), bool, If<alignof(T) == 4, u32, u64>>;
+
 // A `T` or nothing. This gives an operator without an identity one, and an accumulator without a
 // default constructor one.
 template <class T, bool = __is_constructible(T)>
 struct Optional {
   T value;
-  bool present;
+  FlagAfter<T> present;
 
   static KS_FN Optional of(const T& value) { return {value, true}; }
   KS_FN const T& get() const { return value; }
@@ -33,7 +37,7 @@ struct Optional {
 template <class T>
 struct Optional<T, false> {
   alignas(T) Words<T> words;
-  bool present;
+  FlagAfter<T> present;
 
   static KS_FN Optional of(const T& value) { return {Words<T>::of(value), true}; }
   KS_FN T get() const { return words.get(); }

@@ -112,13 +112,6 @@ KS_FN T* computed_once(T* address) {
   return address;
 }
 
-// Has a word loaded by this point. The compiler would move the load behind a later branch.
-KS_FN void load_here([[maybe_unused]] u32& word) {
-#ifdef __CUDA_ARCH__
-  asm volatile("" : "+r"(word));
-#endif
-}
-
 // The lanes whose `byte` equals this lane's. The match instruction takes a step for each distinct
 // value, so eight votes are faster. `ones` is ~0, from where the compiler cannot see it: the
 // complements then go to the multipliers, and leave the busy integer units to the votes.

@@ -148,7 +148,8 @@ impl Forms<'_> {
         };
         let prefix = if outputs == Outputs::Explained { "explain_" } else { "" };
         let (runtime, variant) = (format_ident!("{prefix}{runtime}"), self.items.variant());
-        let call = quote!(#private::#runtime(#variant, &mut [#(#args,)* #(#borders),*], #forwarded));
+        let call =
+            quote!(#private::#runtime(#variant, &mut [#(#args,)* #(#borders),*], #forwarded));
         let (types, arrays): (Vec<_>, Vec<_>) = results.into_iter().unzip();
         let tuple = |parts: Vec<TokenStream>| {
             if kernel.returns_tuple { quote!((#(#parts,)*)) } else { quote!(#(#parts)*) }

@@ -40,7 +40,8 @@ impl<T, const DIMS: usize, const RADIUS: usize> Window<T, DIMS, RADIUS> {
     /// The element at this offset, if that is within the radius.
     pub fn get(&self, offset: [isize; DIMS]) -> Option<&T> {
         let step = |linear: usize, k: isize| {
-            (k.unsigned_abs() <= RADIUS).then(|| linear * Self::SIDE + RADIUS.wrapping_add_signed(k))
+            (k.unsigned_abs() <= RADIUS)
+                .then(|| linear * Self::SIDE + RADIUS.wrapping_add_signed(k))
         };
         self.0.get(offset.into_iter().try_fold(0, step)?)
     }

@@ -31,7 +31,15 @@ pub struct Param {
 impl Param {
     /// A parameter of any rank.
     pub const fn new(name: &'static str, role: Role) -> Self {
-        Self { name, role, rank: None, is_updated: false, is_lane: false, is_per_result: false, reach: None }
+        Self {
+            name,
+            role,
+            rank: None,
+            is_updated: false,
+            is_lane: false,
+            is_per_result: false,
+            reach: None,
+        }
     }
 
     /// This raw parameter, for arrays of `rank` dimensions only.

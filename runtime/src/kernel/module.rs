@@ -81,7 +81,13 @@ pub(crate) enum Jit {
 impl Kernel {
     /// Finds an entry point by name. The GPU's context must be current, as it is in a submission.
     #[cold]
-    pub(crate) fn function(&self, gpu: &Gpu, symbol: &str, is_hand_written: bool, jit: Jit) -> Result<Loaded> {
+    pub(crate) fn function(
+        &self,
+        gpu: &Gpu,
+        symbol: &str,
+        is_hand_written: bool,
+        jit: Jit,
+    ) -> Result<Loaded> {
         let operation = self.info.name;
         let module = self.modules.get_or_make(gpu, || {
             let image = self.info.image.for_gpu(

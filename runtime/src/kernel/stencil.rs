@@ -68,9 +68,12 @@ pub unsafe fn explain_stencil(
         let job = job(&call, &layout, &windows, &mut nest);
         let explanation = Explanation::of_nest(call.name(), &nest);
         Ok(match submission.gpu() {
-            Some(gpu) => {
-                explanation.on_gpu(&plan::stencil::on_gpu(&job, &nest, &variant.target(gpu), &mut plan))
-            }
+            Some(gpu) => explanation.on_gpu(&plan::stencil::on_gpu(
+                &job,
+                &nest,
+                &variant.target(gpu),
+                &mut plan,
+            )),
             None => explanation.on_host(&plan::stencil::on_host(&job, &nest, &mut plan)),
         })
     })
@@ -105,10 +108,16 @@ fn windows(call: &Call<'_, '_>) -> ArrayVec<Window, MAX_PARAMS> {
 }
 
 /// Fills `nest`, which stays in C order.
-fn job<'a>(call: &Call<'_, '_>, layout: &Layout, windows: &'a [Window], nest: &mut Nest) -> Job<'a> {
+fn job<'a>(
+    call: &Call<'_, '_>,
+    layout: &Layout,
+    windows: &'a [Window],
+    nest: &mut Nest,
+) -> Job<'a> {
     let dims = windows.iter().map(|window| window.reach.dims).max().unwrap_or(0);
     let shape = layout.shape();
-    let kept = (0..shape.len()).rev().filter(|&axis| axis + dims >= shape.len() || shape[axis] != 1);
+    let kept =
+        (0..shape.len()).rev().filter(|&axis| axis + dims >= shape.len() || shape[axis] != 1);
     let axes: ArrayVec<_, MAX_RANK> =
         kept.map(|axis| Axis { of_loop: axis, of_outputs: Some(axis) }).collect();
     call.fill_nest(nest, shape, &axes, layout);

@@ -3,8 +3,8 @@
 use kernsmith_abi::elementwise::PackPlan;
 use kernsmith_abi::plan::{NestPlan, WidePlan};
 use kernsmith_abi::tuning::elementwise::{
-    ELEMENTWISE_THREADS as THREADS, GATHER_BYTES, GATHERING_BLOCKS, MIN_GATHERED_ELEMENTS, MIN_PACKED_LOOPING_ELEMENTS, MIN_TILED_ELEMENTS, PACKS_PER_THREAD,
-    STRIDED_ELEMENTS_PER_THREAD,
+    ELEMENTWISE_THREADS as THREADS, GATHER_BYTES, GATHERING_BLOCKS, MIN_GATHERED_ELEMENTS,
+    MIN_PACKED_LOOPING_ELEMENTS, MIN_TILED_ELEMENTS, PACKS_PER_THREAD, STRIDED_ELEMENTS_PER_THREAD,
 };
 use kernsmith_abi::{Entry, Traits};
 
@@ -54,7 +54,8 @@ pub(crate) fn plan(nest: &mut Nest, target: &Target, block: &mut PlanBlock) -> L
         return Launch::new(Entry::Dense, "every raw array is contiguous", blocks, THREADS);
     }
     if target.tries(Entry::Gathered, size >= MIN_GATHERED_ELEMENTS) {
-        let blocks = blocks.min(target.forced.splits.unwrap_or(target.multiprocessors * GATHERING_BLOCKS));
+        let blocks =
+            blocks.min(target.forced.splits.unwrap_or(target.multiprocessors * GATHERING_BLOCKS));
         let launch = Launch::new(Entry::Gathered, "the body scatters", blocks, THREADS);
         return Launch { shared_bytes: GATHER_BYTES, ..launch };
     }

@@ -4,15 +4,18 @@ use kernsmith_abi::plan::DirectPlan;
 use kernsmith_abi::reduce::{MAX_COLUMNS_ACCUMULATOR_BYTES, Share};
 use kernsmith_abi::space::WIDE_BYTES;
 use kernsmith_abi::tuning::reduce::{
-    BYTES_PER_SCATTERED_STORE, COSTLY_ROUND_ELEMENTS, FEW_COLUMNS, LABORIOUS_ROW_ROUNDS, LONE_ROW_LOADS, LONG_COLUMN_ROUNDS,
-    LONG_COLUMN_ROWS, MIN_ROUNDS, MIN_ROW_BYTES, MIN_TILED_ELEMENTS, REDUCE_LOADS,
-    REDUCE_LOADS_COSTLY, REDUCE_THREADS as THREADS, THREADS_TO_FILL,
+    BYTES_PER_SCATTERED_STORE, COSTLY_ROUND_ELEMENTS, FEW_COLUMNS, LABORIOUS_ROW_ROUNDS,
+    LONE_ROW_LOADS, LONG_COLUMN_ROUNDS, LONG_COLUMN_ROWS, MIN_ROUNDS, MIN_ROW_BYTES,
+    MIN_TILED_ELEMENTS, REDUCE_LOADS, REDUCE_LOADS_COSTLY, REDUCE_THREADS as THREADS,
+    THREADS_TO_FILL,
 };
 use kernsmith_abi::{Entry, Traits};
 
 use super::nest::MAX_NARROW;
 use super::share::{Sharing, Team, is_laborious, is_lean, splits_to_fill, word_bytes};
-use super::{Launch, Nest, Operand, PlanBlock, Target, contract, lines, memo, reduce_tiled, tensor};
+use super::{
+    Launch, Nest, Operand, PlanBlock, Target, contract, lines, memo, reduce_tiled, tensor,
+};
 
 const WARP: u64 = 32;
 /// The packs in a line of the cache.

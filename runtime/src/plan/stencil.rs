@@ -6,7 +6,7 @@ use arrayvec::ArrayVec;
 use kernsmith_abi::Entry;
 use kernsmith_abi::call::MAX_PARAMS;
 use kernsmith_abi::plan::StencilPlan;
-use kernsmith_abi::space::Divisor;
+use kernsmith_abi::space::{Divisor, packable};
 use kernsmith_abi::stencil::{
     MAX_STENCIL_BYTES, Reach, StencilTiles, TILE_AXES, WindowStage, chunk_elements,
 };
@@ -62,7 +62,8 @@ pub(crate) fn on_gpu(job: &Job, nest: &Nest, target: &Target, block: &mut PlanBl
 }
 
 pub(crate) fn on_host(job: &Job, nest: &Nest, block: &mut PlanBlock) -> Passes {
-    let start = array::from_fn(|axis| HOST_TILE[if axis < job.dims { axis } else { TILE_AXES - 1 }]);
+    let start =
+        array::from_fn(|axis| HOST_TILE[if axis < job.dims { axis } else { TILE_AXES - 1 }]);
     let sides = job.fit(nest, start, MAX_STENCIL_BYTES);
     let tasks = job.write(nest, sides, [1; TILE_AXES], true, block);
     let grain = (HOST_TASK_ELEMENTS as u64).div_ceil(sides.iter().product());
@@ -72,9 +73,12 @@ pub(crate) fn on_host(job: &Job, nest: &Nest, block: &mut PlanBlock) -> Passes {
 
 /// Of a warp up to `most` threads along a row, the number that idles fewest, or nearly.
 fn row_threads(wanted: u64, most: u64) -> u64 {
-    let halves = std::iter::successors(Some(most), |&threads| (threads > WARP).then_some(threads / 2));
+    let halves =
+        std::iter::successors(Some(most), |&threads| (threads > WARP).then_some(threads / 2));
     // A narrow tile has more halo for each element.
-    halves.min_by_key(|&threads| wanted.div_ceil(threads).saturating_mul(threads + WARP / 4)).unwrap_or(most)
+    halves
+        .min_by_key(|&threads| wanted.div_ceil(threads).saturating_mul(threads + WARP / 4))
+        .unwrap_or(most)
 }
 
 impl Job<'_> {
@@ -95,7 +99,10 @@ impl Job<'_> {
 
     /// Cuts a tile down to the loop, and until its copies take `budget` or it is one element.
     fn fit(&self, nest: &Nest, mut sides: Sides, budget: usize) -> Sides {
-        sides.iter_mut().zip(self.extents(nest)).for_each(|(side, extent)| *side = extent.min(*side));
+        sides
+            .iter_mut()
+            .zip(self.extents(nest))
+            .for_each(|(side, extent)| *side = extent.min(*side));
         while self.bytes(nest, sides) > budget {
             // Cutting the batch adds no halo.
             let length = |&axis: &usize| {
@@ -111,7 +118,14 @@ impl Job<'_> {
     }
 
     /// Writes the plan, and returns the number of tiles.
-    fn write(&self, nest: &Nest, sides: Sides, threads: Sides, is_wide: bool, block: &mut PlanBlock) -> u64 {
+    fn write(
+        &self,
+        nest: &Nest,
+        sides: Sides,
+        threads: Sides,
+        is_wide: bool,
+        block: &mut PlanBlock,
+    ) -> u64 {
         let extents = self.extents(nest);
         let counts: Sides = array::from_fn(|axis| extents[axis].div_ceil(sides[axis]));
         let tiles = StencilTiles {
@@ -130,13 +144,19 @@ impl Job<'_> {
             let bytes = nest.operands[operand].bytes;
             let mut padded: [usize; TILE_AXES] =
                 array::from_fn(|axis| reach.padded(axis, sides[axis] as usize, bytes));
-            let pitches = array::from_fn(|axis| (padded[..=axis].iter().product::<usize>() * bytes) as i32);
-            padded[0] /= chunk_elements(bytes);
+            let pitches =
+                array::from_fn(|axis| (padded[..=axis].iter().product::<usize>() * bytes) as i32);
+            let chunk = chunk_elements(bytes);
+            let is_packed = packable(bytes)
+                && sides[0].is_multiple_of(chunk as u64)
+                && nest.operands[operand].packs_along(0, chunk);
+            padded[0] /= chunk;
             stages[operand] = WindowStage {
                 offset: offset as i32,
                 border,
                 radius: reach.radius as i32,
                 chunks: padded.iter().product::<usize>() as i32,
+                is_packed: is_packed.into(),
                 halo: array::from_fn(|axis| reach.halo(axis, bytes) as i32),
                 sides: array::from_fn(|axis| padded[axis] as i32),
                 reciprocals: array::from_fn(|axis| (1 << 31) / padded[axis] as u32 + 1),

@@ -55,7 +55,8 @@ fn contiguous_instead(nest: &Nest, dim: usize) -> usize {
     let suits = |&other: &usize| {
         nest.repeated_along(other) == nest.repeated_along(dim)
             && nest.inputs().iter().any(|input| input.is_contiguous_along(other))
-            && 8 * nest.extents[other].min(TENSOR_ROWS as u64) >= nest.extents[dim].min(TENSOR_ROWS as u64)
+            && 8 * nest.extents[other].min(TENSOR_ROWS as u64)
+                >= nest.extents[dim].min(TENSOR_ROWS as u64)
     };
     nest.kept_dims().find(suits).unwrap_or(dim)
 }
@@ -116,7 +117,9 @@ pub(super) fn plan(nest: &mut Nest, target: &Target, block: &mut PlanBlock) -> O
     };
     let loops = nest.narrow_loops().with_counter();
     match is_mapped {
-        true => HopperPlan::write(block, &MappedHead { share, tensor, ..Default::default() }, loops),
+        true => {
+            HopperPlan::write(block, &MappedHead { share, tensor, ..Default::default() }, loops)
+        }
         false => WarpsPlan::write(block, &share, &tensor, loops),
     }
     Some(launch)
@@ -171,7 +174,8 @@ fn can_map(nest: &Nest, layouts: &TensorPlan) -> bool {
 /// each dimension, from the contiguous one.
 pub(crate) fn mapped_dims(nest: &Nest, input: &Operand) -> [(u64, u64); 5] {
     let side = side_of(input);
-    let [inner, outer] = if input.is_contiguous_along(DEPTH) { [DEPTH, side] } else { [side, DEPTH] };
+    let [inner, outer] =
+        if input.is_contiguous_along(DEPTH) { [DEPTH, side] } else { [side, DEPTH] };
     [inner, outer, BATCH, BATCH + 1, BATCH + 2].map(|dim| match input.strides[dim] {
         0 => (1, WIDE_BYTES as u64),
         stride => (nest.extents[dim], stride as u64),
@@ -181,7 +185,8 @@ pub(crate) fn mapped_dims(nest: &Nest, input: &Operand) -> [(u64, u64); 5] {
 /// The lines of an input's boxes. The copy engine is slow to fill lines with zeros, and only those
 /// past the last depth need them.
 pub(crate) fn box_lines(nest: &Nest, input: &Operand) -> u32 {
-    let needed = if input.is_contiguous_along(DEPTH) { nest.extents[side_of(input)] } else { u64::MAX };
+    let needed =
+        if input.is_contiguous_along(DEPTH) { nest.extents[side_of(input)] } else { u64::MAX };
     needed.min(BOX_SIDE as u64) as u32
 }
 
@@ -265,7 +270,8 @@ impl Work {
         let cut = |wanted: u64| {
             let steps = self.steps.div_ceil(wanted.max(1));
             let splits = self.steps.div_ceil(steps);
-            let join = |nodes: u64| SPLIT_CYCLES[0] + SPLIT_CYCLES[1] * nodes.min(SPLIT_FAN_IN as u64);
+            let join =
+                |nodes: u64| SPLIT_CYCLES[0] + SPLIT_CYCLES[1] * nodes.min(SPLIT_FAN_IN as u64);
             let patch = PATCH_CYCLES + levels(splits).map(join).sum::<u64>();
             let piece = steps * step_cycles + PIECE_CYCLES + patches * patch;
             let (pieces, nodes) = (tiles * splits, levels(splits).sum::<u64>());

@@ -72,7 +72,9 @@ fn sorted(mut visits: Vec<Vec<i64>>) -> Vec<Vec<i64>> {
 
 fn hopper(traits: Traits, inputs: usize) -> Target {
     let compiled = |entry: &Entry| !entry.name().starts_with("contract") || inputs == 2;
-    let entries = Entry::ALL.iter().copied().filter(|entry| !matches!(entry, Entry::ContractLast | Entry::Tensor | Entry::TensorHopper));
+    let entries = Entry::ALL.iter().copied().filter(|entry| {
+        !matches!(entry, Entry::ContractLast | Entry::Tensor | Entry::TensorHopper)
+    });
     Target {
         arch: 90,
         entries: entries.filter(compiled).collect(),

@@ -73,7 +73,9 @@ fn a_gathered_update_of_no_cell_panics() {
     force(Entry::Gathered, 2, |rng| {
         let (cells, count) = (Array::from_slice(&[0, 3, 1], [3]).unwrap(), 3 * rng.usize(..2));
         macro_rules! empty {
-            () => { Array::from_slice(&vec![Default::default(); count], [count]).unwrap() };
+            () => {
+                Array::from_slice(&vec![Default::default(); count], [count]).unwrap()
+            };
         }
         let mut sums = empty!();
         summarise(&cells, 1, &mut sums, &mut empty!(), &mut empty!(), &mut empty!()).unwrap();

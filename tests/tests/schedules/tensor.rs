@@ -51,7 +51,12 @@ struct Matrices<T: Element> {
 }
 
 impl<T: Factor> Matrices<T> {
-    fn new(rng: &mut Rng, shape: [usize; 3], aligned: bool, value: impl Fn([usize; 3]) -> i32) -> Result<Self> {
+    fn new(
+        rng: &mut Rng,
+        shape: [usize; 3],
+        aligned: bool,
+        value: impl Fn([usize; 3]) -> i32,
+    ) -> Result<Self> {
         let transposed = rng.bool();
         let [lines, length] = if transposed { [shape[2], shape[1]] } else { [shape[1], shape[2]] };
         let (offset, step, pitch) = match aligned || rng.u8(..4) == 0 {
@@ -91,7 +96,8 @@ impl<T: Factor> Matrices<T> {
 }
 
 fn positions([batches, rows, columns]: [usize; 3]) -> impl Iterator<Item = [usize; 3]> {
-    (0..batches * rows * columns).map(move |k| [k / columns / rows, k / columns % rows, k % columns])
+    (0..batches * rows * columns)
+        .map(move |k| [k / columns / rows, k / columns % rows, k % columns])
 }
 
 /// Two factors, and their exact product in C order.

@@ -126,7 +126,8 @@ fn every_border_and_rank_agrees_with_scipy() {
     for (line, border) in lines.zip(borders(7).into_iter().cycle()) {
         let [mode, shape, expected] = line.split('|').collect::<Vec<_>>()[..] else { panic!() };
         assert!(format!("{border:?}").to_lowercase().starts_with(mode.trim()));
-        let numbers = |text: &str| Vec::from_iter(text.split_whitespace().map(|n| n.parse::<i32>().unwrap()));
+        let numbers =
+            |text: &str| Vec::from_iter(text.split_whitespace().map(|n| n.parse::<i32>().unwrap()));
         let shape = Vec::from_iter(numbers(shape).into_iter().map(|extent| extent as usize));
         let x = Vec::from_iter((1..=shape.iter().product::<usize>() as i32).map(|k| k * k));
         let x = Array::from_slice(&x, &shape).unwrap();
@@ -143,8 +144,9 @@ fn windows_of_any_layout_match_the_definitions() {
         let offsets = coordinates(&vec![2 * radius + 1; dims])
             .map(|at| Vec::from_iter(at.iter().map(|&k| k as isize - radius as isize)))
             .collect::<Vec<_>>();
-        let expected = coordinates(&shape)
-            .map(|at| offsets.iter().zip(1..).map(|(by, weight)| weight * u.near(&at, by)).sum());
+        let expected = coordinates(&shape).map(|at| {
+            offsets.iter().zip(1..).map(|(by, weight)| weight * u.near(&at, by)).sum::<i32>()
+        });
         let found = weigh(dims, u.window(), rng.bool());
         assert!(found.into_iter().eq(expected), "{shape:?}, {:?}", u.border);
     });
@@ -162,8 +164,10 @@ fn several_windows_meet_with_plain_operands() {
         let scale = Padded::random(rng, last(1), |rng| rng.u64(..1000));
         let mut total = Arranged::new(Arrangement::random(rng, &shape), || rng.u64(..1000));
         let mut out = Arranged::new(Arrangement::random(rng, &shape), || rng.u8(..));
-        let (windows, scales) = ((bytes.window(), colours.window(), wide.window()), scale.array.view());
-        mixed::into(windows.0, scales, windows.1, windows.2, total.view_mut(), out.view_mut()).unwrap();
+        let (windows, scales) =
+            ((bytes.window(), colours.window(), wide.window()), scale.array.view());
+        mixed::into(windows.0, scales, windows.1, windows.2, total.view_mut(), out.view_mut())
+            .unwrap();
 
         for (linear, at) in coordinates(&shape).enumerate() {
             let product = scale.near(&at, &[]) * wide.near(&at, &[1, -1]);

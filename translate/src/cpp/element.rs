@@ -73,19 +73,23 @@ impl Element<'_> {
             let value = match kind {
                 ParamKind::Slice => format!("rs::slice<{own}>({name}, env.is_dense)"),
                 ParamKind::Scatter => {
-                    format!("rs::Scatter<{own}>{{rs::slice<{own}>({name}.slot, env.is_dense), {name}.table}}")
+                    format!(
+                        "rs::Scatter<{own}>{{rs::slice<{own}>({name}.slot, env.is_dense), {name}.table}}"
+                    )
                 }
                 ParamKind::Window => format!("rs::Window<{own}>{{{name}}}"),
                 ParamKind::Raw => format!("rs::Raw<{own}>{{&{name}}}"),
                 _ => format!("rs::bit_cast<{own}>({name})"),
             };
-            arguments[at] =
-                if matches!(kind, ParamKind::Updated | ParamKind::Scatter | ParamKind::Raw | ParamKind::Window) {
-                    before.push(format!("auto {local} = {value};"));
-                    format!("&{local}")
-                } else {
-                    value
-                };
+            arguments[at] = if matches!(
+                kind,
+                ParamKind::Updated | ParamKind::Scatter | ParamKind::Raw | ParamKind::Window
+            ) {
+                before.push(format!("auto {local} = {value};"));
+                format!("&{local}")
+            } else {
+                value
+            };
             after.extend(
                 (kind == ParamKind::Updated)
                     .then(|| format!("{name} = rs::bit_cast<{stored}>({local});")),

@@ -6,7 +6,11 @@ use kernsmith_syntax::{Algorithm, Analysis, Param, Stencil};
 use super::Slot;
 
 /// Each of `variants` has a slot for each of `params`.
-pub(crate) fn algorithm(params: &[Param], variants: &[Vec<Slot>], analysis: &mut Analysis) -> Algorithm {
+pub(crate) fn algorithm(
+    params: &[Param],
+    variants: &[Vec<Slot>],
+    analysis: &mut Analysis,
+) -> Algorithm {
     let reaches = || variants[0].iter().filter_map(|slot| slot.reach);
     let dims = reaches().map(|reach| reach.dims).max();
     // A block's shared memory holds either windows or tables.

@@ -83,11 +83,11 @@ struct Columns : Direct<K> {
           }
         } else {
           // A round is folded by itself, so that what `map` makes constant, like a count, stays so.
-          load_together<K, V>(packs);
+          const u32 end = last + 1 + zero_after<K, V>(packs, share);
           Acc round[V];
           KS_UNROLL for (int k = 0; k < V; ++k) round[k] = element(0, k);
           KS_UNROLL for (int u = 1; u < U; ++u) {
-            if (first + u * stretch > last) break;
+            if (first + u * stretch >= end) break;
             KS_UNROLL for (int k = 0; k < V; ++k) round[k] = fold.reduce(round[k], element(u, k));
           }
           KS_UNROLL for (int k = 0; k < V; ++k) acc[k] = fold.reduce(acc[k], round[k]);

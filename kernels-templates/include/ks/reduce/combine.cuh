@@ -22,14 +22,15 @@ template <class K, int V>
 constexpr int packs_in_flight =
     !K::heavy && V * abi::REDUCE_LOADS <= abi::COSTLY_ROUND_ELEMENTS ? abi::REDUCE_LOADS : loads_in_flight<K>;
 
-// Keeps all of a round's loads in flight together, though branches lie between their uses.
+// Zero, which the compiler takes to depend on every one of `packs`. Branches that test it come after
+// all their loads, each of which would otherwise move behind its branch, and be in flight alone.
 template <class K, int V, int U>
-KS_FN void load_together(Packs<typename K::Inputs, V> (&packs)[U]) {
+KS_FN u32 zero_after(const Packs<typename K::Inputs, V> (&packs)[U], const abi::Share& share) {
+  u32 zero = u32(u64(share.count) >> 63);
   KS_UNROLL for (int u = 0; u < U; ++u) {
-    K::Inputs::for_each([&](auto input) KS_INLINE {
-      KS_UNROLL for (u32& word : packs[u][input].words) load_here(word);
-    });
+    K::Inputs::for_each([&](auto input) KS_INLINE { zero &= packs[u][input].words[0]; });
   }
+  return zero;
 }
 
 // Whether folding an element may cost more than reading it. `plan::reduce` has the twin.

@@ -68,11 +68,11 @@ struct Rows : Direct<K> {
 
         if constexpr (laborious<K>) {
           // A round is folded by itself, so that what `map` makes constant, like a count, stays so.
-          load_together<K, V>(packs);
-          if (own < whole_end) {
+          const u32 end = whole_end + zero_after<K, V>(packs, share);
+          if (own < end) {
             Acc round = element(0, 0);
             KS_UNROLL for (int u = 0; u < U; ++u) {
-              if (own + u * stretch >= whole_end) break;
+              if (own + u * stretch >= end) break;
               KS_UNROLL for (int k = u == 0; k < V; ++k) round = fold.reduce(round, element(u, k));
             }
             acc[0] = fold.reduce(acc[0], round);

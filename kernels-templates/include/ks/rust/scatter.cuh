@@ -55,7 +55,7 @@ struct Table {
   template <class Op, class S>
   KS_FN void end_run([[maybe_unused]] S* cells) const {
 #ifdef __CUDACC__
-    const S value = bit_cast<S>(prelude::Word<sizeof(S)>(run_value));
+    const S value = rust::bit_cast<S>(prelude::Word<sizeof(S)>(run_value));
     u32 entry = u32(run_cell);
     if (owners) {
       entry = __umulhi(entry * 0x9e3779b1u, entries);
@@ -70,11 +70,11 @@ struct Table {
   template <class Op, class S>
   KS_FN void update(S* cells, u64 at, S x) {
     if (at == run_cell) {
-      x = Op::combine(bit_cast<S>(prelude::Word<sizeof(S)>(run_value)), x);
+      x = Op::combine(rust::bit_cast<S>(prelude::Word<sizeof(S)>(run_value)), x);
     } else {
       end_run<Op>(cells);
     }
-    run_cell = at, run_value = bit_cast<prelude::Word<sizeof(S)>>(x);
+    run_cell = at, run_value = rust::bit_cast<prelude::Word<sizeof(S)>>(x);
   }
 };
 
@@ -104,7 +104,7 @@ struct Gathering<S, Op, Number, Count, true> {
 
   KS_FN Gathering(const abi::RawSlot& slot) : slot(slot) {
     const S identity = Op::template identity<S>();
-    table = {dynamic_shared + Number * bytes, nullptr, u32(slot.size), 0, 0, bit_cast<Bits>(identity)};
+    table = {dynamic_shared + Number * bytes, nullptr, u32(slot.size), 0, 0, rust::bit_cast<Bits>(identity)};
     u32 copies = least(threads, bytes / u32(sizeof(S)) / greatest(table.entries, 1u));
     if (slot.size > i64(bytes / sizeof(S))) {
       copies = abi::COPIES_OF_CACHED_CELL;
@@ -131,7 +131,7 @@ struct Gathering<S, Op, Number, Count, true> {
       // Neighbouring threads start at different copies, which lie in different banks.
       KS_ROLLED for (u32 k = 0; k < copies; ++k) total = Op::combine(total, values[(k + entry) & (copies - 1)]);
       const u32 cell = table.owners ? table.owners[entry] : entry;
-      if (cell != Table::vacant && bit_cast<Bits>(total) != bit_cast<Bits>(Op::template identity<S>())) {
+      if (cell != Table::vacant && rust::bit_cast<Bits>(total) != rust::bit_cast<Bits>(Op::template identity<S>())) {
         Op::apply(cells + cell, total);
       }
     }
@@ -149,8 +149,8 @@ template <class T> KS_FN Slice<T> cells(Scatter<T>* scatter) { return scatter->c
 
 template <class Op, class S, class T>
 KS_FN void update(Scatter<T>* scatter, u64 at, T x) {
-  if (scatter->table) return scatter->table->template update<Op>(reinterpret_cast<S*>(scatter->cells.data), at, bit_cast<S>(x));
-  Op::apply(reinterpret_cast<S*>(&scatter->cells[at]), bit_cast<S>(x));
+  if (scatter->table) return scatter->table->template update<Op>(reinterpret_cast<S*>(scatter->cells.data), at, rust::bit_cast<S>(x));
+  Op::apply(reinterpret_cast<S*>(&scatter->cells[at]), rust::bit_cast<S>(x));
 }
 
 template <class S, class T> KS_FN void atomic_add(Scatter<T>* scatter, u64 at, T x) { update<Add, S>(scatter, at, x); }
@@ -160,7 +160,7 @@ template <class S, class T> KS_FN void atomic_max(Scatter<T>* scatter, u64 at, T
 template <class S, class T>
 KS_FN void atomic_store(Scatter<T>* scatter, u64 at, T x) {
   using Bits = prelude::Word<sizeof(T)>;
-  *reinterpret_cast<volatile Bits*>(&scatter->cells[at]) = bit_cast<Bits>(x);
+  *reinterpret_cast<volatile Bits*>(&scatter->cells[at]) = rust::bit_cast<Bits>(x);
 }
 
 }  // namespace ks::rust

@@ -51,20 +51,52 @@ struct Tiled {
     }
   }
 
+  // Finds a chunk's place in the copy, from the copy's corner and in chunks. Returns that in the batch.
+  static KS_FN u32 place_of(const abi::WindowStage& stage, u32 chunk, int (&place)[D]) {
+    KS_UNROLL for (int axis = 0; axis < D; ++axis) {
+      const u32 outer = __umulhi(2 * chunk, stage.reciprocals[axis]);
+      place[axis] = chunk - outer * stage.sides[axis];
+      chunk = outer;
+    }
+    return chunk;
+  }
+
+  // Copies a tile whose halo lies within the array, if this is one.
+  template <class Input>
+  static KS_FN bool fetch_interior(const Plan& plan, const Tile<K>& tile, Input input, const char* corner) {
+    const abi::WindowStage& stage = plan.stages[input];
+    const auto& steps = plan.nest.strides[input].step;
+    bool is_interior = stage.is_packed && plan.tiles.sides[D] == 1;
+    KS_UNROLL for (int axis = 0; axis < D; ++axis) {
+      const i64 first = tile.origin[axis] - stage.halo[axis];
+      const int side = stage.sides[axis] * (axis == 0 ? chunk_elements(Input::bytes) : 1);
+      is_interior &= first >= 0 && first + side <= plan.tiles.extents[axis];
+      corner += first * steps[axis];
+    }
+    if (!is_interior) return false;
+    KS_ROLLED for (u32 chunk = threadIdx.x; chunk < u32(stage.chunks); chunk += threads) {
+      int place[D];
+      place_of(stage, chunk, place);
+      const char* from = corner + u32(place[0] * abi::WIDE_BYTES);
+      KS_UNROLL for (int axis = 1; axis < D; ++axis) from += u32(place[axis]) * steps[axis];
+      copy_async(dynamic_shared + stage.offset + chunk * abi::WIDE_BYTES, from);
+    }
+    return true;
+  }
+
   template <class Input>
   static KS_FN void fetch(const typename K::Args& args, const Plan& plan, const Tile<K>& tile, Input input) {
     constexpr int V = chunk_elements(Input::bytes);
     const abi::WindowStage& stage = plan.stages[input];
     const char* const corner = args.data[input] + plan.nest.locate(D, plan.nest.space.rank, tile.origin[D])[input];
+    if (fetch_interior(plan, tile, input, corner)) return;
     KS_ROLLED for (u32 chunk = threadIdx.x; chunk < u32(stage.chunks); chunk += threads) {
-      u32 rest = chunk;
       int place[D];
+      const u32 rest = place_of(stage, chunk, place);
       bool is_read = true;
       KS_UNROLL for (int axis = 0; axis < D; ++axis) {
-        const u32 outer = __umulhi(2 * rest, stage.reciprocals[axis]);
-        place[axis] = int(rest - outer * stage.sides[axis]) * (axis == 0 ? V : 1) - stage.halo[axis];
+        place[axis] = place[axis] * (axis == 0 ? V : 1) - stage.halo[axis];
         is_read &= place[axis] < tile.sides[axis] + (axis == 0 ? stage.radius : stage.halo[axis]);
-        rest = outer;
       }
       if (!is_read || rest >= u32(tile.sides[D])) continue;
 
