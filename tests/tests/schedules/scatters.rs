@@ -21,6 +21,11 @@ fn summarise(
     highs.max(cell, if value % 3 == 0 { f16::NAN } else { f16::from_f32(value.into()) });
 }
 
+#[kernel]
+fn add_wide(cell: u32, value: u64, sums: &Scatter<u64>) {
+    sums.add(cell as usize, value);
+}
+
 /// Its updates do not commute, so they must keep their order.
 #[kernel]
 fn add_then_reset(cell: u32, cells: &Scatter<u32>) {
@@ -65,6 +70,22 @@ fn gathered_updates_match_a_plain_loop() {
         }
         assert!(it.2.to_vec().unwrap() == sums && it.3.to_vec().unwrap() == bytes, "{count}");
         assert!(it.4.to_vec().unwrap() == lows && it.5.to_vec().unwrap() == highs, "{count}");
+    });
+}
+
+#[test]
+fn gathered_sums_of_64_bits_carry() {
+    force(Entry::Gathered, 6, |rng| {
+        let cells = cells(rng, 5);
+        let values = Vec::from_iter(cells.iter().map(|_| rng.u64(..)));
+        let mut expected = [0u64; 5];
+        for (&cell, &value) in cells.iter().zip(&values) {
+            expected[cell as usize] = expected[cell as usize].wrapping_add(value);
+        }
+        let (len, mut sums) = ([cells.len()], Array::zeros([5]).unwrap());
+        let (cells, values) = (Array::from_slice(&cells, len), Array::from_slice(&values, len));
+        add_wide(&cells.unwrap(), &values.unwrap(), &mut sums).unwrap();
+        assert_eq!(sums.to_vec().unwrap(), expected);
     });
 }
 

@@ -63,7 +63,15 @@ struct Table {
       if (owner == vacant) owner = ::atomicCAS(owners + entry, vacant, u32(run_cell));
       if (run_cell >= vacant || (owner != vacant && owner != run_cell)) return Op::apply(cells + run_cell, value);
     }
-    Op::apply(reinterpret_cast<S*>(values) + (entry << copies_log) + (threadIdx.x & ((1 << copies_log) - 1)), value);
+    S* const copy = reinterpret_cast<S*>(values) + (entry << copies_log) + (threadIdx.x & ((1 << copies_log) - 1));
+    if constexpr (std::is_same_v<Op, Add> && std::is_integral_v<S> && sizeof(S) == 8) {
+      // Shared memory adds only 32 bits without a loop.
+      u32* const words = reinterpret_cast<u32*>(copy);
+      const u32 low = u32(value), high = u32(u64(value) >> 32) + (::atomicAdd(words, low) > ~low);
+      if (high != 0) ::atomicAdd(words + 1, high);
+    } else {
+      Op::apply(copy, value);
+    }
 #endif
   }
 
