@@ -68,6 +68,8 @@ entries! {
     ContractLarge = "contract_large", "reduce::ContractLarge" in "ks/reduce/contract.cuh";
     /// A contraction in large register tiles, of the last two inputs.
     ContractLast = "contract_last", "reduce::ContractLast" in "ks/reduce/contract.cuh";
+    /// A filter of any layout.
+    Filter = "filter", "filter::Tiled" in "ks/filter/tiled.cuh";
     /// A scan of any layout.
     Scan = "scan", "scan::Tiled" in "ks/scan/tiled.cuh";
     /// A segmented reduction of any layout.

@@ -10,6 +10,7 @@ pub mod call;
 mod cpp;
 pub mod elementwise;
 mod entry;
+pub mod filter;
 pub mod lane;
 pub mod plan;
 pub mod reduce;
@@ -35,6 +36,9 @@ pub const HEADERS: &[Header] = &[
     space::HEADER,
     tile::HEADER,
     elementwise::HEADER,
+    filter::HEADER,
+    plan::filter::HEADER,
+    tuning::filter::HEADER,
     reduce::HEADER,
     scan::HEADER,
     segmented::HEADER,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use kernsmith_abi::{Role, Traits};
-use kernsmith_syntax::{Analysis, Param, Spec, Type, TypeDeclaration};
+use kernsmith_syntax::{Algorithm, Analysis, Param, Spec, Type, TypeDeclaration};
 use serde::Serialize;
 
 use crate::rewrite::{self, preamble};
@@ -78,6 +78,7 @@ pub(crate) struct Flags {
     scans: usize,
     windows: u64,
     window_dims: usize,
+    kept_results: usize,
 }
 
 impl Flags {
@@ -100,6 +101,10 @@ impl Flags {
             heavy: traits.has(Traits::HEAVY),
             updates_outputs: traits.has(Traits::UPDATES_OUTPUTS),
             scans: traits.scans(),
+            kept_results: match spec.algorithm {
+                Algorithm::Filter { results, .. } => results,
+                _ => 0,
+            },
         }
     }
 }

@@ -31,6 +31,7 @@ impl Kind {
         match &spec.algorithm {
             Algorithm::Elementwise { .. } => elementwise(spec),
             Algorithm::Stencil(_) => stencil(spec),
+            Algorithm::Filter { .. } => filter(spec),
             Algorithm::Lanes(body) => lanes(spec, body),
             Algorithm::Fold(fold) => match fold.kind {
                 FoldKind::Reduction => reduction(spec, fold),
@@ -61,6 +62,7 @@ pub(crate) fn fragments<'a>(spec: &'a Spec, types: &'a [Type]) -> Vec<(&'static 
             vec![("body", body), ("loop_prep", loop_prep)]
         }
         Algorithm::Stencil(stencil) => vec![("body", &stencil.body), ("loop_prep", "")],
+        Algorithm::Filter { body, .. } => vec![("body", body), ("loop_prep", "")],
         Algorithm::Lanes(lanes) => vec![("body", &lanes.body)],
         Algorithm::Fold(fold) => vec![
             ("map", &fold.map),
@@ -134,6 +136,15 @@ fn reduction(spec: &Spec, fold: &Fold) -> Kind {
         (Entry::ContractLast, unrolls && inputs > 2),
     ]);
     Kind { entries, ..kind }
+}
+
+fn filter(spec: &Spec) -> Kind {
+    Kind {
+        interface: include_str!("../templates/filter/interface.tera"),
+        host: ("host::filter", "ks/host/filter.cuh"),
+        entries: wanted(&[(Entry::Filter, true)]),
+        ..elementwise(spec)
+    }
 }
 
 fn scan(spec: &Spec, fold: &Fold) -> Kind {

@@ -19,7 +19,7 @@ const EXPLAIN: &str = " Says how a call with these arguments would run, without 
 pub(crate) fn emit(spec: &Spec, item: &Item, names: &Names) -> TokenStream {
     let (extra, forms): (_, fn(&Calls, &Ident) -> TokenStream) = match &spec.algorithm {
         Algorithm::Elementwise { .. } => ("shape", elementwise),
-        Algorithm::Lanes(_) | Algorithm::Stencil(_) => {
+        Algorithm::Lanes(_) | Algorithm::Stencil(_) | Algorithm::Filter { .. } => {
             unreachable!("only `#[kernel]` has these, and its own call forms")
         }
         Algorithm::Fold(fold) => match fold.kind {

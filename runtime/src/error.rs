@@ -165,6 +165,14 @@ pub enum Error {
     #[error("{operation}: subscript {subscript} is out of range for the raw array `{parameter}`")]
     SubscriptOutOfRange { operation: &'static str, parameter: &'static str, subscript: i64 },
 
+    /// A ready-made function was given an index past either end. Reported as a bad subscript is.
+    #[error("{operation}: index {index} is out of range")]
+    IndexOutOfRange { operation: &'static str, index: i64 },
+
+    /// The arguments have no result, for a reason that gives their values.
+    #[error("{operation}: {reason}")]
+    InvalidArgument { operation: &'static str, reason: String },
+
     /// A kernel written in Rust panicked, which ended that element. Reported as a bad subscript is.
     #[error("{operation}: panicked at {file}:{line}: {message}")]
     KernelPanicked { operation: &'static str, file: &'static str, line: u32, message: &'static str },

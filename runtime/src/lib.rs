@@ -23,7 +23,7 @@
 //!
 //! | To | See |
 //! |---|---|
-//! | write kernels in Rust | [`kernel`](macro@kernel), [`device`](macro@device), [`Number`], [`Float`], [`Lane`], [`Position`], [`Raw`], [`Scatter`] |
+//! | write kernels in Rust | [`kernel`](macro@kernel), [`device`](macro@device), [`Number`], [`Float`], [`Lane`], [`Position`], [`Raw`], [`Scatter`], [`Rng`] |
 //! | declare them in C++ | [`elementwise`], [`reduction!`], [`scan!`], [`segmented_reduction!`], [`raw_kernel!`] |
 //! | hold data | [`Array`], [`View`], [`ViewMut`], [`s!`], [`Element`](trait@Element), [`PinnedBuffer`] |
 //! | pass it to them | [`Input`], [`Output`], [`InPlace`], [`Axes`], [`Compiled`] |
@@ -64,7 +64,7 @@ pub use half::{bf16, f16};
 pub use num_complex::Complex;
 
 pub use array::{Array, View, ViewMut};
-pub use body::{Float, Lane, Number, Position, Raw, Scatter, Window};
+pub use body::{Float, Lane, Number, Position, Raw, Rng, Scatter, Window};
 pub use contents::PinnedBuffer;
 pub use device::Device;
 pub use element::Element;
@@ -73,6 +73,6 @@ pub use kernel::{
     ArrayInput, Axes, Border, Bordered, Compiled, Dim3, Explanation, InPlace, Input, Launch,
     Offsets, Output,
 };
-pub use layout::{NewAxis, Slice, SliceElem};
+pub use layout::{INFER, NewAxis, Slice, SliceElem};
 pub use macros::*;
 pub use stream::{Event, Graph, MemoryUsage, Stream, StreamGuard};

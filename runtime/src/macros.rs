@@ -36,6 +36,9 @@
 /// | `f::body(…)` | The plain function: for tests, and for other kernels to call. |
 /// | `f::explain(args…)`, `f::preload()` | Says how the call would run; loads the kernel now. |
 ///
+/// A function that returns an `Option` of those is a filter: `f` waits, and gives the `Some`s in C
+/// order. Its `into` never waits, and takes a 0-d `Array<i64>` last, for their count.
+///
 /// | Key | Meaning |
 /// |---|---|
 /// | `types(T = [f32, i32], (S, U) = [(u8, f32)])` | The types to compile; by default all `f32`, and all `f64`. |

@@ -14,7 +14,8 @@ pub use crate::kernel::{
     lend_image, preload, reduce, scan, segmented,
 };
 pub use crate::kernel::{
-    explain_lanes, explain_scan, explain_segmented, explain_segments, lanes, segments,
+    explain_filter, explain_lanes, explain_scan, explain_segmented, explain_segments, filter,
+    lanes, segments,
 };
 pub use crate::kernel::{explain_stencil, stencil};
 pub use crate::struct_layout::StructLayout;
@@ -28,7 +29,8 @@ pub mod proof {
 /// For ready-made algorithms, such as the sorts, that make one call out of several launches.
 pub mod composite {
     pub use crate::fault::FaultSource;
-    pub use crate::kernel::composite::{Composite, Faults, Operand, composite};
+    pub use crate::kernel::composite::{Composite, Faults, Operand, composite, truncate};
+    pub use crate::kernel::{elementwise_as, filter_as};
 }
 
 /// For `cargo kernsmith doctor`, which judges a machine by the runtime's own rules.

@@ -30,6 +30,8 @@ pub struct RustKernel {
     pub lane_results: Vec<bool>,
     /// Whether its lanes lie between offsets, and not along axes.
     pub is_segmented: bool,
+    /// Whether the results are in an `Option`. The last of them is then the count, and is not in it.
+    pub is_filter: bool,
     /// Whether the results are in a tuple.
     pub returns_tuple: bool,
     /// Its type parameters.
@@ -115,6 +117,11 @@ impl RustKernel {
         }
     }
 
+    /// Whether it is a filter's count.
+    pub fn is_count(&self, operand: Operand) -> bool {
+        self.is_filter && operand == Operand::Result(self.results.len() - 1)
+    }
+
     /// Whether it runs once for each lane.
     pub fn has_lanes(&self) -> bool {
         self.params.iter().any(|param| param.kind == ParamKind::Lane)
@@ -129,6 +136,7 @@ impl RustKernel {
     pub fn name_of(&self, operand: Operand) -> String {
         match operand {
             Operand::Param(at) => self.params[at].name.clone(),
+            _ if self.is_count(operand) => "count".to_owned(),
             Operand::Result(at) if self.returns_tuple => format!("result{at}"),
             Operand::Result(_) => "result".to_owned(),
         }
@@ -193,13 +201,18 @@ impl Parser<'_> {
             _ => parser.fail(param.span(), "a kernel cannot have a const parameter: put that on a `#[device]` function, and call it"),
         });
         let params = self.each(signature.inputs.iter().enumerate(), Self::body_param);
-        let (results, returns_tuple) = match &signature.output {
-            ReturnType::Default => (Vec::new(), false),
-            ReturnType::Type(_, ty) => match bare(ty) {
-                syn::Type::Tuple(tuple) => (tuple.elems.iter().cloned().collect(), true),
-                other => (vec![other.clone()], false),
+        let (output, is_filter) = match &signature.output {
+            ReturnType::Default => (None, false),
+            ReturnType::Type(_, ty) => match named(bare(ty)) {
+                Some(("Option", Some(kept))) => (Some(bare(kept)), true),
+                _ => (Some(bare(ty)), false),
             },
         };
+        let (mut results, returns_tuple) = match output {
+            Some(syn::Type::Tuple(tuple)) => (tuple.elems.iter().cloned().collect(), true),
+            other => (Vec::from_iter(other.cloned()), false),
+        };
+        results.extend(is_filter.then(|| syn::parse_quote!(::core::primitive::i64)));
         let (results, lane_results) = (results.iter())
             .map(|ty: &syn::Type| match named(bare(ty)) {
                 Some(("Lane", Some(element))) => (element.clone(), true),
@@ -217,6 +230,7 @@ impl Parser<'_> {
             results,
             lane_results,
             is_segmented,
+            is_filter,
             returns_tuple,
             placeholders,
             combinations,
@@ -247,6 +261,13 @@ impl Parser<'_> {
         }
         if kernel.has_windows() && kernel.has_lanes() {
             return self.fail(span, "a kernel takes windows or lanes, and not both: write two");
+        }
+        let suits_filter = |param: &BodyParam| {
+            use ParamKind::{Element, Position, Raw, Size, Slice, Updated};
+            matches!(param.kind, Element | Size | Updated | Slice | Raw | Position)
+        };
+        if let Some(param) = kernel.params.iter().find(|param| is_filter && !suits_filter(param)) {
+            return self.fail(param.element.span(), "a function that returns an `Option` is a filter, which takes elements, slices and `Raw` arrays: do the rest in another kernel");
         }
         if kernel.lane_results.contains(&true) && !kernel.has_lanes() {
             return self.fail(
@@ -324,7 +345,7 @@ fn bare(ty: &syn::Type) -> &syn::Type {
 fn named(ty: &syn::Type) -> Option<(&'static str, Option<&syn::Type>)> {
     let syn::Type::Path(path) = ty else { return None };
     let last = path.path.segments.last()?;
-    let name = ["Lane", "Position", "Raw", "Scatter", "Window", "isize", "usize"]
+    let name = ["Lane", "Option", "Position", "Raw", "Scatter", "Window", "isize", "usize"]
         .into_iter()
         .find(|name| last.ident == name)?;
     let PathArguments::AngleBracketed(list) = &last.arguments else { return Some((name, None)) };

@@ -46,6 +46,7 @@ impl Spec {
         match &self.algorithm {
             Algorithm::Elementwise { body, loop_prep } => fragments.extend([body, loop_prep]),
             Algorithm::Stencil(stencil) => fragments.push(&stencil.body),
+            Algorithm::Filter { body, .. } => fragments.push(body),
             Algorithm::Lanes(lanes) => fragments.push(&lanes.body),
             Algorithm::Fold(fold) => {
                 fragments.extend([&fold.map, &fold.reduce, &fold.post]);
@@ -95,6 +96,13 @@ pub enum Algorithm {
         body: String,
         /// The statements that run before a thread's first element.
         loop_prep: String,
+    },
+    /// A `#[kernel]` that returns an `Option`.
+    Filter {
+        /// The statements that run for each element.
+        body: String,
+        /// How many outputs come before the count, which the body sets to whether it keeps them.
+        results: usize,
     },
     /// `reduction!`, `scan!` or `segmented_reduction!`.
     Fold(Fold),

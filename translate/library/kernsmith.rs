@@ -2,8 +2,10 @@ use crate::half::round_to_odd;
 use crate::language::*;
 
 pub(crate) mod lane;
+mod rng;
 
 pub use self::lane::Lane;
+pub use self::rng::Rng;
 pub use crate::half::{bf16, f16};
 pub use crate::num_complex::Complex;
 
@@ -21,6 +23,11 @@ impl Position {
     fn rank(self) -> usize;
     #[coordinates]
     fn coordinate(self, axis: usize) -> usize;
+    #[cheap]
+    fn report_fault(self, kind: u64, value: i64);
+
+    pub fn __bad_index(self, index: i64) { self.report_fault(1, index) }
+    pub fn __bad_offset(self, position: usize) { self.report_fault(2, position as i64) }
 
     pub fn axis(self, axis: usize) -> usize {
         assert!(axis < self.rank(), "the loop has no such axis");

@@ -187,7 +187,7 @@ impl Context {
                     Fragments { kernel: &kernel, arguments: &arguments, analysis: &analysis }
                         .algorithm(lowering, scans)
                 }
-                None => elementwise::algorithm(&params, &variants, &mut analysis),
+                None => elementwise::algorithm(&kernel, &params, &variants, &mut analysis),
             },
             params,
             placeholders,
@@ -253,6 +253,10 @@ impl Context {
             .find(|builtin| is_ours && builtin.rust_name() == ty.to_string())
     }
 
+    fn is_option(&self, ty: &Ty) -> bool {
+        ty.head() == Some(Head::Data(self.known("Option")))
+    }
+
     /// The macro went by how the type is written. This goes by what it is.
     fn slot(
         &self,
@@ -262,12 +266,21 @@ impl Context {
         program: &mut Program,
     ) -> Result<Slot> {
         let body = self.instance(instance)?;
-        let (whole, kind) = match operand {
-            Operand::Param(at) => (&body.params[at].ty, kernel.params[at].kind),
-            Operand::Result(at) if kernel.returns_tuple => {
-                (&body.output.args()[at], ParamKind::Element)
+        let output = match body.output.args() {
+            [kept] if kernel.is_filter && self.is_option(&body.output) => kept,
+            _ if kernel.is_filter => {
+                let message = "this is not std's `Option`, which makes a filter: rename it";
+                return unsupported(kernel.signature.output.span(), message);
             }
-            Operand::Result(_) => (&body.output, ParamKind::Element),
+            _ => &body.output,
+        };
+        let (whole, kind) = match operand {
+            _ if kernel.is_count(operand) => {
+                (&Ty::primitive("i64").expect("it is one"), ParamKind::Element)
+            }
+            Operand::Param(at) => (&body.params[at].ty, kernel.params[at].kind),
+            Operand::Result(at) if kernel.returns_tuple => (&output.args()[at], ParamKind::Element),
+            Operand::Result(_) => (output, ParamKind::Element),
         };
         let span = kernel.element(operand).span();
         let inner = whole.referent().unwrap_or(whole);
@@ -365,6 +378,9 @@ fn not_an_element<T>(ty: &Ty, span: Span) -> Result<T> {
         }
         _ if ty.has_lane() => {
             "write a lane as `&Lane<T>` among the parameters, and as `Lane<T>` among the results"
+        }
+        (_, Some(Head::Data(def))) if def.is_library() && def.name == "Option" => {
+            "a filter returns one `Option`, written out, around all of its results"
         }
         (_, Some(Head::Array)) => "wrap it in a `#[derive(Element)]` struct, or take a slice",
         (_, Some(Head::Tuple)) => {

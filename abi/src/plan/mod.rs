@@ -8,6 +8,7 @@
 mod layout;
 
 use crate::elementwise::PackPlan;
+use crate::filter::{FilterPlan, KeptStep};
 use crate::lane::{LaneOperand, TeamPlan};
 use crate::reduce::{ContractPlan, PiecePlan, Share};
 use crate::scan::{HostScanPlan, ScanPlan, WalkSteps};
@@ -75,6 +76,13 @@ plans! {
     TilesPlan { scan: ScanPlan; steps: [WalkSteps] }
     /// Of a scan on the host.
     SweepsPlan { scan: HostScanPlan }
+}
+
+plans! {
+    mod filter in "ks/abi/plan/filter.cuh" uses "ks/abi/space.cuh", "ks/abi/filter.cuh";
+
+    /// Of a filter, on either device.
+    KeptPlan { filter: FilterPlan; steps: [KeptStep] }
 }
 
 plans! {

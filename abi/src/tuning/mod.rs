@@ -6,6 +6,7 @@
 mod by_arch;
 pub mod contract;
 pub mod elementwise;
+pub mod filter;
 pub mod host;
 pub mod lane;
 pub mod lines;

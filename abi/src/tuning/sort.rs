@@ -64,3 +64,8 @@ pub const fn radix_items(key_bytes: usize, value_bytes: usize) -> usize {
     let words = key_bytes.div_ceil(4) + value_bytes / 4;
     RADIX_REGISTERS / words / RADIX_BATCH * RADIX_BATCH
 }
+
+/// `top_k` of fewer keys sorts them all. Not tuned.
+pub const MIN_NARROWED_KEYS: usize = 1 << 16;
+/// The fewest keys in one of the groups whose best keys `top_k` compares. Not tuned.
+pub const MIN_GROUP_KEYS: usize = 16;

@@ -10,6 +10,8 @@ use crate::function::{Form, Kernel, Method};
 use crate::names::{self, Names};
 
 const INTO: &str = " Writes what it returns into existing arrays.";
+const INTO_FILTER: &str =
+    " Writes what it keeps and what fits into existing arrays, and counts it all. Never waits.";
 const OVER: &str = " Runs once for each element of `shape`, to which arrays broadcast.";
 const OVER_LANES: &str = " Gives the lanes the shape `shape`, to which their arrays broadcast.";
 const EXPLAIN: &str = " Says how a call with these arguments would run, without running it.";
@@ -55,8 +57,9 @@ pub(super) fn emit(
         can_be_called,
     };
     let over = if kernel.has_lanes() { OVER_LANES } else { OVER };
+    let into = if kernel.is_filter { INTO_FILTER } else { INTO };
     let mut methods = vec![
-        Method { name: "into", doc: INTO, form: forms.form(Outputs::Passed, false) },
+        Method { name: "into", doc: into, form: forms.form(Outputs::Passed, false) },
         Method { name: "over", doc: over, form: forms.form(Outputs::Returned, true) },
         Method { name: "explain", doc: EXPLAIN, form: forms.form(Outputs::Explained, false) },
     ];
@@ -74,7 +77,9 @@ impl Forms<'_> {
         for (operand, name) in &self.operands {
             let ty = kernel.element(*operand);
             let in_place = kernel.results.first().filter(|_| {
-                outputs == Outputs::Passed && kernel.lane_results[0] == kernel.is_lane(*operand)
+                outputs == Outputs::Passed
+                    && !kernel.is_filter
+                    && kernel.lane_results[0] == kernel.is_lane(*operand)
             });
             let (place, kind) = match *operand {
                 Operand::Param(at) => (at, Some(kernel.params[at].kind)),
@@ -86,7 +91,8 @@ impl Forms<'_> {
             let (param, arg) = match kind {
                 None => {
                     prepared.push(quote!(let mut #name = #private::Allocated::default();));
-                    results.push((quote!(#krate::Array<#ty>), quote!(#name.finish::<#ty>()?)));
+                    let result = (quote!(#krate::Array<#ty>), quote!(#name.finish::<#ty>()?));
+                    results.extend((!kernel.is_count(*operand)).then_some(result));
                     (None, quote!(#private::Arg::allocate::<#ty>(&mut #name)))
                 }
                 Some(ParamKind::Size) => {
@@ -144,6 +150,7 @@ impl Forms<'_> {
             Some(FoldKind::Reduction) => "fold_lanes",
             Some(FoldKind::Scan) => "scan_lanes",
             Some(FoldKind::Segmented) => "fold_segments",
+            None if kernel.is_filter => "filter",
             None => runtime,
         };
         let prefix = if outputs == Outputs::Explained { "explain_" } else { "" };

@@ -62,6 +62,20 @@ impl<T: Element> Array<T> {
         self.view_mut().slice_mut(entries)
     }
 
+    /// Views of the parts before `index` on `axis`, and from there on.
+    pub fn split_at(&self, axis: usize, index: usize) -> Result<(View<'_, T>, View<'_, T>)> {
+        self.view().split_at(axis, index)
+    }
+
+    /// The same as mutable views: see [`ViewMut::split_at`].
+    pub fn split_at_mut(
+        &mut self,
+        axis: usize,
+        index: usize,
+    ) -> Result<(ViewMut<'_, T>, ViewMut<'_, T>)> {
+        self.view_mut().split_at(axis, index)
+    }
+
     /// A view with a new axis of extent one at position `axis`.
     pub fn insert_axis(&self, axis: usize) -> Result<View<'_, T>> {
         self.view().insert_axis(axis)
@@ -77,7 +91,8 @@ impl<T: Element> Array<T> {
         self.view().broadcast(shape)
     }
 
-    /// A view of the same elements, in C order, with another shape. Never copies.
+    /// A view of the same elements, in C order, with another shape, of which one extent may be
+    /// [`INFER`](crate::INFER). Never copies.
     pub fn reshape(&self, shape: impl AsRef<[usize]>) -> Result<View<'_, T>> {
         self.view().reshape(shape)
     }

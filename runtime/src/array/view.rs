@@ -42,6 +42,11 @@ impl<'a, T: Element> View<'a, T> {
         self.raw.sliced(entries.as_ref()).map(Self::new)
     }
 
+    /// The parts before `index` on `axis`, and from there on.
+    pub fn split_at(self, axis: usize, index: usize) -> Result<(Self, Self)> {
+        self.raw.split_at(axis, index).map(|(before, after)| (Self::new(before), Self::new(after)))
+    }
+
     /// With a new axis of extent one at position `axis`.
     pub fn insert_axis(self, axis: usize) -> Result<Self> {
         Ok(Self::new(self.raw.with(self.layout().with_axis(axis)?)))

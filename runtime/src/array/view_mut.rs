@@ -55,6 +55,22 @@ impl<'a, T: Element> ViewMut<'a, T> {
         self.slice_mut(entries)
     }
 
+    /// The parts before `index` on `axis`, and from there on. One call may write both, or read one
+    /// and write the other.
+    ///
+    /// ```
+    /// let mut a = kernsmith::Array::from_slice(&[1, 2, 3, 4], [4])?;
+    /// let (front, mut back) = a.view_mut().split_at(0, 2)?;
+    /// back.assign(&front)?;
+    /// assert_eq!(a.to_vec()?, [1, 2, 1, 2]);
+    /// # Ok::<(), kernsmith::Error>(())
+    /// ```
+    pub fn split_at(self, axis: usize, index: usize) -> Result<(Self, Self)> {
+        let (before, after) = self.raw.split_at(axis, index)?;
+        self.raw.storage.lock().is_split = true;
+        Ok((Self::new(before), Self::new(after)))
+    }
+
     /// With a new axis of extent one at position `axis`.
     pub fn insert_axis(self, axis: usize) -> Result<Self> {
         Ok(Self::new(self.raw.with(self.layout().with_axis(axis)?)))

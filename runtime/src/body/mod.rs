@@ -8,6 +8,7 @@ mod number;
 mod position;
 pub(crate) mod proof;
 mod raw;
+mod rng;
 mod scatter;
 mod window;
 
@@ -16,5 +17,6 @@ pub use lane::Lane;
 pub use number::Number;
 pub use position::Position;
 pub use raw::Raw;
+pub use rng::Rng;
 pub use scatter::Scatter;
 pub use window::Window;

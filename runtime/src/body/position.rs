@@ -61,4 +61,17 @@ impl Position {
     pub fn len(self) -> usize {
         self.shape.iter().product()
     }
+
+    /// For the ready-made kernels, whose errors give values. In a kernel that has a place where it
+    /// can panic, this reports `Error::IndexOutOfRange`, and the element runs on.
+    #[doc(hidden)]
+    pub fn __bad_index(self, index: i64) {
+        panic!("index {index} is out of range");
+    }
+
+    /// The same for `Error::InvalidOffsets`.
+    #[doc(hidden)]
+    pub fn __bad_offset(self, position: usize) {
+        panic!("offset {position} is wrong");
+    }
 }

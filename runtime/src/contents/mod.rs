@@ -39,13 +39,41 @@ impl<T: Element> Array<T> {
         Self::filled("Array::full", shape.as_ref(), value)
     }
 
-    fn filled(operation: &'static str, shape: &[usize], input: impl Input<T>) -> Result<Self> {
+    /// An array that is not filled. A kernel's own results never are, so this is for an array that
+    /// is written in parts, or by another library.
+    ///
+    /// # Safety
+    ///
+    /// No element is read before it has been written: not by a download, nor by `Debug`, nor by a
+    /// kernel that takes it as an input, or as an output that it updates.
+    #[doc(alias = "empty")]
+    pub unsafe fn uninit(shape: impl AsRef<[usize]>) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        unsafe { Self::unfilled("Array::uninit", shape.as_ref()) }
+    }
+
+    /// A copy, made on the current stream. An array is not `Clone`, since a copy can fail.
+    #[doc(alias("clone", "copy"))]
+    pub fn try_clone(&self) -> Result<Self> {
+        Self::filled("try_clone", self.shape(), self)
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Self::uninit`].
+    #[doc(hidden)]
+    pub unsafe fn unfilled(operation: &'static str, shape: &[usize]) -> Result<Self> {
         let layout = Layout::contiguous(operation, shape)?;
         let bytes = layout.bytes(operation, size_of::<T>())?;
         let storage = submit(operation, |submission| submission.allocate(bytes))?;
-        // SAFETY: the storage has the layout's size, and the user gets it only once it is written.
+        // SAFETY: the storage has the layout's size, and the rest is the caller's promise.
+        Ok(unsafe { Self::from_storage(storage, layout) })
+    }
+
+    fn filled(operation: &'static str, shape: &[usize], input: impl Input<T>) -> Result<Self> {
+        // SAFETY: the user gets the array only once it is written.
         unsafe {
-            let array = Self::from_storage(storage, layout);
+            let array = Self::unfilled(operation, shape)?;
             copy::assign(operation, input.arg(), array.raw()).map(|()| array)
         }
     }

@@ -32,7 +32,8 @@ impl Region {
         let bytes = element_bytes as u64;
         let (mut start, mut end) = (address, address + bytes);
         let mut axes = ArrayVec::<(u64, u64), MAX_RANK>::new();
-        for (extent, stride) in layout.axes().filter(|&(extent, _)| extent > 1) {
+        for (extent, stride) in layout.axes().filter(|&(extent, stride)| extent > 1 && stride != 0)
+        {
             let step = stride.unsigned_abs() as u64 * bytes;
             let reach = step * (extent as u64 - 1);
             if stride < 0 {
@@ -42,7 +43,7 @@ impl Region {
             }
             axes.push((step, extent as u64));
         }
-        if end - start == layout.len() as u64 * bytes {
+        if end - start == axes.iter().map(|&(_, count)| count).product::<u64>() * bytes {
             return Self { start, end, pattern: Pattern::Solid };
         }
         axes.sort_unstable();

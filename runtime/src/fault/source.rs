@@ -27,7 +27,7 @@ pub struct PanicSite {
 }
 
 impl FaultSource {
-    /// For a kernel whose only faults are bad offsets.
+    /// For a kernel whose only faults are bad offsets and indices.
     pub const fn named(kernel: &'static str) -> Self {
         Self { kernel, parameters: &[], panics: &[] }
     }
@@ -58,8 +58,12 @@ impl From<Fault> for Error {
             }
             _ => {
                 let position = usize::from((detail >> 8) as u8);
-                let parameter = source.parameters.get(position).unwrap_or(&"?");
-                Self::SubscriptOutOfRange { operation, parameter, subscript: value }
+                match source.parameters.get(position) {
+                    Some(parameter) => {
+                        Self::SubscriptOutOfRange { operation, parameter, subscript: value }
+                    }
+                    None => Self::IndexOutOfRange { operation, index: value },
+                }
             }
         }
     }

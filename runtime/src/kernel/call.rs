@@ -10,6 +10,7 @@ use kernsmith_abi::{Role, Traits};
 
 use super::arg::{ArrayRef, Kind};
 use super::{Arg, Param, Variant};
+use crate::fault::FaultSource;
 use crate::layout::Layout;
 use crate::plan::{Block, Nest, Operand};
 use crate::stream::Submission;
@@ -36,6 +37,8 @@ pub(crate) struct Axis {
 pub(crate) struct Call<'a, 'b> {
     /// What errors call it: the kernel, or the method that uses it.
     name: &'static str,
+    /// What its faults name, if not the kernel.
+    source: Option<&'static FaultSource>,
     pub variant: &'static Variant,
     args: &'a mut [Arg<'b>],
 }
@@ -44,7 +47,7 @@ impl<'a, 'b> Call<'a, 'b> {
     /// `args` match the variant's parameters in number, order and type.
     #[inline]
     pub(crate) fn new(variant: &'static Variant, args: &'a mut [Arg<'b>]) -> Result<Self> {
-        let call = Self { name: variant.kernel().name, variant, args };
+        let call = Self { name: variant.kernel().name, source: None, variant, args };
         for (param, arg) in
             call.params().filter(|(param, _)| param.role.is_raw() && !param.is_per_result)
         {
@@ -68,6 +71,11 @@ impl<'a, 'b> Call<'a, 'b> {
     #[inline]
     pub(super) fn named(self, name: &'static str) -> Self {
         Self { name, ..self }
+    }
+
+    #[inline]
+    pub(super) fn on_behalf_of(self, source: &'static FaultSource) -> Self {
+        Self { name: source.kernel, source: Some(source), ..self }
     }
 
     #[inline]
@@ -287,9 +295,8 @@ impl<'a, 'b> Call<'a, 'b> {
                         shape: padded(loop_layout.shape().iter().map(|&extent| extent as i64)),
                     }),
                     Member::Faults => {
-                        block.push(
-                            &submission.watch_faults(self.variant.info.kernel.fault_source())?,
-                        );
+                        let own = || self.variant.info.kernel.fault_source();
+                        block.push(&submission.watch_faults(self.source.unwrap_or_else(own))?);
                     }
                 }
                 Ok(())

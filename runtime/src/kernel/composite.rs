@@ -11,7 +11,7 @@ use crate::array::RawView;
 use crate::fault::FaultSource;
 use crate::layout::Layout;
 use crate::stream::{Submission, submit};
-use crate::{Element, Error, Result};
+use crate::{Array, Element, Error, Result};
 
 /// An array argument, without its type.
 #[derive(Clone, Copy)]
@@ -67,6 +67,42 @@ impl<'a> Operand<'a> {
         self.0.layout.is_contiguous()
     }
 
+    /// As a kernel's argument.
+    #[inline]
+    pub fn arg(&self) -> Arg<'_> {
+        Arg::array(self.0, &self.0.layout)
+    }
+
+    /// The size of the widest word, of at most 8 bytes, that divides `bytes` and the address.
+    pub fn widest_word(&self, bytes: usize) -> usize {
+        1 << (bytes as u64 | self.0.address | 8).trailing_zeros()
+    }
+
+    /// The first word of each element, or with `all` every word, along one more axis. `word_bytes`
+    /// divides the size of an element.
+    pub fn words(self, operation: &'static str, word_bytes: usize, all: bool) -> Result<Self> {
+        let layout =
+            self.0.layout.split_elements(operation, self.0.element_bytes / word_bytes, all)?;
+        Ok(Self(RawView { layout, element_bytes: word_bytes, ..self.0 }))
+    }
+
+    /// The same bytes as elements of another size, in another shape.
+    ///
+    /// # Panics
+    ///
+    /// Unless they are contiguous, and as many.
+    pub fn recut(
+        self,
+        operation: &'static str,
+        shape: &[usize],
+        element_bytes: usize,
+    ) -> Result<Self> {
+        let recut =
+            RawView { layout: Layout::contiguous(operation, shape)?, element_bytes, ..self.0 };
+        assert!(self.is_contiguous() && recut.bytes(operation)? == self.0.bytes(operation)?);
+        Ok(Self(recut))
+    }
+
     /// Exchanges two axes.
     pub fn swap_axes(&mut self, a: usize, b: usize) -> Result<()> {
         let exchanged = |axis| {
@@ -92,6 +128,42 @@ impl<'a> Operand<'a> {
         // SAFETY: the caller's promise.
         unsafe { super::copy::assign(operation, Arg::array(source.0, &source.0.layout), self.0) }
     }
+}
+
+impl Allocated {
+    /// As [`Arg::allocate`], for elements of this size.
+    pub fn arg(&mut self, element_bytes: usize) -> Arg<'_> {
+        Arg(Kind::Allocate { element_bytes, slot: self })
+    }
+
+    /// The output of a filter of words, as elements that have `words` each.
+    ///
+    /// # Safety
+    ///
+    /// The call succeeded, and the words make up elements of type `T`.
+    pub unsafe fn finish_words<T: Element>(mut self, words: usize) -> Result<Array<T>> {
+        if let Some((_, layout)) = &mut self.0 {
+            *layout = Layout::contiguous("reshape", &[layout.len() / words])?;
+        }
+        // SAFETY: the caller's promise.
+        unsafe { self.finish() }
+    }
+}
+
+/// The first elements of a new array, with another shape. Its memory stays as large.
+///
+/// # Panics
+///
+/// Unless it is contiguous, and has so many.
+pub fn truncate<T: Element>(
+    operation: &'static str,
+    array: Array<T>,
+    shape: &[usize],
+) -> Result<Array<T>> {
+    let layout = Layout::contiguous(operation, shape)?;
+    assert!(array.is_contiguous() && layout.len() <= array.len());
+    // SAFETY: these are some of the array's elements, and it is given up.
+    Ok(unsafe { Array::from_storage(array.raw().storage.clone(), layout) })
 }
 
 /// Where a call reports faults: a `ks::FaultSlot`.

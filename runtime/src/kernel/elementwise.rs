@@ -6,6 +6,7 @@ use kernsmith_abi::{Entry, EntrySet, Role};
 use super::call::{ArgBlock, Axis};
 use super::{Arg, Call, Explanation, Variant};
 use crate::driver::Gpu;
+use crate::fault::FaultSource;
 use crate::layout::{Layout, MAX_RANK};
 use crate::plan::{self, Nest, PlanBlock, Target};
 use crate::stream::submit;
@@ -24,6 +25,21 @@ pub unsafe fn elementwise(
 ) -> Result<()> {
     // SAFETY: the caller's promise.
     unsafe { queue(Call::new(variant, args)?, over) }
+}
+
+/// As [`elementwise()`], with errors in the name of `source`.
+///
+/// # Safety
+///
+/// As for [`elementwise()`].
+pub unsafe fn elementwise_as(
+    source: &'static FaultSource,
+    variant: &'static Variant,
+    args: &mut [Arg<'_>],
+    over: Option<&[usize]>,
+) -> Result<()> {
+    // SAFETY: the caller's promise.
+    unsafe { queue(Call::new(variant, args)?.on_behalf_of(source), over) }
 }
 
 /// # Safety

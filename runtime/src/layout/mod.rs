@@ -6,6 +6,7 @@ mod slice;
 mod tests;
 
 pub(crate) use kernsmith_abi::call::MAX_RANK;
+pub use reshape::INFER;
 pub use slice::{NewAxis, Slice, SliceElem};
 
 use crate::{Error, Result};

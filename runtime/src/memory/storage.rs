@@ -24,6 +24,8 @@ struct Inner {
 pub(crate) struct Tracked {
     pub history: History,
     pub taint: Taint,
+    /// It has had disjoint mutable views, so two threads may use it at once though one writes.
+    pub is_split: bool,
     owner: Owner,
 }
 
@@ -62,7 +64,7 @@ impl Storage {
             None => device.resources().pool.allocate(operation, queue, bytes)?,
         };
         let address = block.address;
-        let tracked = Tracked { history, taint: Taint::default(), owner: Owner::Pool(block) };
+        let tracked = Tracked { history, owner: Owner::Pool(block), ..Tracked::default() };
         Ok(Self::new(device, address, tracked))
     }
 

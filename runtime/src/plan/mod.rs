@@ -6,6 +6,7 @@
 mod block;
 mod contract;
 pub(crate) mod elementwise;
+pub(crate) mod filter;
 mod group;
 pub(crate) mod host;
 pub(crate) mod lane;

@@ -1,7 +1,7 @@
 //! One call's turn on a stream: it declares what it reads and writes, then queues its work.
 
 use std::ffi::c_void;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::Stream;
 use super::capture::Capture;
@@ -14,6 +14,10 @@ use crate::memory::{Scratch, Storage};
 use crate::process::{self, lock};
 use crate::queue::{Backend, Queue};
 use crate::{Device, Error, Result, host};
+
+/// A history can only follow submissions that have been issued. The borrow checker sees to that,
+/// except for the parts of a split array: submissions that touch any take turns.
+static SPLIT_ARRAYS: Mutex<()> = Mutex::new(());
 
 /// What only the submission in progress may touch.
 #[derive(Default)]
@@ -43,6 +47,8 @@ pub(crate) struct Submission<'a> {
     marks_end: bool,
     /// Something that it touches is in doubt, or it can fault itself, or it is being captured.
     pub(super) follows_faults: bool,
+    /// Held until the submission has been issued.
+    split_turn: Option<MutexGuard<'static, ()>>,
 }
 
 impl Stream {
@@ -63,8 +69,15 @@ impl Stream {
         queue.backend.check_not_captured(operation)?;
         let state = &mut *lock(&self.0.state);
         let (sequence, follows_faults) = (queue.issued() + 1, state.capture.is_some());
-        let mut submission =
-            Submission { operation, queue, state, sequence, marks_end: false, follows_faults };
+        let mut submission = Submission {
+            operation,
+            queue,
+            state,
+            sequence,
+            marks_end: false,
+            follows_faults,
+            split_turn: None,
+        };
         let result = f(&mut submission);
         if submission.follows_faults {
             submission.pass_faults_on(result.is_ok());
@@ -156,6 +169,11 @@ impl Submission<'_> {
             return capture.touch(self.operation, storage, reads, writes);
         }
         let mut tracked = storage.lock();
+        if tracked.is_split && self.split_turn.is_none() {
+            drop(tracked);
+            self.split_turn = Some(lock(&SPLIT_ARRAYS));
+            tracked = storage.lock();
+        }
         if tracked.taint.is_in_doubt() {
             self.follows_faults = true;
             if reads {

@@ -3,6 +3,7 @@
 mod bad_input;
 mod creation;
 mod formatting;
+mod parts;
 mod writing;
 
 use kernsmith::{Array, Result};

@@ -10,6 +10,7 @@ mod numerics;
 mod panics;
 mod parameters;
 mod places;
+mod random;
 mod results;
 mod support;
 mod syntax;

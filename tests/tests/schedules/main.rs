@@ -1,6 +1,7 @@
 //! Every schedule against a reference. `scripts/emulate` runs these on an emulated GPU too.
 
 mod elementwise;
+mod filters;
 mod lanes;
 mod reductions;
 mod scans;

@@ -62,9 +62,13 @@ impl Element<'_> {
             });
             let at = match operand {
                 Operand::Param(at) => at,
+                _ if self.kernel.is_count(operand) => {
+                    after.push(format!("{name} = _result.tag;"));
+                    continue;
+                }
                 Operand::Result(at) => {
-                    let part =
-                        if self.kernel.returns_tuple { format!(".v{at}") } else { String::new() };
+                    let mut part = String::from(if self.kernel.is_filter { ".some_0" } else { "" });
+                    part.extend(self.kernel.returns_tuple.then(|| format!(".v{at}")));
                     after.push(format!("{name} = rs::bit_cast<{stored}>(_result{part});"));
                     continue;
                 }

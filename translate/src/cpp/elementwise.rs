@@ -1,12 +1,13 @@
 //! The templates' fragments for a body without lanes. They hand everything to `fn_element`.
 
 use kernsmith_abi::Role;
-use kernsmith_syntax::{Algorithm, Analysis, Param, Stencil};
+use kernsmith_syntax::{Algorithm, Analysis, Param, RustKernel, Stencil};
 
 use super::Slot;
 
 /// Each of `variants` has a slot for each of `params`.
 pub(crate) fn algorithm(
+    kernel: &RustKernel,
     params: &[Param],
     variants: &[Vec<Slot>],
     analysis: &mut Analysis,
@@ -38,7 +39,7 @@ pub(crate) fn algorithm(
     let shape = if analysis.reads_coordinates { "&_ks_call._ks_shape" } else { "nullptr" };
     let sink = if analysis.can_fault { "_ks_call._ks_faults.sink()" } else { "nullptr" };
     let body = format!(
-        "fn_element(rs::Context{{{{u64({position}), u64(_ks_call.head.size), {shape}}}, _ks_dense, {sink}}}, {});",
+        "fn_element(rs::Context{{{{u64({position}), u64(_ks_call.head.size), {shape}, {sink}}}, _ks_dense, {sink}}}, {});",
         operands.join(", ")
     );
 
@@ -48,6 +49,7 @@ pub(crate) fn algorithm(
     });
     match dims {
         Some(dims) => Algorithm::Stencil(Stencil { body, windows, dims }),
+        None if kernel.is_filter => Algorithm::Filter { body, results: kernel.results.len() - 1 },
         None => Algorithm::Elementwise { body, loop_prep: tables.collect() },
     }
 }

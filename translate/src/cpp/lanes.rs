@@ -176,7 +176,7 @@ impl Fragments<'_> {
         let shape = if self.analysis.reads_coordinates { "&_ks_call._ks_shape" } else { "nullptr" };
         let sink = if self.analysis.can_fault { "_ks_call._ks_faults.sink()" } else { "nullptr" };
         format!(
-            "rs::Context{{{{u64({position}), u64(_ks_call.head.results), {shape}}}, false, {sink}}}"
+            "rs::Context{{{{u64({position}), u64(_ks_call.head.results), {shape}, {sink}}}, false, {sink}}}"
         )
     }
 

@@ -77,11 +77,16 @@ KS_FN T* get_unchecked(Window<T>* window, Array<i64, N> offsets) {
 struct Position {
   u64 linear, len;
   const abi::LoopShape* shape;
+  FaultSink faults;
 };
 
 KS_FN u64 linear(Position at) { return at.linear; }
 KS_FN u64 len(Position at) { return at.len; }
 KS_FN u64 rank(Position at) { return at.shape->rank; }
+
+KS_FN void report_fault(Position at, u64 kind, i64 value) {
+  if (at.faults) ks::report(at.faults, kind, 0, value);
+}
 
 KS_FN u64 coordinate(Position at, u64 axis) {
   i64 rest = at.linear;
