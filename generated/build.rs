@@ -16,7 +16,9 @@ fn main() -> io::Result<()> {
     for family in FAMILIES {
         let name = family.name;
         if enabled(name) {
-            fs::write(out_dir.join(format!("{name}.rs")), family.source(&selection))?;
+            let uses = family.uses.iter().map(|other| format!("use crate::{other}_family::*;\n"));
+            let source = uses.collect::<String>() + &family.source(&selection);
+            fs::write(out_dir.join(format!("{name}.rs")), source)?;
         }
         let functions = family.items(&selection).into_iter().filter_map(|item| item.name);
         let functions = Vec::from_iter(functions).join(", ");

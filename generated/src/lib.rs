@@ -29,11 +29,14 @@
 pub mod __private;
 #[allow(missing_docs, reason = "only `__private` exports it")]
 mod absent;
+#[allow(missing_docs, reason = "only `__private` exports the rest")]
+mod data;
 #[allow(missing_docs, reason = "only `__private` exports it")]
 mod products;
 #[allow(missing_docs, reason = "only `__private` exports the rest")]
 mod sorts;
 
+pub use data::{IndexType, Side};
 pub use sorts::{Order, SortKey};
 
 /// Declares ready-made kernels in the module where it stands, and compiles no others.
@@ -72,7 +75,24 @@ macro_rules! import_with_features {
 
 /// Exports one family's functions, whose source the build script has written.
 macro_rules! family {
+    ($feature:literal, random_family: $($function:ident),*) => {
+        family!(@private $feature, random_family);
+        /// Arrays of random numbers. One seed gives the same on every run, and the start of the same
+        /// for a smaller size.
+        ///
+        /// Element `128 * a + 32 * b + c`, in C order, is draw `b` of [`kernsmith::Rng`]'s stream
+        /// `32 * a + c`, where `b < 4` and `c < 32`.
+        #[cfg(feature = $feature)]
+        pub mod random {
+            pub use crate::random_family::{$($function),*};
+        }
+    };
     ($feature:literal, $module:ident: $($function:ident),*) => {
+        family!(@private $feature, $module);
+        #[cfg(feature = $feature)]
+        pub use $module::{$($function),*};
+    };
+    (@private $feature:literal, $module:ident) => {
         #[cfg(feature = $feature)]
         #[allow(unused_imports, reason = "with every feature, no type is absent")]
         mod $module {
@@ -80,8 +100,6 @@ macro_rules! family {
 
             include!(concat!(env!("OUT_DIR"), "/", $feature, ".rs"));
         }
-        #[cfg(feature = $feature)]
-        pub use $module::{$($function),*};
     };
 }
 
@@ -90,6 +108,16 @@ include!(concat!(env!("OUT_DIR"), "/exports.in"));
 #[cfg(all(doctest, feature = "sorts"))]
 #[doc = include_str!("../../docs/sorting.md")]
 mod sorting_manual {}
+
+#[cfg(all(
+    doctest,
+    feature = "making",
+    feature = "selecting",
+    feature = "grouping",
+    feature = "random"
+))]
+#[doc = include_str!("../../docs/data.md")]
+mod data_manual {}
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/kernels.md")]

@@ -11,6 +11,14 @@ pub mod absent {
     pub use crate::absent::{Complex, Half, Listed, SmallInts};
 }
 
+pub mod data {
+    pub use kernsmith::{Array, ArrayInput, Compiled, Element, Input, Output, Result, View};
+
+    pub use crate::data::{Kernel, grouping, indexing, making, random, selecting};
+    pub use crate::{__by_width as by_width, __served_by as served_by};
+    pub use crate::{IndexType, Order, Side, SortKey};
+}
+
 pub mod products {
     pub use crate::__products as products;
     pub use crate::products::{contract, contract_into, line_up_batches, line_up_every_pair};

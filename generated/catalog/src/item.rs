@@ -4,8 +4,10 @@ use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
 
 /// An item of a family, or one statement of a macro such as `reduction!`.
 pub struct Item {
-    /// The public function that it declares. An item with none supports the whole family.
+    /// The public function that it declares.
     pub name: Option<String>,
+    /// Otherwise its function, if it has just one. An item with neither supports the whole family.
+    pub helper: Option<String>,
     /// The macro in whose braces it stands.
     pub inside: Option<Ident>,
     /// All of it, with its attributes.
@@ -24,16 +26,23 @@ impl Item {
             }
             _ => None,
         });
+        let functions = tokens.windows(2).filter(|two| is_word(&two[0], "fn"));
+        let helper = match Vec::from_iter(functions)[..] {
+            [only] if name.is_none() => Some(only[1].to_string()),
+            _ => None,
+        };
         let (inside, tokens) = (inside.cloned(), tokens.to_vec());
-        Self { name, inside, tokens, lacks_types: false, absent: String::new() }
+        Self { name, helper, inside, tokens, lacks_types: false, absent: String::new() }
     }
 
     /// Whether it cannot be declared without `other`, of the same family.
     pub fn needs(&self, other: &Self) -> bool {
-        let Some(name) = &other.name else { return true };
-        leaves(self.tokens.clone())
-            .iter()
-            .any(|token| matches!(token, TokenTree::Ident(word) if word == name))
+        other.name.as_ref().or(other.helper.as_ref()).is_none_or(|name| self.mentions(name))
+    }
+
+    /// Whether `name` is one of its words.
+    pub fn mentions(&self, name: &str) -> bool {
+        leaves(self.tokens.clone()).iter().any(|token| is_word(token, name))
     }
 
     /// The name of the list of types that is still to be filled in.
@@ -45,7 +54,7 @@ impl Item {
 
 pub(crate) fn split(source: &str) -> Vec<Item> {
     let tokens: TokenStream = source.parse().expect("the declarations are Rust");
-    let mut items = Vec::new();
+    let mut items = Vec::<Item>::new();
     for item in cut(tokens) {
         match &item[..] {
             [TokenTree::Ident(name), bang, TokenTree::Group(block)] if is(bang, '!') => {
@@ -56,6 +65,10 @@ pub(crate) fn split(source: &str) -> Vec<Item> {
                 } else {
                     items.push(Item::new(&Vec::from_iter(block.stream()), Some(name)));
                 }
+            }
+            // This completes the function before it.
+            [first, ..] if is_word(first, "served_by") => {
+                items.last_mut().expect("a function comes first").tokens.extend(item);
             }
             _ => items.push(Item::new(&item, None)),
         }
@@ -80,6 +93,10 @@ fn leaves(tokens: impl IntoIterator<Item = TokenTree>) -> Vec<TokenTree> {
         leaf => vec![leaf],
     };
     tokens.into_iter().flat_map(leaves_of).collect()
+}
+
+fn is_word(token: &TokenTree, word: &str) -> bool {
+    matches!(token, TokenTree::Ident(ident) if ident == word)
 }
 
 fn is(token: &TokenTree, character: char) -> bool {

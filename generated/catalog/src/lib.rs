@@ -19,14 +19,20 @@ pub use selection::Selection;
 pub struct Family {
     /// The feature's name.
     pub name: &'static str,
+    /// The families whose functions it calls. They come after it, and its feature enables theirs.
+    pub uses: &'static [&'static str],
     text: &'static str,
 }
 
 macro_rules! families {
-    ($($name:literal),*) => {
+    ($($name:literal $(uses $($used:literal)+)?),*) => {
         /// Every family.
         pub const FAMILIES: &[Family] = &[$(
-            Family { name: $name, text: include_str!(concat!("../declarations/", $name, ".rs")) }
+            Family {
+                name: $name,
+                uses: &[$($($used),+)?],
+                text: include_str!(concat!("../declarations/", $name, ".rs")),
+            }
         ),*];
     };
 }
@@ -34,8 +40,13 @@ macro_rules! families {
 families!(
     "arithmetic",
     "comparisons",
+    "grouping" uses "segmented" "sorts",
+    "selecting" uses "indexing" "sorts",
+    "indexing",
     "linalg",
+    "making",
     "math",
+    "random",
     "reductions",
     "rows",
     "scans",
@@ -57,8 +68,8 @@ impl Family {
         let described = pairs.map(|(blank, mut item)| {
             if let Some(list) = blank.list() {
                 item.lacks_types = lists::rows(&list, selection).is_empty();
-                item.absent =
-                    item.name.iter().map(|name| absent::impls(name, &list, selection)).collect();
+                let kernels = item.name.iter().chain(&item.helper);
+                item.absent = kernels.map(|name| absent::impls(name, &list, selection)).collect();
             }
             item
         });

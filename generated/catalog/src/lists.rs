@@ -1,6 +1,6 @@
 //! The lists of types that the declarations name with a `$`.
 //!
-//! But for `casts`, a list of pairs has one pair for each first type, so that callers' inference
+//! But for `casts` and `indexed`, a list of pairs has one pair for each first type, so that callers' inference
 //! does not depend on the selection.
 
 use kernsmith_syntax::Builtin::{self, *};
@@ -26,6 +26,8 @@ pub(crate) fn rows(list: &str, selection: &Selection) -> Vec<Row> {
         (&[FLOATS, INTS, COMPLEXES][..], &[FLOATS, INTS, COMPLEXES, &[Bool]][..]);
     match list {
         "floats" => single(&[FLOATS][..]),
+        "integers" => single(&[INTS]),
+        "indexed" => types(reals).flat_map(|ty| [vec![ty, I32], vec![ty, I64]]).collect(),
         "reals" => single(reals),
         "inexact" => single(inexact),
         "numbers" => single(numbers),

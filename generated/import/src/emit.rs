@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use kernsmith_catalog::{FAMILIES, Item, Selection};
+use kernsmith_catalog::{FAMILIES, Family, Item, Selection};
 use kernsmith_syntax::{BlockMacro, Builtin, one_of};
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{format_ident, quote};
@@ -57,24 +57,30 @@ pub(crate) fn import(request: Request) -> TokenStream {
 
 /// The items that declare `names`, and those that they need.
 fn needed(names: &[Ident], selection: &Selection) -> Vec<Item> {
-    let mut all = Vec::new();
+    let mut all = Vec::<(&Family, Item)>::new();
     for family in FAMILIES {
-        let is_named =
-            |item: &Item| item.name.iter().any(|own| names.iter().any(|name| name == own));
+        let callers = all.iter().filter(|(caller, _)| caller.uses.contains(&family.name));
+        let is_wanted = |own: &String| {
+            names.iter().any(|name| name == own) || callers.clone().any(|(_, it)| it.mentions(own))
+        };
+        let is_named = |item: &Item| item.name.iter().any(is_wanted);
         let (mut taken, mut rest): (Vec<_>, Vec<_>) =
             family.items(selection).into_iter().partition(is_named);
         let is_needed = |taken: &[Item], other: &Item| {
-            taken.iter().any(|item| item.name.is_some() && item.needs(other))
+            let can_need = |item: &&Item| {
+                item.name.is_some() || item.helper.is_some() || other.helper.is_some()
+            };
+            taken.iter().filter(can_need).any(|item| item.needs(other))
         };
         while let Some(at) = rest.iter().position(|other| is_needed(&taken, other)) {
             taken.push(rest.remove(at));
         }
-        all.extend(taken);
+        all.extend(taken.into_iter().map(|item| (family, item)));
     }
     // Two families may have the same `use`.
     let mut seen = HashSet::new();
-    all.retain(|Item { tokens, .. }| seen.insert(quote!(#(#tokens)*).to_string()));
-    all
+    all.retain(|(_, Item { tokens, .. })| seen.insert(quote!(#(#tokens)*).to_string()));
+    all.into_iter().map(|(_, item)| item).collect()
 }
 
 fn check_types(name: &Ident, selection: &Selection) -> syn::Result<()> {

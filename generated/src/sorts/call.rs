@@ -98,6 +98,11 @@ impl<'a> Call<'a> {
         self.run(None, [None, Some(self.output("out", out, size_of::<i64>())?)])
     }
 
+    pub fn keys_and_positions(&self, keys: Target<'_>, positions: Target<'_>) -> Result<()> {
+        let keys = self.output("out_keys", keys, self.keys.element_bytes())?;
+        self.run(None, [Some(keys), Some(self.output("out", positions, size_of::<i64>())?)])
+    }
+
     pub fn pairs(
         &self,
         values: Arg<'_>,

@@ -40,6 +40,12 @@ macro_rules! __sorts {
                 }
             }
 
+            /// For the functions that are built on a sort.
+            #[allow(dead_code)]
+            pub(crate) const fn kernels<T>() -> fn() -> Kernels {
+                const { for_key::<T>(WIDTHS) }
+            }
+
             /// Loads the kernels of every key type on the current device, so that no call has to.
             pub fn preload() -> kernsmith::Result<()> {
                 preload(WIDTHS)

@@ -74,8 +74,10 @@ pub unsafe fn sort<B: Bits>(problem: &Problem, entries: u64) {
     let position = |at: usize| entries[at] as u64 as usize;
     // SAFETY: values come with both outputs, and positions with one of `i64`.
     unsafe {
-        if let Payload::Value { address, bytes } = payload {
+        if problem.sorted_keys != 0 {
             initialise(problem.sorted_keys, length, |at| keys[position(at)]);
+        }
+        if let Payload::Value { address, bytes } = payload {
             let values = elements::<MaybeUninit<u8>>(address, length * bytes);
             let sorted = elements_mut::<u8>(problem.sorted_payload, length * bytes);
             sorted.par_chunks_exact_mut(bytes).with_min_len(TASK_KEYS).enumerate().for_each(

@@ -50,7 +50,7 @@ keys! {
 }
 
 /// An unsigned integer, with the kernels for keys of its width.
-pub trait Bits: Element + Ord + Into<u64> {
+pub trait Bits: SortKey + Ord + Into<u64> {
     const SIGN: u64 = 1 << (8 * size_of::<Self>() - 1);
     const ON_HOST: host::Sort = host::sort::<Self>;
 
@@ -113,6 +113,12 @@ impl Coding {
                 Self { first_nan, minus_zero: code(sign), plus_zero: code(0), ..float }
             }
         }
+    }
+
+    /// Its members, in order.
+    pub fn words(&self) -> [u64; 6] {
+        let Self { negative_flip, flip, rotation, first_nan, minus_zero, plus_zero } = *self;
+        [negative_flip, flip, rotation, first_nan, minus_zero, plus_zero]
     }
 
     pub fn encode<B: Bits>(&self, key: B) -> B {

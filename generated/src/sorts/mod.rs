@@ -12,6 +12,7 @@ mod key;
 pub use call::{Call, Segments, Target};
 pub use gpu::{Gather, Job, Kernels, Widths, for_key, preload, variant};
 pub use key::SortKey;
+pub(crate) use key::{Coding, Kind};
 
 /// The direction of a sort. In both, NaN comes last and equal keys keep their order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

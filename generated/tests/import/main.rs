@@ -1,5 +1,7 @@
 //! `import!`, which needs none of the crate's features.
 
+mod data;
+
 use kernsmith::{Array, Compiled, Complex, Element, Result, f16};
 use kernsmith_kernels::{Order, SortKey};
 

@@ -1,0 +1,203 @@
+//! Equal neighbours, distinct values, and sums and counts by group.
+
+use kernsmith::__private::composite::{FaultSource, filter_as, truncate};
+use kernsmith::__private::{Allocated, Arg, segmented};
+use kernsmith::{Array, Element, Error, Number, Result, View, s};
+use kernsmith_abi::tuning::filter::MAX_WASTE;
+
+use super::shapes::{contiguous, first, moved, resolve};
+use super::{IndexType, Kernel, Name, Sorter, array, invalid};
+use crate::sorts::{Kernels, Kind, Target};
+use crate::{Order, SortKey};
+
+type Runs<T> = (Array<T>, Array<i64>);
+
+pub unsafe fn runs<T: SortKey>(kernel: Kernel, keys: View<'_, T>) -> Result<Runs<T>> {
+    const NAME: Name = &FaultSource::named("runs");
+    // SAFETY: the caller's promise.
+    unsafe { runs_as(NAME, kernel, keys) }
+}
+
+unsafe fn runs_as<T: SortKey>(name: Name, kernel: Kernel, keys: View<'_, T>) -> Result<Runs<T>> {
+    let (operation, len) = (name.kernel, keys.len());
+    let (magnitude, infinity) = match T::KIND {
+        Kind::Float { mantissa_bits } => {
+            let magnitude = u64::MAX >> (65 - 8 * size_of::<T>());
+            (magnitude, magnitude >> mantissa_bits << mantissa_bits)
+        }
+        Kind::Signed | Kind::Unsigned => (u64::MAX, u64::MAX),
+    };
+    // SAFETY: these are the kernel's parameters. Of the new arrays, only what is written is kept.
+    unsafe {
+        let firsts = Array::<T>::unfilled(operation, &[len])?;
+        let mut offsets = Array::<i64>::unfilled(operation, &[len + 1])?;
+        let count = Array::<i64>::unfilled(operation, &[])?;
+        let results = (&firsts, offsets.slice(s![..len])?, &count);
+        let args = &mut [
+            array(&keys),
+            array(&keys),
+            Arg::value(&magnitude),
+            Arg::value(&infinity),
+            array(&results.0),
+            array(&results.1),
+            array(&results.2),
+        ];
+        filter_as(name, kernel.0, args, None)?;
+        let count = count.item()? as usize;
+        offsets.slice_mut(s![count])?.fill(len as i64)?;
+        Ok((shrunk(name, firsts, count)?, shrunk(name, offsets, count + 1)?))
+    }
+}
+
+fn shrunk<T: Element>(name: Name, array: Array<T>, len: usize) -> Result<Array<T>> {
+    if len < array.len() / MAX_WASTE {
+        return array.slice(s![..len])?.to_owned();
+    }
+    truncate(name.kernel, array, &[len])
+}
+
+/// What the three kinds of `unique` are built of, for one width of key.
+#[derive(Clone, Copy)]
+pub struct Unique {
+    pub sorts: fn() -> Kernels,
+    pub run_start: Kernel,
+}
+
+impl Unique {
+    pub unsafe fn values<T: SortKey>(self, x: View<'_, T>) -> Result<Array<T>> {
+        const NAME: Name = &FaultSource::named("unique");
+        // SAFETY: the caller's promise.
+        unsafe { self.sorted_runs(NAME, x, None).map(|(values, _)| values) }
+    }
+
+    pub unsafe fn counts<T: SortKey>(self, run_length: Kernel, x: View<'_, T>) -> Result<Runs<T>> {
+        const NAME: Name = &FaultSource::named("unique_counts");
+        // SAFETY: the caller's promise, and these are the kernel's parameters.
+        unsafe {
+            let (values, offsets) = self.sorted_runs(NAME, x, None)?;
+            let counts = run_length.make(NAME, vec![array(&&offsets)], Some(values.shape()))?;
+            Ok((values, counts))
+        }
+    }
+
+    pub unsafe fn inverse<T: SortKey>(self, label: Kernel, x: View<'_, T>) -> Result<Runs<T>> {
+        const NAME: Name = &FaultSource::named("unique_inverse");
+        let mut positions = Allocated::default();
+        // SAFETY: as above. The positions are a permutation, so the kernel writes all of the inverse.
+        unsafe {
+            let (values, offsets) = self.sorted_runs(NAME, x, Some(&mut positions))?;
+            let positions = positions.finish::<i64>()?;
+            let inverse = Array::<i64>::unfilled(NAME.kernel, x.shape())?;
+            label.run(NAME, &mut [array(&&positions), array(&&offsets), array(&&inverse)], None)?;
+            Ok((values, inverse))
+        }
+    }
+
+    unsafe fn sorted_runs<T: SortKey>(
+        self,
+        name: Name,
+        x: View<'_, T>,
+        positions: Option<&mut Allocated>,
+    ) -> Result<Runs<T>> {
+        let (mut spare, mut sorted) = Default::default();
+        let flat = contiguous(x, &mut spare)?.reshape([x.len()])?;
+        // SAFETY: the caller's promise.
+        unsafe {
+            let sort = Sorter(name, self.sorts).of::<T>(array(&flat), Order::Ascending)?;
+            match positions {
+                Some(to) => sort.keys_and_positions(Target::New(&mut sorted), Target::New(to))?,
+                None => sort.keys(Target::New(&mut sorted))?,
+            }
+            runs_as(name, self.run_start, sorted.finish::<T>()?.view())
+        }
+    }
+}
+
+/// The columns are laid end to end, and summed in one call. One more segment lies between each two.
+pub unsafe fn add_reduceat<T: Element, U: Element, I: IndexType>(
+    segmented_sum: Kernel,
+    column_offset: Kernel,
+    x: View<'_, T>,
+    offsets: View<'_, I>,
+) -> Result<Array<U>> {
+    const NAME: Name = &FaultSource::named("add_reduceat");
+    let operation = NAME.kernel;
+    resolve(NAME, 0, x.ndim(), x.shape())?;
+    let &[bounds @ 1..=usize::MAX] = offsets.shape() else {
+        return Err(Error::OffsetsShape { operation, shape: offsets.shape().to_vec() });
+    };
+    let (rows, rest, last) = (x.shape()[0] as u64, &x.shape()[1..], x.ndim() - 1);
+    if rest.contains(&0) {
+        return Array::zeros([&[bounds - 1], rest].concat());
+    }
+    let mut spare = None;
+    let columns = contiguous(moved(x, 0, last)?, &mut spare)?;
+    // SAFETY: these are the kernels' parameters. The one sum that is not written is not read.
+    unsafe {
+        let sums = Array::<U>::unfilled(operation, &[rest, &[bounds]].concat())?;
+        let (args, over) =
+            (vec![array(&offsets), Arg::value(&rows)], [sums.len() / bounds, bounds]);
+        let all = column_offset.make::<i64>(NAME, args, Some(&over))?.into_shape([sums.len()])?;
+        let written = sums.reshape([sums.len()])?.slice(s![..-1])?;
+        segmented(segmented_sum.0, &mut [array(&columns), array(&written)], array(&&all))?;
+        moved(first(sums.view(), bounds - 1)?, last, 0)?.to_owned()
+    }
+}
+
+pub unsafe fn bincount<T: Element>(
+    kernel: Kernel,
+    x: View<'_, T>,
+    len: usize,
+) -> Result<Array<i64>> {
+    const NAME: Name = &FaultSource::named("bincount");
+    let counts = Array::<i64>::zeros([len])?;
+    // SAFETY: these are the kernel's parameters, and the counts are ours alone.
+    unsafe { kernel.run(NAME, &mut [array(&x), array(&&counts)], None) }?;
+    Ok(counts)
+}
+
+pub unsafe fn histogram<T: Number>(
+    kernel: Kernel,
+    x: View<'_, T>,
+    bins: usize,
+    (low, high): (f64, f64),
+) -> Result<Array<i64>> {
+    const NAME: Name = &FaultSource::named("histogram");
+    let rounded = |edge: f64| if T::of(0.5) == T::ZERO { edge } else { T::Wide::of(edge).cast() };
+    let words = describe_bins(bins, low, high, rounded).map_err(|problem| {
+        invalid(NAME, format!("cannot cut [{low:?}, {high:?}] into {bins} bins: {problem}"))
+    })?;
+    let counts = Array::<i64>::zeros([bins])?;
+    let (inputs, to) = ([array(&x)].into_iter().chain(words.iter().map(Arg::value)), &counts);
+    // SAFETY: these are the kernel's parameters, and the counts are ours alone.
+    unsafe { kernel.run(NAME, &mut Vec::from_iter(inputs.chain([array(&to)])), None) }?;
+    Ok(counts)
+}
+
+/// The bits of the kernel's `low`, `high`, `width`, `scale` and `sure`.
+fn describe_bins(
+    bins: usize,
+    low: f64,
+    high: f64,
+    rounded: impl Fn(f64) -> f64,
+) -> Result<[u64; 5], &'static str> {
+    let (low, high) = if low == high { (low - 0.5, high + 0.5) } else { (low, high) };
+    let (width, scale) = ((high - low) / bins as f64, bins as f64 / (high - low));
+    if bins == 0 {
+        return Err("there must be at least one");
+    } else if !(rounded(low).is_finite() && rounded(high).is_finite() && width.is_finite()) {
+        return Err("the range is not finite");
+    } else if low > high {
+        return Err("the range falls");
+    } else if rounded(low + width) <= rounded(low)
+        || rounded(high - width) >= rounded(high)
+        || !scale.is_finite()
+    {
+        return Err("their edges cannot be told apart");
+    }
+    // Each rounding of the guess, and of an edge, moves it by half an epsilon of one of these terms.
+    let magnitude = low.abs().max(high.abs()) + f64::from(f32::MIN_POSITIVE);
+    let doubt = 2.0 * f64::from(f32::EPSILON) * (magnitude * scale + bins as f64 + 1.0);
+    let sure = if (scale as f32).is_normal() { 0.5 - doubt } else { 0.0 };
+    Ok([low, high, width, scale, sure].map(f64::to_bits))
+}
