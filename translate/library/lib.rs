@@ -7,7 +7,7 @@ mod num_complex;
 mod prelude {
     pub use crate::std::clone::Clone;
     pub use crate::std::cmp::{Eq, Ord, PartialEq, PartialOrd};
-    pub use crate::std::convert::{From, Into, TryFrom, TryInto};
+    pub use crate::std::convert::{AsMut, AsRef, From, Into, TryFrom, TryInto};
     pub use crate::std::default::Default;
     pub use crate::std::iter::{DoubleEndedIterator, ExactSizeIterator, IntoIterator, Iterator};
     pub use crate::std::marker::Copy;

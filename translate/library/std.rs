@@ -4,13 +4,14 @@ pub mod convert;
 mod floats;
 mod integers;
 pub mod iter;
+pub mod num;
 pub mod ops;
 pub mod option;
 mod range;
 pub mod slice;
 
 pub use floats::{f32, f64};
-pub use integers::{i8, i16, i32, i64, isize, num, u8, u16, u32, u64, usize};
+pub use integers::{i8, i16, i32, i64, isize, u8, u16, u32, u64, usize};
 
 pub mod intrinsics {
     #[cheap]
@@ -24,6 +25,12 @@ pub mod intrinsics {
     pub fn bits_of<T>() -> u32;
     #[cheap]
     pub fn discriminant<T>(value: &T) -> i64;
+}
+
+pub mod hint {
+    pub fn black_box<T>(value: T) -> T { value }
+    pub fn assert_unchecked(_: bool) {}
+    pub fn unreachable_unchecked() -> ! { unreachable!() }
 }
 
 pub mod marker {
@@ -114,6 +121,7 @@ pub mod mem {
     }
 
     pub fn size_of<T: Measured>() -> usize { T::BYTES }
+    pub fn transmute<T: Measured, U: Measured>(value: T) -> U { bit_cast(value) }
 
     pub fn replace<T>(place: &mut T, value: T) -> T {
         let old = *place;
@@ -162,6 +170,26 @@ pub mod result {
 
         pub fn map_or<U, F: FnOnce(T) -> U>(self, other: U, f: F) -> U { self.ok().map_or(other, f) }
         pub fn map_or_else<U, D: FnOnce(E) -> U, F: FnOnce(T) -> U>(self, other: D, f: F) -> U { self.map(f).unwrap_or_else(other) }
+        pub fn is_ok_and(self, test: impl FnOnce(T) -> bool) -> bool { self.ok().is_some_and(test) }
+        pub fn is_err_and(self, test: impl FnOnce(E) -> bool) -> bool { self.err().is_some_and(test) }
+        pub fn and<U>(self, other: Result<U, E>) -> Result<U, E> { self.and_then(|_| other) }
+        pub fn or<F>(self, other: Result<T, F>) -> Result<T, F> { self.or_else(|_| other) }
+        pub fn map_err<F, O: FnOnce(E) -> F>(self, f: O) -> Result<T, F> { self.or_else(|error| Err(f(error))) }
+        pub fn unwrap_err(self) -> E { self.err().expect("called `Result::unwrap_err()` on an `Ok` value") }
+
+        pub fn and_then<U, F: FnOnce(T) -> Result<U, E>>(self, f: F) -> Result<U, E> {
+            match self {
+                Ok(value) => f(value),
+                Err(error) => Err(error),
+            }
+        }
+
+        pub fn or_else<F, O: FnOnce(E) -> Result<T, F>>(self, other: O) -> Result<T, F> {
+            match self {
+                Ok(value) => Ok(value),
+                Err(error) => other(error),
+            }
+        }
     }
 }
 

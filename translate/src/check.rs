@@ -116,7 +116,7 @@ impl Context {
     }
 
     /// Of the functions in a cycle, the first in the source reports it.
-    fn refuse_recursion(&self, def: Def) -> Result<()> {
+    pub(crate) fn refuse_recursion(&self, def: Def) -> Result<()> {
         for (callee, span) in self.callees(def) {
             if let Some(cycle) = self.path(callee.def, def, &mut HashSet::new()) {
                 let is_first = cycle

@@ -43,10 +43,13 @@ impl Context {
         outcome.map(|()| body)
     }
 
-    /// `ty`, which `owner` declares, with these arguments and with no associated type left.
+    /// `ty`, which `owner` declares, with these arguments and no associated type or `impl Trait` left.
     pub(crate) fn concrete(&self, owner: Def, ty: &Ty, args: &[Ty]) -> Result<Ty> {
         let ty = ty.substitute(args);
-        if ty.find(&|part| matches!(part.head(), Some(Head::Associated(_)))).is_none() {
+        if ty
+            .find(&|part| matches!(part.head(), Some(Head::Associated(_) | Head::Opaque(_))))
+            .is_none()
+        {
             return Ok(ty);
         }
         let mut solver = Solver::new(Site { needs_marks: false, ..Site::of(self, owner) });

@@ -47,10 +47,12 @@ pub(crate) struct Solver<'a> {
     pub(crate) pending: Vec<(Predicate, Span)>,
     /// All that has been required. Each adaptor of an iterator asks again of those before it.
     asked: Vec<Predicate>,
+    /// Whether it sees the types behind `impl Trait`, as only what follows inference may.
+    reveals: bool,
 }
 
 impl<'a> Solver<'a> {
-    /// One that assumes nothing.
+    /// One for concrete types, which assumes nothing.
     pub(crate) fn new(site: Site<'a>) -> Self {
         Self {
             site,
@@ -59,13 +61,14 @@ impl<'a> Solver<'a> {
             trail: Vec::new(),
             pending: Vec::new(),
             asked: Vec::new(),
+            reveals: true,
         }
     }
 
     /// One that assumes the bounds of the site's owner.
     pub(crate) fn within(site: Site<'a>) -> Result<Self> {
         let assumptions = site.cx.elaborate(site.cx.predicates(site.owner)?.to_vec())?.into();
-        Ok(Self { assumptions, ..Self::new(site) })
+        Ok(Self { assumptions, reveals: false, ..Self::new(site) })
     }
 
     pub(crate) fn fresh(&mut self, class: Class) -> Ty {
@@ -195,6 +198,13 @@ impl<'a> Solver<'a> {
     pub(crate) fn normalize(&mut self, ty: &Ty, span: Span) -> Ty {
         ty.map(&mut |part| match part {
             Ty::Hole => self.fresh(Class::Any),
+            Ty::Apply(Head::Opaque(def), ref args) if self.reveals => {
+                // If its body is at fault, the call of it says so.
+                match self.site.cx.refuse_recursion(def).and_then(|()| self.site.cx.infer(def)) {
+                    Ok(its) => self.normalize(&its.body.output.substitute(args), span),
+                    Err(_) => part,
+                }
+            }
             Ty::Apply(Head::Associated(member), args) => {
                 let args: Args = args.iter().map(|arg| self.resolve(arg)).collect();
                 let mut earlier = self
@@ -214,6 +224,19 @@ impl<'a> Solver<'a> {
             }
             other => other,
         })
+    }
+
+    /// The type that the owner's body must have, if it is declared to give `declared`.
+    pub(crate) fn result(&mut self, declared: &Ty, span: Span) -> Result<Ty> {
+        let Some(Head::Opaque(def)) = declared.head() else {
+            return Ok(self.normalize(declared, span));
+        };
+        let hidden = self.fresh(Class::Any);
+        for bound in self.site.cx.implied(def)?.iter() {
+            let bound = bound.map(|ty| if ty == declared { &hidden } else { ty }.clone());
+            self.require(&bound, span);
+        }
+        Ok(hidden)
     }
 
     pub(crate) fn require(&mut self, predicate: &Predicate, span: Span) {
@@ -272,10 +295,10 @@ impl<'a> Solver<'a> {
         }
     }
 
-    /// What is assumed of `ty`, if it is a parameter or an associated type of one.
+    /// What is assumed of `ty`, if it is a parameter, an associated type of one, or an `impl Trait`.
     pub(crate) fn assumed(&self, ty: &Ty) -> Vec<Predicate> {
         let (cx, mut found) = (self.site.cx, self.assumptions.to_vec());
-        if let Ty::Apply(Head::Associated(member), args) = self.shallow(ty) {
+        if let Ty::Apply(Head::Associated(member) | Head::Opaque(member), args) = self.shallow(ty) {
             let own = cx
                 .implied(member)
                 .unwrap_or_default()

@@ -47,6 +47,8 @@ pub(crate) enum Head {
     Closure(Def, usize),
     /// A trait's associated type, of the trait's arguments.
     Associated(Def),
+    /// The `impl Trait` that a function returns, of the function's arguments.
+    Opaque(Def),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -220,6 +222,7 @@ impl Display for Ty {
             Head::Data(def) => write!(f, "{}<{list}>", name(def)),
             Head::Function(def) | Head::Constructor(def, _) => write!(f, "fn {}", name(def)),
             Head::Closure(..) => f.write_str("closure"),
+            Head::Opaque(def) => write!(f, "{}(..)", name(def)),
             Head::Associated(def) => write!(f, "{}::{}", parts[0], def.name),
         }
     }

@@ -3,6 +3,7 @@
 use std::ops::Index;
 
 use super::number::{Convert, Number};
+use super::totals::{Ranked, Summand};
 
 /// As a parameter `&Lane<T>` of a [`kernel`](crate::kernel): all the elements along the axes that
 /// the call names. The function runs once for each lane.
@@ -92,20 +93,30 @@ impl<T: Copy> Lane<T> {
     }
 }
 
-impl<T: Number> Lane<T> {
+// The bounds are on the methods, where rustc gives the traits' own advice.
+impl<T> Lane<T> {
     /// The sum. Integers wrap, and halves are added in `f32`.
-    pub fn sum(&self) -> T {
-        self.map(T::cast::<T::Wide>).reduce(T::Wide::ZERO, Convert::__plus).cast()
+    pub fn sum(&self) -> T
+    where
+        T: Summand,
+    {
+        T::__sum(self)
     }
 
     /// The product. Integers wrap, and halves are multiplied in `f32`.
-    pub fn product(&self) -> T {
-        self.map(T::cast::<T::Wide>).reduce(T::Wide::ONE, Convert::__times).cast()
+    pub fn product(&self) -> T
+    where
+        T: Summand,
+    {
+        T::__product(self)
     }
 
     /// The sum of the products of pairs: an `f32` for halves, and otherwise a `T`.
     #[track_caller]
-    pub fn dot(&self, other: &Self) -> T::Wide {
+    pub fn dot(&self, other: &Self) -> T::Wide
+    where
+        T: Number,
+    {
         let products = self.zip(other).map(|(a, b)| a.cast::<T::Wide>().__times(b.cast()));
         products.reduce(T::Wide::ZERO, Convert::__plus)
     }
@@ -116,7 +127,10 @@ impl<T: Number> Lane<T> {
     ///
     /// If it has no elements.
     #[track_caller]
-    pub fn min(&self) -> T {
+    pub fn min(&self) -> T
+    where
+        T: Ranked,
+    {
         pairwise(&self.elements, &|a, b| if a < b || is_nan(a) { a } else { b })
             .expect("an empty lane has no `min`")
     }
@@ -127,7 +141,10 @@ impl<T: Number> Lane<T> {
     ///
     /// If it has no elements.
     #[track_caller]
-    pub fn max(&self) -> T {
+    pub fn max(&self) -> T
+    where
+        T: Ranked,
+    {
         pairwise(&self.elements, &|a, b| if a > b || is_nan(a) { a } else { b })
             .expect("an empty lane has no `max`")
     }
@@ -150,7 +167,7 @@ impl<T> Index<usize> for Lane<T> {
     }
 }
 
-fn is_nan<T: Number>(value: T) -> bool {
+fn is_nan<T: PartialOrd>(value: T) -> bool {
     value.partial_cmp(&value).is_none()
 }
 

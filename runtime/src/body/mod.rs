@@ -10,6 +10,7 @@ pub(crate) mod proof;
 mod raw;
 mod rng;
 mod scatter;
+mod totals;
 mod window;
 
 pub use float::Float;

@@ -7,6 +7,7 @@ mod items;
 mod macros;
 mod meaning;
 mod numerics;
+mod opaque;
 mod panics;
 mod parameters;
 mod places;

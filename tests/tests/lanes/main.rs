@@ -6,4 +6,5 @@ mod language;
 mod numerics;
 mod segments;
 mod single_fold;
+mod statistics;
 mod support;

@@ -101,27 +101,84 @@ impl<T, S: Source<T>> Lane<T, S> {
 }
 
 impl<T: Number, S: Source<T>> Lane<T, S> {
-    pub fn sum(&self) -> T {
-        self.map(|v: T| v.cast::<T::Wide>()).reduce(<T::Wide>::ZERO, |a, b| a + b).cast::<T>()
-    }
-
-    pub fn product(&self) -> T {
-        self.map(|v: T| v.cast::<T::Wide>()).reduce(<T::Wide>::ONE, |a, b| a * b).cast::<T>()
-    }
-
     pub fn dot<R>(&self, other: &Lane<T, R>) -> T::Wide where R: Source<T> {
         self.zip(other).map(|(a, b): (T, T)| a.cast::<T::Wide>() * b.cast::<T::Wide>()).reduce(<T::Wide>::ZERO, |a, b| a + b)
     }
+}
 
+impl<T: Summand, S: Source<T>> Lane<T, S> {
+    pub fn sum(&self) -> T { T::narrowed(self.map(|v: T| v.widened()).reduce(T::NO_TERMS, |a, b| a + b)) }
+    pub fn product(&self) -> T { T::narrowed(self.map(|v: T| v.widened()).reduce(T::NO_FACTORS, |a, b| a * b)) }
+}
+
+impl<T: Ranked, S: Source<T>> Lane<T, S> {
     pub fn min(&self) -> T {
-        let found = self.map(|v: T| v.cast::<T::Wide>()).reduce(<T::Wide>::__TOP, |a, b| least(a, b));
+        let found = self.map(|v: T| v.widened()).reduce(T::TOP, |a, b| least(a, b));
         assert!(lane_len() > 0, "an empty lane has no `min`");
-        found.cast::<T>()
+        T::narrowed(found)
     }
 
     pub fn max(&self) -> T {
-        let found = self.map(|v: T| v.cast::<T::Wide>()).reduce(<T::Wide>::__BOTTOM, |a, b| greatest(a, b));
+        let found = self.map(|v: T| v.widened()).reduce(T::BOTTOM, |a, b| greatest(a, b));
         assert!(lane_len() > 0, "an empty lane has no `max`");
-        found.cast::<T>()
+        T::narrowed(found)
     }
+}
+
+trait Summand: Copy {
+    /// What it is folded in.
+    type Total: Copy + Add<Output = Self::Total> + Mul<Output = Self::Total>;
+
+    const NO_TERMS: Self::Total;
+    const NO_FACTORS: Self::Total;
+    fn widened(self) -> Self::Total;
+    fn narrowed(total: Self::Total) -> Self;
+}
+
+trait Ranked: Summand {
+    const BOTTOM: Self::Total;
+    const TOP: Self::Total;
+}
+
+impl<T: Number> Summand for T {
+    type Total = T::Wide;
+
+    const NO_TERMS: T::Wide = <T::Wide>::ZERO;
+    const NO_FACTORS: T::Wide = <T::Wide>::ONE;
+    fn widened(self) -> T::Wide { self.cast::<T::Wide>() }
+    fn narrowed(total: T::Wide) -> T { total.cast::<T>() }
+}
+
+impl<T: Number> Ranked for T {
+    const BOTTOM: T::Wide = <T::Wide>::__BOTTOM;
+    const TOP: T::Wide = <T::Wide>::__TOP;
+}
+
+macro_rules! own_totals {
+    ($($T:ty, $zero:expr, $one:expr;)*) => {$(
+        impl Summand for $T {
+            type Total = $T;
+
+            const NO_TERMS: $T = $zero;
+            const NO_FACTORS: $T = $one;
+            fn widened(self) -> $T { self }
+            fn narrowed(total: $T) -> $T { total }
+        }
+    )*};
+}
+own_totals! {
+    usize, 0, 1;
+    isize, 0, 1;
+    Complex<f32>, Self::ZERO, Self::ONE;
+    Complex<f64>, Self::ZERO, Self::ONE;
+}
+
+impl Ranked for usize {
+    const BOTTOM: usize = usize::MIN;
+    const TOP: usize = usize::MAX;
+}
+
+impl Ranked for isize {
+    const BOTTOM: isize = isize::MIN;
+    const TOP: isize = isize::MAX;
 }

@@ -49,6 +49,21 @@ pub trait Ord: Eq + PartialOrd {
 
 pub fn max<T: Ord>(a: T, b: T) -> T { Ord::max(a, b) }
 pub fn min<T: Ord>(a: T, b: T) -> T { Ord::min(a, b) }
+pub fn max_by<T, F: FnOnce(&T, &T) -> Ordering>(a: T, b: T, compare: F) -> T { if compare(&a, &b).is_gt() { a } else { b } }
+pub fn min_by<T, F: FnOnce(&T, &T) -> Ordering>(a: T, b: T, compare: F) -> T { if compare(&a, &b).is_gt() { b } else { a } }
+pub fn max_by_key<T, F: FnMut(&T) -> K, K: Ord>(a: T, b: T, mut key: F) -> T { max_by(a, b, |a, b| K::cmp(&key(a), &key(b))) }
+pub fn min_by_key<T, F: FnMut(&T) -> K, K: Ord>(a: T, b: T, mut key: F) -> T { min_by(a, b, |a, b| K::cmp(&key(a), &key(b))) }
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Reverse<T>(pub T);
+
+impl<T: PartialOrd> PartialOrd for Reverse<T> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> { T::partial_cmp(&other.0, &self.0) }
+}
+
+impl<T: Ord> Ord for Reverse<T> {
+    fn cmp(&self, other: &Self) -> Ordering { T::cmp(&other.0, &self.0) }
+}
 
 impl<T: Scalar> PartialEq for T {
     fn eq(&self, other: &T) -> bool { *self == *other }

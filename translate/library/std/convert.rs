@@ -18,6 +18,31 @@ pub trait TryInto<T> {
     fn try_into(self) -> Result<T, Self::Error>;
 }
 
+pub trait AsRef<T> {
+    fn as_ref(&self) -> &T;
+}
+
+pub trait AsMut<T> {
+    fn as_mut(&mut self) -> &mut T;
+}
+
+macro_rules! views {
+    ($($As:ident $view:ident [$($reference:tt)*];)*) => {$(
+        impl<T> $As<[T]> for [T] {
+            fn $view($($reference)* self) -> $($reference)* [T] { self }
+        }
+
+        impl<T, const N: usize> $As<[T]> for [T; N] {
+            fn $view($($reference)* self) -> $($reference)* [T] { self }
+        }
+
+        impl<T: $As<U>, U> $As<U> for $($reference)* T {
+            fn $view($($reference)* self) -> $($reference)* U { T::$view(*self) }
+        }
+    )*};
+}
+views! { AsRef as_ref [&]; AsMut as_mut [&mut]; }
+
 pub fn identity<T>(value: T) -> T { value }
 
 impl<T, U: From<T>> Into<U> for T {

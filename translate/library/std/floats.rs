@@ -1,4 +1,5 @@
 use crate::language::*;
+use crate::std::num::FpCategory;
 
 impl<T: Real> T {
     #[cheap]
@@ -69,7 +70,21 @@ impl<T: Real> T {
     pub fn to_ne_bytes(self) -> T::Bytes { bit_cast(self) }
     pub fn from_le_bytes(bytes: T::Bytes) -> T { bit_cast(bytes) }
     pub fn from_ne_bytes(bytes: T::Bytes) -> T { bit_cast(bytes) }
+    pub fn to_be_bytes(self) -> T::Bytes { bit_cast(T::swapped(self.signed_bits())) }
+    pub fn from_be_bytes(bytes: T::Bytes) -> T { bit_cast(T::swapped(bit_cast::<T::Bytes, T::Signed>(bytes) as i64)) }
+    pub fn to_int_unchecked<I: Integer>(self) -> I { self as I }
+    fn swapped(bits: i64) -> T::Signed { (bits.swap_bytes() >> (64 - bits_of::<T>())) as T::Signed }
     fn signed_bits(self) -> i64 { bit_cast::<T, T::Signed>(self) as i64 }
+
+    pub fn classify(self) -> FpCategory {
+        match self.abs() {
+            size if size.is_nan() => FpCategory::Nan,
+            size if size == T::INFINITY => FpCategory::Infinite,
+            size if size == 0.0 => FpCategory::Zero,
+            size if size < T::MIN_POSITIVE => FpCategory::Subnormal,
+            _ => FpCategory::Normal,
+        }
+    }
 
     pub fn total_cmp(&self, other: &T) -> Ordering {
         let rank = |bits: i64| if bits < 0 { bits ^ i64::MAX } else { bits };

@@ -6,6 +6,9 @@ impl<T: Integer> T {
     pub const MIN: T = (T::IS_SIGNED as T) << (T::BITS - 1);
     pub const MAX: T = !T::MIN;
 
+    pub fn min_value() -> T { T::MIN }
+    pub fn max_value() -> T { T::MAX }
+
     #[cheap]
     pub fn count_ones(self) -> u32;
     #[cheap]
@@ -219,6 +222,10 @@ impl u8 {
     pub fn is_ascii_alphanumeric(&self) -> bool { self.is_ascii_alphabetic() || self.is_ascii_digit() }
     pub fn is_ascii_hexdigit(&self) -> bool { matches!(*self, b'0'..=b'9' | b'a'..=b'f' | b'A'..=b'F') }
     pub fn is_ascii_whitespace(&self) -> bool { matches!(*self, b' ' | b'\t' | b'\n' | b'\x0c' | b'\r') }
+    pub fn is_ascii_graphic(&self) -> bool { matches!(*self, b'!'..=b'~') }
+    pub fn is_ascii_punctuation(&self) -> bool { self.is_ascii_graphic() && !self.is_ascii_alphanumeric() }
+    pub fn is_ascii_control(&self) -> bool { matches!(*self, 0..=31 | 127) }
+    pub fn eq_ignore_ascii_case(&self, other: &u8) -> bool { self.to_ascii_lowercase() == other.to_ascii_lowercase() }
     pub fn to_ascii_lowercase(&self) -> u8 { *self | (self.is_ascii_uppercase() as u8) << 5 }
     pub fn to_ascii_uppercase(&self) -> u8 { *self ^ (self.is_ascii_lowercase() as u8) << 5 }
 }
@@ -232,7 +239,23 @@ macro_rules! ascii_tests {
 }
 ascii_tests! {
     is_ascii is_ascii_digit is_ascii_lowercase is_ascii_uppercase is_ascii_alphabetic is_ascii_alphanumeric
-    is_ascii_hexdigit is_ascii_whitespace
+    is_ascii_hexdigit is_ascii_whitespace is_ascii_graphic is_ascii_punctuation is_ascii_control
+}
+
+impl char {
+    pub fn to_ascii_lowercase(&self) -> char { if self.is_ascii() { (*self as u8).to_ascii_lowercase() as char } else { *self } }
+    pub fn to_ascii_uppercase(&self) -> char { if self.is_ascii() { (*self as u8).to_ascii_uppercase() as char } else { *self } }
+    pub fn is_digit(self, radix: u32) -> bool { self.to_digit(radix).is_some() }
+
+    pub fn to_digit(self, radix: u32) -> Option<u32> {
+        assert!(matches!(radix, 2..=36), "a radix must be from 2 to 36");
+        let digit = match self.to_ascii_lowercase() {
+            figure @ '0'..='9' => figure as u32 - '0' as u32,
+            letter @ 'a'..='z' => letter as u32 - 'a' as u32 + 10,
+            _ => return None,
+        };
+        (digit < radix).then_some(digit)
+    }
 }
 
 macro_rules! modules {
@@ -244,47 +267,3 @@ macro_rules! modules {
     )*};
 }
 modules! { i8 i16 i32 i64 isize u8 u16 u32 u64 usize }
-
-pub mod num {
-    use crate::language::*;
-
-    #[derive(Clone, Copy, Default, PartialEq, PartialOrd, Ord)]
-    pub struct Wrapping<T>(pub T);
-
-    impl<T> Operand for Wrapping<T> {}
-
-    macro_rules! wrapping {
-        ($($Op:ident $op:ident $Other:ty, |$a:ident, $b:ident| $result:expr;)*) => {$(
-            impl<T: Integer> $Op<$Other> for Wrapping<T> {
-                type Output = Self;
-
-                fn $op(self, $b: $Other) -> Self {
-                    let $a = self.0;
-                    Wrapping($result)
-                }
-            }
-        )*};
-    }
-    wrapping! {
-        Add add Self, |a, b| a + b.0;
-        Sub sub Self, |a, b| a - b.0;
-        Mul mul Self, |a, b| a * b.0;
-        Div div Self, |a, b| a.wrapping_div(b.0);
-        Rem rem Self, |a, b| a.wrapping_rem(b.0);
-        BitAnd bitand Self, |a, b| a & b.0;
-        BitOr bitor Self, |a, b| a | b.0;
-        BitXor bitxor Self, |a, b| a ^ b.0;
-        Shl shl usize, |a, n| a << n;
-        Shr shr usize, |a, n| a >> n;
-    }
-
-    impl<T: Integer> Neg for Wrapping<T> {
-        type Output = Self;
-        fn neg(self) -> Self { Wrapping(-self.0) }
-    }
-
-    impl<T: Integer> Not for Wrapping<T> {
-        type Output = Self;
-        fn not(self) -> Self { Wrapping(!self.0) }
-    }
-}

@@ -56,6 +56,8 @@ pub trait Iterator {
     fn scan<S, B, F: FnMut(&mut S, Self::Item) -> Option<B>>(self, state: S, f: F) -> Scan<Self, S, F> { Scan(self, state, f) }
     fn copied(self) -> Copied<Self> { Copied(self) }
     fn cloned(self) -> Cloned<Self> { Cloned(self) }
+    fn inspect<F: FnMut(&Self::Item)>(self, f: F) -> Inspect<Self, F> { Inspect(self, f) }
+    fn fuse(self) -> Fuse<Self> { Fuse(self, false) }
     fn peekable(self) -> Peekable<Self> { Peekable(self, None) }
     fn cycle(self) -> Cycle<Self> where Self: Clone { Cycle(self.clone(), self) }
 
@@ -78,6 +80,18 @@ pub trait Iterator {
         }
         Some(total)
     }
+
+    /// For `Option` alone.
+    fn try_for_each<F: FnMut(Self::Item) -> Option<()>>(&mut self, mut f: F) -> Option<()> { self.try_fold((), |_, item| f(item)) }
+
+    fn is_sorted(self) -> bool where Self::Item: PartialOrd { self.is_sorted_by(|a, b| a <= b) }
+
+    fn is_sorted_by<F: FnMut(&Self::Item, &Self::Item) -> bool>(mut self, mut are_in_order: F) -> bool {
+        let Some(mut last) = self.next() else { return true };
+        self.all(|item| are_in_order(&super::mem::replace(&mut last, item), &item))
+    }
+
+    fn ne<U: IntoIterator>(self, other: U) -> bool where Self::Item: PartialEq<U::Item> { !Iterator::eq(self, other) }
 
     fn eq<U: IntoIterator>(mut self, other: U) -> bool where Self::Item: PartialEq<U::Item> {
         let mut other = other.into_iter();
@@ -183,6 +197,9 @@ impl<I: Iterator> IntoIterator for I {
 pub fn zip<A: IntoIterator, B: IntoIterator>(a: A, b: B) -> Zip<A::IntoIter, B::IntoIter> { Zip(a.into_iter(), b.into_iter()) }
 pub fn once<T>(value: T) -> super::option::IntoIter<T> { Some(value).into_iter() }
 pub fn repeat<T>(value: T) -> Repeat<T> { Repeat(value) }
+pub fn repeat_n<T>(value: T, count: usize) -> Take<Repeat<T>> { Take(Repeat(value), count) }
+pub fn repeat_with<T, F: FnMut() -> T>(f: F) -> RepeatWith<F> { RepeatWith(f) }
+pub fn empty<T>() -> super::option::IntoIter<T> { None::<T>.into_iter() }
 pub fn from_fn<T, F: FnMut() -> Option<T>>(f: F) -> FromFn<F> { FromFn(f) }
 pub fn successors<T, F: FnMut(&T) -> Option<T>>(first: Option<T>, f: F) -> Successors<T, F> { Successors(first, f) }
 
@@ -198,6 +215,14 @@ macro_rules! totals {
 
         impl<T: crate::language::Operand + $Total> $Total<&T> for T {
             fn $total<I: Iterator<Item = &T>>(items: I) -> T { items.copied().$total() }
+        }
+
+        impl<T: $Total<U>, U> $Total<Option<U>> for Option<T> {
+            fn $total<I: Iterator<Item = Option<U>>>(items: I) -> Option<T> {
+                let mut is_whole = true;
+                let total = T::$total(items.inspect(|item| is_whole &= item.is_some()).map_while(|item| item));
+                is_whole.then_some(total)
+            }
         }
     )*};
 }

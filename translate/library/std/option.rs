@@ -19,6 +19,7 @@ impl<T> Option<T> {
     }
 
     pub fn expect(self, _: &str) -> T { self.unwrap() }
+    pub fn unwrap_unchecked(self) -> T { self.unwrap_or_else(|| crate::language::uninitialized()) }
     pub fn unwrap_or(self, other: T) -> T { if let Some(value) = self { value } else { other } }
     pub fn unwrap_or_else<F: FnOnce() -> T>(self, other: F) -> T { if let Some(value) = self { value } else { other() } }
     pub fn unwrap_or_default(self) -> T where T: Default { self.unwrap_or_else(T::default) }
@@ -30,6 +31,7 @@ impl<T> Option<T> {
     }
 
     pub fn ok_or<E>(self, error: E) -> Result<T, E> { if let Some(value) = self { Ok(value) } else { Err(error) } }
+    pub fn ok_or_else<E, F: FnOnce() -> E>(self, error: F) -> Result<T, E> { if let Some(value) = self { Ok(value) } else { Err(error()) } }
     pub fn and<U>(self, other: Option<U>) -> Option<U> { if self.is_some() { other } else { None } }
     pub fn and_then<U, F: FnOnce(T) -> Option<U>>(self, f: F) -> Option<U> { f(self?) }
     pub fn filter<P: FnOnce(&T) -> bool>(self, test: P) -> Self { if test(self.as_ref()?) { self } else { None } }
@@ -56,6 +58,10 @@ impl<T> Default for Option<T> {
 impl<T> Option<&T> {
     pub fn copied(self) -> Option<T> { Some(*self?) }
     pub fn cloned(self) -> Option<T> where T: Clone { Some(T::clone(self?)) }
+}
+
+impl<T, U> Option<(T, U)> {
+    pub fn unzip(self) -> (Option<T>, Option<U>) { (self.map(|both| both.0), self.map(|both| both.1)) }
 }
 
 impl<T> Option<Option<T>> {

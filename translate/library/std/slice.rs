@@ -25,12 +25,18 @@ impl<T> [T] {
     pub fn split_last(&self) -> Option<(&T, &[T])> { Some((self.last()?, self.subslice(0, self.len() - 1))) }
     pub fn split_at(&self, mid: usize) -> (&[T], &[T]) { (&self[..mid], &self[mid..]) }
     pub fn split_at_mut(&mut self, mid: usize) -> (&mut [T], &mut [T]) { (&mut self[..mid], &mut self[mid..]) }
+    pub fn split_at_checked(&self, mid: usize) -> Option<(&[T], &[T])> { (mid <= self.len()).then(|| self.split_at(mid)) }
+    pub fn split_first_mut(&mut self) -> Option<(&mut T, &mut [T])> { Some((self.first_mut()?, self.subslice(1, self.len() - 1))) }
+    pub fn split_last_mut(&mut self) -> Option<(&mut T, &mut [T])> { Some((self.last_mut()?, self.subslice(0, self.len() - 1))) }
     pub fn contains(&self, value: &T) -> bool where T: PartialEq { self.iter().any(|item| item == value) }
     pub fn starts_with(&self, part: &[T]) -> bool where T: PartialEq { self.get(..part.len()) == Some(part) }
     pub fn ends_with(&self, part: &[T]) -> bool where T: PartialEq { self.get(self.len() - part.len()..) == Some(part) }
     pub fn is_sorted(&self) -> bool where T: PartialOrd { self.windows(2).all(|pair| pair[0] <= pair[1]) }
+    pub fn is_sorted_by<F: FnMut(&T, &T) -> bool>(&self, mut test: F) -> bool { self.iter().is_sorted_by(|a, b| test(*a, *b)) }
+    pub fn is_sorted_by_key<F: FnMut(&T) -> K, K: PartialOrd>(&self, key: F) -> bool { self.iter().map(key).is_sorted() }
     pub fn swap(&mut self, a: usize, b: usize) { mem::swap(&mut self[a], &mut self[b]) }
     pub fn fill(&mut self, value: T) { self.iter_mut().for_each(|item| *item = value) }
+    pub fn fill_with<F: FnMut() -> T>(&mut self, mut f: F) { self.iter_mut().for_each(|item| *item = f()) }
 
     pub fn windows(&self, size: usize) -> Parts<&[T]> {
         assert!(size != 0, "window size must be non-zero");
@@ -45,6 +51,25 @@ impl<T> [T] {
     pub fn copy_from_slice(&mut self, source: &[T]) {
         assert!(self.len() == source.len(), "the slices' lengths differ");
         self.iter_mut().zip(source).for_each(|(to, from)| *to = *from)
+    }
+
+    pub fn clone_from_slice(&mut self, source: &[T]) where T: Clone {
+        assert!(self.len() == source.len(), "the slices' lengths differ");
+        self.iter_mut().zip(source).for_each(|(to, from)| *to = T::clone(from))
+    }
+
+    pub fn swap_with_slice(&mut self, other: &mut [T]) {
+        assert!(self.len() == other.len(), "the slices' lengths differ");
+        self.iter_mut().zip(other).for_each(|(a, b)| mem::swap(a, b))
+    }
+
+    pub fn copy_within<R: SliceIndex<T, Output = [T]>>(&mut self, source: R, to: usize) {
+        let (from, count) = (source.offset(), self[source].len());
+        assert!(to <= self.len() - count, "dest is out of bounds");
+        for turn in 0..count {
+            let at = if to < from { turn } else { count - 1 - turn };
+            *self.element(to + at) = *self.element(from + at);
+        }
     }
 
     pub fn reverse(&mut self) {
@@ -80,6 +105,10 @@ impl<T> [T] {
 
     pub fn binary_search(&self, value: &T) -> Result<usize, usize> where T: Ord { self.binary_search_by(|item| T::cmp(item, value)) }
 
+    pub fn binary_search_by_key<B: Ord, F: FnMut(&T) -> B>(&self, value: &B, mut key: F) -> Result<usize, usize> {
+        self.binary_search_by(|item| B::cmp(&key(item), value))
+    }
+
     pub fn partition_point<P: FnMut(&T) -> bool>(&self, mut test: P) -> usize {
         self.binary_search_by(|item| if test(item) { Less } else { Greater }).unwrap_or_else(|at| at)
     }
@@ -100,6 +129,17 @@ impl<T> [T] {
     pub fn sort_unstable(&mut self) where T: Ord { self.sort() }
     pub fn sort_unstable_by<F: FnMut(&T, &T) -> Ordering>(&mut self, compare: F) { self.sort_by(compare) }
     pub fn sort_unstable_by_key<K: Ord, F: FnMut(&T) -> K>(&mut self, key: F) { self.sort_by_key(key) }
+
+    pub fn select_nth_unstable_by<F: FnMut(&T, &T) -> Ordering>(&mut self, at: usize, compare: F) -> (&mut [T], &mut T, &mut [T]) {
+        self.sort_by(compare);
+        (&mut self[..at], &mut self[at], &mut self[at + 1..])
+    }
+
+    pub fn select_nth_unstable(&mut self, at: usize) -> (&mut [T], &mut T, &mut [T]) where T: Ord { self.select_nth_unstable_by(at, T::cmp) }
+
+    pub fn select_nth_unstable_by_key<K: Ord, F: FnMut(&T) -> K>(&mut self, at: usize, mut key: F) -> (&mut [T], &mut T, &mut [T]) {
+        self.select_nth_unstable_by(at, |a, b| K::cmp(&key(a), &key(b)))
+    }
 }
 
 impl<T: PartialEq> PartialEq for [T] {
@@ -116,6 +156,7 @@ impl<T: PartialOrd> PartialOrd for [T] {
 trait SliceIndex<T> {
     type Output;
 
+    fn offset(&self) -> usize;
     fn fits(&self, len: usize) -> bool;
     fn of(self, slice: &[T]) -> &mut Self::Output;
     fn within(self, slice: &[T]) -> Option<&mut Self::Output> { if self.fits(slice.len()) { Some(self.of(slice)) } else { None } }
@@ -123,6 +164,7 @@ trait SliceIndex<T> {
 
 impl<T> SliceIndex<T> for usize {
     type Output = T;
+    fn offset(&self) -> usize { *self }
     fn fits(&self, len: usize) -> bool { *self < len }
     fn of(self, slice: &[T]) -> &mut T { slice.element(self) }
 }
@@ -131,6 +173,11 @@ macro_rules! ranges {
     ($($Range:ty, |$range:ident, $len:ident| $start:expr, $end:expr, $fits:expr;)*) => {$(
         impl<T> SliceIndex<T> for $Range {
             type Output = [T];
+
+            fn offset(&self) -> usize {
+                let $range = self;
+                $start
+            }
 
             fn fits(&self, $len: usize) -> bool {
                 let $range = self;
@@ -217,6 +264,22 @@ iterators! { Iter [&] iter; IterMut [&mut] iter_mut; }
 
 impl<T> Clone for Iter<T> {
     fn clone(&self) -> Self { *self }
+}
+
+impl<T> Iter<T> {
+    pub fn as_slice(&self) -> &[T] { self.0.subslice(self.1.start, self.1.len()) }
+}
+
+impl<T> Clone for Parts<&[T]> {
+    fn clone(&self) -> Self { *self }
+}
+
+impl<T> Parts<&[T]> {
+    pub fn remainder(&self) -> &[T] { &self.whole[self.whole.len() / self.size * self.size..] }
+}
+
+impl<T> Parts<&mut [T]> {
+    pub fn into_remainder(self) -> &mut [T] { &mut self.whole[self.whole.len() / self.size * self.size..] }
 }
 
 /// Windows or chunks.

@@ -56,7 +56,7 @@ impl Context {
         })
     }
 
-    /// The supertraits of a trait, or the bounds of an associated type.
+    /// The supertraits of a trait, or the bounds of an associated type or of a function's result.
     pub(crate) fn implied(&self, def: Def) -> Result<Rc<[Predicate]>> {
         self.implied.get(&def, def.span, || {
             let (site, own) = (Site::of(self, def), self.generics(def)?.identity());
@@ -65,7 +65,12 @@ impl Context {
                 Syntax::Alias(item) => {
                     site.bounds(&Ty::Apply(Head::Associated(def), own), &item.bounds)?.into()
                 }
-                _ => Rc::default(),
+                _ => match self.opaque_result(def) {
+                    Some(result) => {
+                        site.bounds(&Ty::Apply(Head::Opaque(def), own), &result.bounds)?.into()
+                    }
+                    None => Rc::default(),
+                },
             })
         })
     }

@@ -4,12 +4,12 @@ use std::rc::Rc;
 
 use quote::ToTokens as _;
 use syn::spanned::Spanned as _;
-use syn::{Fields, FnArg, ReceiverKind};
+use syn::{Fields, FnArg, ReceiverKind, ReturnType};
 
 use super::{Meaning, Site, Syntax};
 use crate::context::Context;
 use crate::error::{Result, mistake, unknown, unsupported};
-use crate::source::{Def, Namespace, Visibility, name_of};
+use crate::source::{Def, ItemKind, Namespace, Visibility, name_of};
 use crate::ty::{Predicate, Ty};
 
 /// The types of a function. What is no function has only an output: a constant's type, an alias's
@@ -60,6 +60,21 @@ impl Context {
             output.refuse_lanes(def.span)?;
             Ok(Rc::new(Signature { inputs: Vec::new(), output }))
         })
+    }
+
+    /// The `impl Trait` that is all of a function's result.
+    pub(crate) fn opaque_result(&self, def: Def) -> Option<&'static syn::TypeImplTrait> {
+        let is_of_trait = def.parent.is_some_and(|parent| parent.kind == ItemKind::Trait);
+        match self.syntax(def).ok().filter(|_| !is_of_trait)? {
+            Syntax::Function(syn::Signature { output: ReturnType::Type(_, ty), .. }, _) => {
+                if let syn::Type::ImplTrait(written) = &**ty {
+                    Some(written)
+                } else {
+                    None
+                }
+            }
+            _ => None,
+        }
     }
 
     /// The type of a method's `self`, even if the rest of its signature cannot be translated.

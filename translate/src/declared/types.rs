@@ -59,11 +59,17 @@ impl<'a> Site<'a> {
                 let is_it = |at: &usize| {
                     generics.params[*at].anonymous.is_some_and(|its| std::ptr::eq(its, written))
                 };
-                let Some(at) = (0..generics.params.len()).find(is_it) else {
-                    let message = "a kernel's function cannot return `impl Trait`: name the type, or take a closure as a parameter";
-                    return unsupported(written.impl_token.span, message);
-                };
-                generics.identity()[at].clone()
+                let result = self.cx.opaque_result(self.owner);
+                match (0..generics.params.len()).find(is_it) {
+                    Some(at) => generics.identity()[at].clone(),
+                    None if result.is_some_and(|its| std::ptr::eq(its, written)) => {
+                        Ty::Apply(Head::Opaque(self.owner), generics.identity())
+                    }
+                    None => {
+                        let message = "in a kernel, `impl Trait` is a parameter, or the whole result of a function outside a trait: name the type";
+                        return unsupported(written.impl_token.span, message);
+                    }
+                }
             }
             Type::TraitObject(_) => {
                 return unsupported(

@@ -122,7 +122,10 @@ impl Inference<'_> {
             return mistake(span, "this cannot be called");
         };
         self.expect(&output, hint);
-        let mut arguments = self.arguments(call.args.iter().collect(), &inputs, span)?;
+        let mut arguments = match callee.ty.head() {
+            Some(Head::Closure(..)) => self.closure_arguments(call, &inputs, span)?,
+            _ => self.arguments(call.args.iter().collect(), &inputs, span)?,
+        };
         Ok(match (&callee.op, &callee.ty) {
             (Op::Make { .. }, Ty::Apply(Head::Function(def), args)) => {
                 Expr::new(Op::Call(Instance::new(*def, args.to_vec())), arguments, output, span)

@@ -130,7 +130,7 @@ fn is_copy(solver: &Solver, ty: &Ty) -> bool {
         Some(Head::Data(_)) => cx.impls_of(copy).into_iter().any(|def| makes_copy(solver, def, ty)),
         Some(Head::Array) => is_copy(solver, &ty.args()[0]),
         Some(Head::Tuple) => ty.args().iter().all(|arg| is_copy(solver, arg)),
-        _ if matches!(ty, Ty::Param(..) | Ty::Apply(Head::Associated(_), _)) => {
+        _ if matches!(ty, Ty::Param(..) | Ty::Apply(Head::Associated(_) | Head::Opaque(_), _)) => {
             solver.assumed(ty).iter().any(|bound| bound.of == copy && bound.args[0] == *ty)
         }
         _ => true,

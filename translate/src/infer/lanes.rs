@@ -50,6 +50,28 @@ impl Inference<'_> {
         Ok(Expr::new(Op::Block, [split, Expr::make(0, parts, loose.clone(), span)], loose, span))
     }
 
+    /// A closure is not generic, so the lanes of all its calls meet in its parameters.
+    pub(super) fn closure_arguments(
+        &mut self,
+        call: &'static syn::ExprCall,
+        inputs: &[Ty],
+        span: Span,
+    ) -> Result<Vec<Expr>> {
+        let loose = Vec::from_iter(inputs.iter().map(|ty| self.loosen(ty).unwrap_or(ty.clone())));
+        let arguments = self.arguments(call.args.iter().collect(), &loose, span)?;
+        let arrive = |(argument, input): (Expr, &Ty)| {
+            let (from, to) = (self.solver.resolve(&argument.ty), self.solver.resolve(input));
+            match (from.referent(), to.referent()) {
+                (Some(lane), Some(joint)) if lane.is_lane() && to.head() == Some(Head::Ref) => {
+                    Ok(self.meet(argument.wrap(Op::Deref, lane.clone()), joint)?.borrow(false))
+                }
+                _ if to.has_lane() => self.meet(argument, &to),
+                _ => Ok(argument),
+            }
+        };
+        arguments.into_iter().zip(inputs).map(arrive).collect()
+    }
+
     /// Makes each joint the choice among the sources that arrive there.
     pub(super) fn close_joints(&mut self) -> Result<()> {
         let mut joints: Vec<(Ty, Vec<Arrival>)> = Vec::new();
@@ -87,7 +109,7 @@ pub(super) fn different_lanes<T>(span: Span) -> Result<T> {
     unsupported(
         span,
         "a kernel stores no lane, so this cannot take the place of one that is made in another way: choose between \
-         lanes with `let lane = if ..`, and carry numbers around a loop",
+         lanes with `let lane = if ..`, by value or with `clone`, and carry numbers around a loop",
     )
 }
 

@@ -51,6 +51,7 @@ impl Inference<'_> {
         let mut passed_over = None;
         loop {
             place.ty = self.needed(&place.ty, name.span())?;
+            place.ty.referent().map(|inner| self.known(inner)).transpose()?;
             for borrow in [None, Some(false), Some(true)] {
                 let ty = borrow.map_or_else(
                     || place.ty.clone(),

@@ -149,7 +149,7 @@ impl<'a> Inference<'a> {
         };
         let mut this = Self {
             cx,
-            output: solver.normalize(output, span),
+            output: solver.result(output, span)?,
             solver,
             locals: Vec::new(),
             in_sight: Vec::new(),

@@ -2,6 +2,7 @@
 
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
+use syn::visit_mut::VisitMut;
 
 use super::spelling::{Speller, identifier};
 use crate::arithmetic::widen;
@@ -187,4 +188,28 @@ pub(super) fn field(site: Site, of: &Ty, member: &syn::Member, ty: &Ty) -> Optio
     Some(
         quote!({ let whole: &#of = loop {}; __proof::has_type::<_, _, &#ty>(__gate, &whole.#member); }),
     )
+}
+
+/// The copy of a body that gives an `impl Trait`. It cannot be returned, since its closures are not
+/// those of the body, so a function with the same bounds takes it instead.
+pub(super) fn meets_bounds(result: &syn::TypeImplTrait, copy: &TokenStream) -> TokenStream {
+    /// A function in a function cannot name the other's parameters, so each type becomes an argument.
+    struct Arguments(Vec<syn::Type>);
+
+    impl VisitMut for Arguments {
+        fn visit_type_mut(&mut self, ty: &mut syn::Type) {
+            let name = format_ident!("__A{}", self.0.len());
+            self.0.push(std::mem::replace(ty, syn::parse_quote!(#name)));
+        }
+    }
+
+    let mut bounds = Vec::from_iter(result.bounds.iter().cloned());
+    bounds.retain(|bound| matches!(bound, syn::TypeParamBound::Trait(_)));
+    let mut arguments = Arguments(Vec::new());
+    bounds.iter_mut().for_each(|bound| arguments.visit_type_param_bound_mut(bound));
+    let (names, types) = ((0..arguments.0.len()).map(|at| format_ident!("__A{at}")), &arguments.0);
+    quote! {
+        fn __meets_bounds<#(#names,)* __R: #(#bounds +)*>(_: impl ::core::ops::FnOnce() -> __R) {}
+        __meets_bounds::<#(#types,)* _>(|| { loop {}; unsafe { #copy } });
+    }
 }

@@ -50,11 +50,13 @@ impl Context {
             )
         });
         let note = format!("{CHECKED}{}", self.fingerprint(def)?);
-        let is_const = def.kind != ItemKind::Function;
-        let (output, leave) = if is_const {
-            (speller.ty(&signature.output), None)
-        } else {
-            (quote!(_), Some(quote!(return)))
+        let copy = match self.opaque_result(def) {
+            Some(result) => assertions::meets_bounds(result, &copy),
+            None if def.kind == ItemKind::Function => quote!(let _ = return unsafe { #copy };),
+            None => {
+                let output = speller.ty(&signature.output);
+                quote!(let _: #output = unsafe { #copy };)
+            }
         };
         Ok(quote! {
             loop {}
@@ -62,7 +64,7 @@ impl Context {
             let __gate = 0;
             #signed
             #(#cfgs)*
-            let _: #output = #leave unsafe { #copy };
+            #copy
         })
     }
 

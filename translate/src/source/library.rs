@@ -12,7 +12,7 @@ const FILES: &[(&str, &str)] = files! {
     "lib.rs" "half.rs" "kernsmith.rs" "kernsmith/lane.rs" "kernsmith/rng.rs"
     "num_complex.rs" "std.rs" "std/array.rs" "std/cmp.rs"
     "std/convert.rs" "std/floats.rs" "std/integers.rs" "std/iter.rs" "std/iter/adaptors.rs"
-    "std/ops.rs" "std/option.rs" "std/range.rs" "std/slice.rs"
+    "std/num.rs" "std/ops.rs" "std/option.rs" "std/range.rs" "std/slice.rs"
 };
 
 /// The crates that it stands for, each with its module there.

@@ -53,6 +53,7 @@ macro_rules! one_for_one {
 }
 
 pub struct Map<I, F>(I, F);
+pub struct Inspect<I, F>(I, F);
 #[derive(Clone)]
 pub struct Copied<I>(I);
 #[derive(Clone)]
@@ -60,6 +61,7 @@ pub struct Cloned<I>(I);
 
 one_for_one! {
     [B, I: Iterator, F: FnMut(I::Item) -> B] Map<I, F> => B, IN_ORDER, |this, item| (this.1)(item);
+    [I: Iterator, F: FnMut(&I::Item)] Inspect<I, F> => I::Item, IN_ORDER, |this, item| { (this.1)(&item); item };
     [T, I: Iterator<Item = &T>] Copied<I> => T, RANDOM, |this, item| *item;
     [T: Clone, I: Iterator<Item = &T>] Cloned<I> => T, RANDOM, |this, item| T::clone(item);
 }
@@ -69,6 +71,10 @@ impl<I: Clone, F> Clone for Map<I, F> {
 }
 
 pub struct Filter<I, P>(I, P);
+
+impl<I: Clone, P> Clone for Filter<I, P> {
+    fn clone(&self) -> Self { Filter(self.0.clone(), self.1) }
+}
 
 impl<I: Iterator, P: FnMut(&I::Item) -> bool> Iterator for Filter<I, P> {
     type Item = I::Item;
@@ -349,6 +355,7 @@ pub struct Peekable<I: Iterator>(I, Option<Option<I::Item>>);
 
 impl<I: Iterator> Peekable<I> {
     pub fn peek(&mut self) -> Option<&I::Item> { self.1.get_or_insert_with(|| self.0.next()).as_ref() }
+    pub fn next_if(&mut self, test: impl FnOnce(&I::Item) -> bool) -> Option<I::Item> { if test(self.peek()?) { self.next() } else { None } }
 }
 
 impl<I: Iterator> Iterator for Peekable<I> {
@@ -377,6 +384,26 @@ pub struct Repeat<T>(T);
 impl<T> Iterator for Repeat<T> {
     type Item = T;
     fn next(&mut self) -> Option<T> { Some(self.0) }
+}
+
+pub struct RepeatWith<F>(F);
+
+impl<T, F: FnMut() -> T> Iterator for RepeatWith<F> {
+    type Item = T;
+    fn next(&mut self) -> Option<T> { Some((self.0)()) }
+}
+
+/// With whether it has ended.
+pub struct Fuse<I>(I, bool);
+
+impl<I: Iterator> Iterator for Fuse<I> {
+    type Item = I::Item;
+
+    fn next(&mut self) -> Option<I::Item> {
+        let item = if self.1 { None } else { self.0.next() };
+        self.1 = item.is_none();
+        item
+    }
 }
 
 pub struct FromFn<F>(F);
