@@ -44,7 +44,7 @@ fn kernel(name: &str, cases: &[Case]) -> String {
     )
 }
 
-fn indented(source: &str) -> String {
+pub fn indented(source: &str) -> String {
     let mut depth = 0;
     let indent = |line: &str| {
         let line = line.trim();

@@ -25,6 +25,8 @@ fn main() {
     let seeds = first..first + number("DIFFERENTIAL_BODIES", 24);
     let bodies = Vec::from_iter(seeds.map(random::body));
     let mut source = batch::kernels("random", &bodies, BODIES_PER_KERNEL);
+    let seeds = first..first + number("DIFFERENTIAL_LANES", 8);
+    source.extend(seeds.map(|seed| batch::indented(&random::lane_kernel(seed))));
 
     let all = || "integers,conversions,floats,halves,complex,options,sequences".into();
     for name in setting("DIFFERENTIAL_TABLES").unwrap_or_else(all).split_terminator(',') {

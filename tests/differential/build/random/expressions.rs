@@ -91,7 +91,7 @@ impl Writer {
             5 => {
                 let option = self.own(scope, &ty.clone().optional());
                 match self.rng.u32(..12) {
-                    0 => format!("{option}.unwrap()"),
+                    0 if self.may_panic => format!("{option}.unwrap()"),
                     _ if matches!(scope.returns, Type::Option(_)) => format!("{option}?"),
                     ..6 => format!("{option}.unwrap_or({})", self.given(scope, ty)),
                     _ => {
@@ -141,7 +141,11 @@ impl Writer {
 
     /// An index that is seldom out of range.
     pub fn index(&mut self, scope: &Scope, len: usize) -> String {
-        format!("{} % {}", self.own(scope, &USIZE), len + usize::from(self.one_in(10)))
+        format!(
+            "{} % {}",
+            self.own(scope, &USIZE),
+            len + usize::from(self.may_panic && self.one_in(10))
+        )
     }
 
     fn option(&mut self, scope: &Scope, item: &Type) -> String {

@@ -5,6 +5,7 @@
 
 mod chains;
 mod expressions;
+mod lanes;
 mod numbers;
 mod patterns;
 mod scope;
@@ -14,6 +15,7 @@ mod types;
 use fastrand::Rng;
 
 use crate::batch::{Case, EXACT};
+pub use lanes::lane_kernel;
 use scope::Scope;
 use types::{F64, Type, U64};
 
@@ -40,10 +42,12 @@ struct Writer {
     /// The last number given to a name that must not be shadowed.
     serial: u32,
     functions: Vec<Function>,
+    /// Whether some of what it writes may panic.
+    may_panic: bool,
 }
 
 pub fn body(seed: u64) -> Case {
-    let mut writer = Writer { rng: Rng::with_seed(seed), fuel: 0, serial: 0, functions: vec![] };
+    let mut writer = Writer::new(seed, true);
     let mut items: String = (0..2).map(|k| writer.function(format!("helper_{seed}_{k}"))).collect();
     let signature =
         format!("body_{seed}(i: u64, j: u64, x: f64, y: f64, z: f64) -> (u64, f64, f64)");
@@ -53,6 +57,10 @@ pub fn body(seed: u64) -> Case {
 }
 
 impl Writer {
+    fn new(seed: u64, may_panic: bool) -> Self {
+        Self { rng: Rng::with_seed(seed), fuel: 0, serial: 0, functions: Vec::new(), may_panic }
+    }
+
     fn function(&mut self, name: String) -> String {
         let result = if self.one_in(3) { self.scalar_type().optional() } else { self.any_type(1) };
         let parameters = vec![self.number_type(), self.any_type(1)];

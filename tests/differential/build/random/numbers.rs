@@ -37,6 +37,9 @@ impl Writer {
     /// A divisor that is seldom zero.
     pub fn divisor(&mut self, scope: &Scope, ty: &Type) -> String {
         let divisor = self.given(scope, ty);
+        if !self.may_panic {
+            return format!("({divisor} & 63 | 1)");
+        }
         if self.one_in(10) { divisor } else { format!("({divisor} | 1)") }
     }
 

@@ -29,6 +29,8 @@ pub struct Scope {
     /// Whether a jump to the last label may leave out its name.
     pub directly_in_loop: bool,
     pub returns: Type,
+    /// Whether `return` may be followed by any value of that type.
+    pub may_return: bool,
     /// Whether `trace` may be changed.
     pub traced: bool,
 }
@@ -36,7 +38,8 @@ pub struct Scope {
 impl Scope {
     pub fn returning(returns: Type) -> Self {
         let (variables, closures, labels) = Default::default();
-        Self { variables, closures, labels, directly_in_loop: false, returns, traced: false }
+        let (directly_in_loop, may_return, traced) = (false, true, false);
+        Self { variables, closures, labels, directly_in_loop, returns, may_return, traced }
     }
 
     pub fn bind(&mut self, path: &str, ty: Type, mutable: bool) -> &mut Variable {

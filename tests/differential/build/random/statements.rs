@@ -131,8 +131,8 @@ impl Writer {
         let Some((k, label)) = self.try_pick(scope.labels.iter().enumerate()) else {
             let (rare, other) = (self.condition(scope), self.condition(scope));
             return match self.rng.u32(..4) {
-                0 => Some(format!("assert!({rare} || {other}, \"as drawn\");")),
-                1 => Some(format!(
+                0 if self.may_panic => Some(format!("assert!({rare} || {other}, \"as drawn\");")),
+                1 if scope.may_return => Some(format!(
                     "if {rare} && {other} {{ return {}; }}",
                     self.given(scope, &scope.returns)
                 )),

@@ -111,7 +111,7 @@ fn run(kernel: Kernel, case: usize, inputs: &[Input]) -> Result<Vec<Answer>> {
 }
 
 /// Runs `body`. If that panics, gives the place and prints nothing.
-fn quietly(body: impl FnOnce() -> Answer + panic::UnwindSafe) -> Result<Answer, Place> {
+pub fn quietly<T>(body: impl FnOnce() -> T) -> Result<T, Place> {
     thread_local! {
         static IS_QUIET: Cell<bool> = const { Cell::new(false) };
         static PLACE: RefCell<Place> = RefCell::default();
@@ -125,7 +125,7 @@ fn quietly(body: impl FnOnce() -> Answer + panic::UnwindSafe) -> Result<Answer, 
         }));
     });
     IS_QUIET.set(true);
-    let outcome = panic::catch_unwind(body);
+    let outcome = panic::catch_unwind(panic::AssertUnwindSafe(body));
     IS_QUIET.set(false);
     outcome.map_err(|_| PLACE.take())
 }

@@ -28,6 +28,12 @@ pub fn bump<T: Number>(x: &mut T) -> T {
     *x
 }
 
+/// Composes two maps `v * scale + shift`, which tells each order from the others.
+#[device]
+pub fn compose<T: Number>(first: (T, T), then: (T, T)) -> (T, T) {
+    (first.0 * then.0, first.1 * then.0 + then.1)
+}
+
 #[device]
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub struct Tagged<T>(pub u8, pub T);
