@@ -19,7 +19,7 @@ struct Outputs {
   static KS_FN void for_each_result(F f) {
     [[maybe_unused]] int before = 0;
     K::Outputs::for_each([&](auto output) KS_INLINE {
-      if constexpr (decltype(output)::value < counted) f(output, before), before += output.bytes;
+      if constexpr (counted > decltype(output)::value) f(output, before), before += output.bytes;
     });
   }
 
