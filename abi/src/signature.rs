@@ -54,6 +54,8 @@ impl Traits {
     pub const CONSTANT_LOADS: Self = Self(1 << 8);
     /// The code may read what a plain output held before the call, or leave it unassigned.
     pub const UPDATES_OUTPUTS: Self = Self(1 << 9);
+    /// The code after a fold has calls or divisions, which are worth hiding behind other work.
+    pub const COSTLY_EPILOGUE: Self = Self(1 << 22);
     /// The code reads a lane's elements by their numbers.
     pub const SUBSCRIPTS_LANES: Self = Self(1 << 23);
 

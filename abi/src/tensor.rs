@@ -3,11 +3,15 @@
 //! Their space is depth, rows, columns, the other reduced dimensions, then the batch, which starts
 //! at `Share::reduced_rank`. The outputs' shorter step is from column to column. A piece of work is
 //! one split of one tile.
+//!
+//! The arguments that `post` reads for each result are operands too, between the outputs and the
+//! counter. Each operand's address follows the nest, and is zero for a value.
 
 use crate::reduce::Share;
+use crate::space::Divisor;
 
 crate::shared! {
-    header "ks/abi/tensor.cuh" uses "ks/abi/reduce.cuh";
+    header "ks/abi/tensor.cuh" uses "ks/abi/reduce.cuh", "ks/abi/space.cuh";
 
     /// The rows of a tile.
     const TENSOR_ROWS: usize = 128;
@@ -19,6 +23,8 @@ crate::shared! {
     const HOPPER_THREADS: usize = 384;
     /// The most columns of its tile.
     const MAX_HOPPER_WIDTH: usize = 256;
+    /// The columns of a tile that one group of four warps multiplies alone.
+    const TURN_WIDTH: usize = 128;
     /// The lines of a box that the copy engine brings.
     const BOX_SIDE: usize = 64;
     /// The shared memory that holds them.
@@ -46,14 +52,10 @@ crate::shared! {
         TensorPlan {
             /// The pieces of work.
             pieces: u32,
-            /// The pieces that share a tile.
-            splits: u32,
             /// The partial sums of a result, over all levels of the tree that joins the splits.
             tree_nodes: u32,
-            /// The tiles along the rows.
-            row_tiles: u32,
-            /// The tiles along the columns.
-            column_tiles: u32,
+            /// The bands that are `BAND_TILES` high.
+            whole_bands: u32,
             /// The stages along the depth.
             depth_tiles: u32,
             /// The columns of a tile.
@@ -62,12 +64,20 @@ crate::shared! {
             stages: u32,
             /// The input that varies along the rows.
             row_input: u32,
-            /// Fills a word.
-            unused: u32,
+            /// One if each group of four warps has tiles of its own, and else zero.
+            takes_turns: u32,
             /// For each input, one if its shorter step is along the depth, and else zero.
             depth_major: [u32; 2],
             /// For each input, one of the `ACCESS_` constants.
             access: [u32; 2],
+            /// The pieces that share a tile.
+            splits: Divisor,
+            /// The tiles of one product in the batch.
+            in_product: Divisor,
+            /// The tiles of a whole band.
+            in_band: Divisor,
+            /// The height of the band that follows the whole ones.
+            last_height: Divisor,
         }
 
         /// The start of a plan whose factors the copy engine brings.
@@ -76,6 +86,12 @@ crate::shared! {
             share: Share,
             /// The shape of the work.
             tensor: TensorPlan,
+            /// For each input that is first repacked, the bytes between its copy's lines; else zero.
+            pitches: [u64; 2],
+            /// Where each copy starts, in bytes from `Share::partials`.
+            copies: [u64; 2],
+            /// Which of `Share::counters` counts the blocks that have finished repacking.
+            repacked_counter: u64,
             /// Aligns the maps to 64 bytes.
             unused: [u64; 5],
             /// Each input's tensor map, which only the driver can write.

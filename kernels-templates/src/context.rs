@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::rewrite::{self, preamble};
 use crate::scope::MacroScope;
-use crate::{Symbols, kind};
+use crate::{Symbols, kind, traits};
 
 /// The C++ namespace of one combination of types.
 #[derive(Serialize)]
@@ -19,6 +19,7 @@ pub(crate) struct Namespace {
     params: Vec<Binding>,
     inputs: Vec<Binding>,
     outputs: Vec<Binding>,
+    per_result: Vec<Binding>,
     hoisted: String,
     undefs: String,
     /// The user's fragments by key, each between `#line` directives.
@@ -54,7 +55,7 @@ struct Binding {
     role: &'static str,
     /// Its place in the signature.
     position: usize,
-    /// Its place among the plain inputs and outputs.
+    /// Its place among the plain inputs and outputs, which those read for each result follow.
     operand: usize,
     is_lane: bool,
 }
@@ -74,6 +75,7 @@ pub(crate) struct Flags {
     placed: bool,
     cheap: bool,
     heavy: bool,
+    costly_epilogue: bool,
     updates_outputs: bool,
     scans: usize,
     windows: u64,
@@ -98,6 +100,7 @@ impl Flags {
             reads_result_index: traits.has(Traits::RESULT_INDEX),
             placed: traits.has(Traits::INDEX) || traits.has(Traits::RESULT_INDEX),
             cheap: traits.has(Traits::CHEAP),
+            costly_epilogue: traits.has(Traits::COSTLY_EPILOGUE),
             heavy: traits.has(Traits::HEAVY),
             updates_outputs: traits.has(Traits::UPDATES_OUTPUTS),
             scans: traits.scans(),
@@ -135,6 +138,7 @@ impl Namespace {
             typedefs: typedefs.map(|(name, ty)| Typedef::new(name, ty, &spec.analysis)).collect(),
             inputs: with_role("input"),
             outputs: with_role("output"),
+            per_result: with_role("per_result"),
             params,
             hoisted: located("preamble", &preamble.hoisted),
             undefs: macros.around(&preamble.undefs),
@@ -144,11 +148,14 @@ impl Namespace {
 }
 
 fn bindings(spec: &Spec, types: &[Type]) -> Vec<Binding> {
-    let mut operands = 0;
+    let (mut plain, mut per_result) = (0, traits::plain_operands(spec));
     let describe = |(position, param): (usize, &Param)| {
-        let operand = operands;
-        operands += usize::from(matches!(param.role, Role::Input | Role::Output));
+        let is_per_result = kind::is_per_result(spec, position);
+        let count = if is_per_result { &mut per_result } else { &mut plain };
+        let operand = *count;
+        *count += usize::from(is_per_result || matches!(param.role, Role::Input | Role::Output));
         let role = match param.role {
+            _ if is_per_result => "per_result",
             Role::Input => "input",
             Role::Scalar => "scalar",
             Role::RawInput => "raw_input",

@@ -135,7 +135,8 @@ fn reduction(spec: &Spec, fold: &Fold) -> Kind {
         (Entry::ContractLarge, unrolls),
         (Entry::ContractLast, unrolls && inputs > 2),
     ]);
-    Kind { entries, ..kind }
+    let is_costly = spec.analysis.has_costly_epilogue || !kind.traits.has(Traits::CHEAP);
+    Kind { entries, traits: kind.traits.with(Traits::COSTLY_EPILOGUE, is_costly), ..kind }
 }
 
 fn filter(spec: &Spec) -> Kind {
@@ -187,6 +188,11 @@ fn lanes(spec: &Spec, lanes: &Lanes) -> Kind {
 /// Whether the parameter at `position` is a lane that a team sweeps.
 pub(crate) fn is_lane(spec: &Spec, position: usize) -> bool {
     matches!(&spec.algorithm, Algorithm::Lanes(body) if body.lanes >> position & 1 != 0)
+}
+
+/// Whether a fold's `post` is given one element of the parameter at `position`.
+pub(crate) fn is_per_result(spec: &Spec, position: usize) -> bool {
+    matches!(&spec.algorithm, Algorithm::Fold(fold) if fold.per_result >> position & 1 != 0)
 }
 
 fn any_fold(

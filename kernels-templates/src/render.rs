@@ -61,6 +61,8 @@ impl std::error::Error for RenderError {}
 struct EntryPoint {
     name: &'static str,
     schedule: &'static str,
+    /// Whether the schedule calls `await_earlier_kernels`, so that it can get ready first.
+    waits_itself: bool,
 }
 
 /// Writes the C++ for `spec`.
@@ -108,13 +110,18 @@ pub fn render(spec: &Spec) -> Result<Sources, RenderError> {
         tera.render("unit", &context).map_err(RenderError)
     };
 
-    let on_gpu = |entry: Entry| EntryPoint { name: entry.name(), schedule: entry.schedule().0 };
+    let on_gpu = |entry: Entry| EntryPoint {
+        name: entry.name(),
+        schedule: entry.schedule().0,
+        waits_itself: entry == Entry::TensorHopper,
+    };
     let of_variant = |variant: &Symbols| EntrySet(variant.entries).iter().map(on_gpu).collect();
     let entry_points: Vec<_> = symbols.iter().map(of_variant).collect();
     let cuda =
         unit("gpu", &entry_points, entries.iter().map(|entry| entry.schedule().1).collect())?;
     let (schedule, header) = kind.host;
-    let entry_points = vec![vec![EntryPoint { name: "host", schedule }]; symbols.len()];
+    let entry_points =
+        vec![vec![EntryPoint { name: "host", schedule, waits_itself: false }]; symbols.len()];
     let host = unit("host", &entry_points, [header].into())?;
 
     let headers = headers_for(&format!("{cuda}\n{host}"));

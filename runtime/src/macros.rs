@@ -43,6 +43,7 @@
 /// |---|---|
 /// | `types(T = [f32, i32], (S, U) = [(u8, f32)])` | The types to compile; by default all `f32`, and all `f64`. |
 /// | `strict` | No multiply is fused with an add, so `+ - * /` and `sqrt` give `body`'s bits. |
+/// | `tf32` | Tensor cores may round the `f32` factors of its `dot`. |
 /// | `fast_math` | Allows the GPU's approximations, and flushing subnormals to zero. |
 ///
 /// A body means what it does in a release build. It may use constants, whatever is marked

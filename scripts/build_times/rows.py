@@ -71,6 +71,15 @@ RUST = edit(
     "f(&x, &x)",
 )
 
+TENSOR = edit(
+    """use kernsmith::{Array, Lane, f16};
+    #[kernsmith::kernel]
+    fn f(x: &Lane<f16>, w: &Lane<f16>, bias: f32) -> f16 {
+        f16::from_f32((AMOUNT.0 * x.dot(w) + bias).max(0.0))
+    }""",
+    "f(Array::full([2, 2, 1, 8], f16::ONE)?.view(), &Array::full([2, 8], f16::ONE)?, &x, -1)",
+)
+
 
 def fifty_bodies(mark: str) -> Program:
     """Fifty functions under `mark`, checked after an edit to none of them."""
@@ -104,6 +113,7 @@ ROWS = [
     Row("edit-reduction", REDUCTION, released(REDUCTION), 0.6),
     Row("edit-reduction-five-archs", REDUCTION, released(REDUCTION), 0.6, archs=""),
     Row("edit-rust-body", RUST, ELEMENTWISE, 1.0, margin=0.3),
+    Row("edit-tensor-cores", TENSOR, released(REDUCTION), 1.5),
     Row("check-fifty-bodies", fifty_bodies("#[kernsmith::kernel]"), fifty_bodies(""), 1.0, 0.5),
     Row("import", IMPORT, released(DEFAULT), 0.08, archs=""),
     Row("families-one-arch", RELEASED_FAMILIES, released(DEFAULT), 0.55),

@@ -7,7 +7,7 @@ use crate::keys::{Keys, is_keyed};
 use crate::kind::FOLD;
 use crate::parser::Parser;
 use crate::signature::Signature;
-use crate::{Algorithm, Fold, FoldKind, Item, Param, Product, Spec, Statement, Text, Unit, cpp};
+use crate::{Algorithm, Fold, FoldKind, Item, Param, Spec, Statement, Text, Unit, cpp};
 
 const FORM: &str = r#"fn name("T x -> T y", reduce = "a + b", identity = "0");"#;
 
@@ -60,15 +60,19 @@ impl Parser<'_> {
         let map = map.or_else(|| self.default(&keys, "map", Role::Input, &signature));
         let post = post.or_else(|| self.default(&keys, "post", Role::Output, &signature));
 
-        let fold =
-            Fold { kind, map: map?, reduce: reduce?, post: post?, identity, reduce_type, ordered };
+        let fold = Fold {
+            kind,
+            map: map?,
+            reduce: reduce?,
+            post: post?,
+            identity,
+            reduce_type,
+            ordered,
+            per_result: 0,
+        };
         let Signature { params, placeholders, .. } = &signature;
         analysis.product = analyse_product(&fold, &preamble, &options, params, placeholders, tf32);
-        if tf32 && !matches!(analysis.product, Product::Plain { .. }) {
-            let reason = match analysis.product {
-                Product::NearMiss(reason) => reason,
-                _ => "this is not a `reduction!` of the product of two inputs",
-            };
+        if let Some(reason) = analysis.product.obstacle().filter(|_| tf32) {
             let message = format!("`tf32` is for the tensor cores, but {reason}: remove it");
             return self.fail(keys["tf32"].span, message);
         }

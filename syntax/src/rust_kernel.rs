@@ -14,7 +14,7 @@ use syn::{
 use crate::parser::Parser;
 use crate::{Item, Origins, Type, tokens};
 
-const KEYS: &[&str] = &["types", "strict", "fast_math", "segmented"];
+const KEYS: &[&str] = &["types", "strict", "fast_math", "tf32", "segmented"];
 
 /// A kernel whose body is Rust.
 pub struct RustKernel {
@@ -32,6 +32,10 @@ pub struct RustKernel {
     pub is_segmented: bool,
     /// Whether the results are in an `Option`. The last of them is then the count, and is not in it.
     pub is_filter: bool,
+    /// Whether floats must be rounded after each operation.
+    pub is_strict: bool,
+    /// Where the flag `tf32` is written, if it is.
+    pub tf32: Option<Span>,
     /// Whether the results are in a tuple.
     pub returns_tuple: bool,
     /// Its type parameters.
@@ -184,7 +188,9 @@ impl Parser<'_> {
     ) -> Option<RustKernel> {
         self.is_rust = true;
         let keys = self.keys(&tokens::split_commas(&tokens::flatten(arguments)), KEYS);
-        let options = match (self.flag(&keys, "strict"), self.flag(&keys, "fast_math")) {
+        let is_strict = self.flag(&keys, "strict");
+        let tf32 = self.flag(&keys, "tf32").then(|| keys["tf32"].span);
+        let options = match (is_strict, self.flag(&keys, "fast_math")) {
             (true, true) => self
                 .fail(keys["fast_math"].span, "`fast_math` allows what `strict` forbids: keep one"),
             (true, _) => Some("--fmad=false"),
@@ -231,6 +237,8 @@ impl Parser<'_> {
             lane_results,
             is_segmented,
             is_filter,
+            is_strict,
+            tf32,
             returns_tuple,
             placeholders,
             combinations,

@@ -157,4 +157,6 @@ pub struct Fold {
     pub reduce_type: Option<String>,
     /// Whether operands must be combined in order. Always true of scans and segmented reductions.
     pub ordered: bool,
+    /// The raw inputs of which `post` is given one element for each result, as a mask of positions.
+    pub per_result: u64,
 }

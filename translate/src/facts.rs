@@ -30,7 +30,7 @@ pub(crate) struct Facts {
     /// Its operations, with loops unrolled.
     pub(crate) weight: u64,
     has_loop: bool,
-    is_costly: bool,
+    pub(crate) is_costly: bool,
     /// It changes what a reference refers to.
     pub(crate) writes: bool,
     reads_position: bool,

@@ -118,6 +118,7 @@ impl Context {
                     let (fold, identity) = &lowering.folds[number];
                     definition += &program.algebra(fold, identity.as_ref(), def.span)?;
                     if single.kind != FoldKind::Scan {
+                        analysis.has_costly_epilogue |= facts.is_costly;
                         facts = facts.repeating_only(program.survey.function(fold)?);
                     }
                 }
@@ -129,6 +130,13 @@ impl Context {
             variants.push(slots);
         }
         analysis.can_fault = !panics.is_empty();
+        analysis.product = lowering.as_ref().map(|it| it.product(&kernel)).unwrap_or_default();
+        if let (Some(flag), Some(reason)) = (kernel.tf32, analysis.product.obstacle()) {
+            return unsupported(
+                flag,
+                format!("`tf32` is for the tensor cores, but {reason}: remove it"),
+            );
+        }
         // Every thread of a team reads what one of them then writes.
         analysis.updates_outputs = lowering.is_some()
             && single.is_none()

@@ -64,9 +64,9 @@ plans! {
     mod tensor in "ks/abi/plan/tensor.cuh" uses "ks/abi/tensor.cuh";
 
     /// Of a sum of products with `mma.sync`.
-    WarpsPlan { share: Share, tensor: TensorPlan }
+    WarpsPlan { share: Share, tensor: TensorPlan; addresses: [u64] }
     /// Of a sum of products with `wgmma`.
-    HopperPlan { head: MappedHead }
+    HopperPlan { head: MappedHead; addresses: [u64] }
 }
 
 plans! {

@@ -17,6 +17,8 @@ crate::shared! {
     const FETCHING_REGISTERS: usize = 40;
     /// Those of a thread that multiplies: all that are left.
     const MULTIPLYING_REGISTERS: usize = 232;
+    /// The most bytes in one pack of each argument, where a thread loads a patch's packs at once.
+    const MAX_QUEUED_PACK_BYTES: usize = 48;
 
     structs {}
 }
@@ -25,13 +27,21 @@ crate::shared! {
 pub const MIN_TILE_RESULTS: u64 = 256;
 /// The most scratch that splits may take, which is what a stream keeps.
 pub const MAX_SPLIT_BYTES: u64 = 16 << 20;
+/// The most scratch that repacked factors may take.
+pub const MAX_REPACKED_BYTES: u64 = 512 << 20;
 /// A step of `mma.sync`, for aligned factors and for others.
 pub const WARPS_STEP_CYCLES: [u64; 2] = [2400, 3800];
 /// A step of `wgmma`, for each box that it brings or each 64 columns, whichever is more.
 pub const BOX_CYCLES: [u64; 2] = [150, 256];
 /// What a piece costs beside its steps and patches.
 pub const PIECE_CYCLES: u64 = 600;
-/// Finishing a patch.
-pub const PATCH_CYCLES: u64 = 600;
+/// Finishing a patch, in packs and by elements.
+pub const PATCH_CYCLES: [u64; 2] = [600, 1200];
+/// What an epilogue with calls or divisions adds to that.
+pub const COSTLY_PATCH_CYCLES: u64 = 1500;
+/// What repacking costs beside its bytes.
+pub const REPACKING_CYCLES: u64 = 7000;
+/// The bytes that a multiprocessor repacks in a cycle.
+pub const REPACKED_BYTES_PER_CYCLE: u64 = 5;
 /// Publishing a patch's partial sums, and reading back each.
 pub const SPLIT_CYCLES: [u64; 2] = [2500, 600];

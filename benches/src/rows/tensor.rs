@@ -3,7 +3,7 @@
 use anyhow::Result;
 use fastrand::Rng;
 use kernsmith::__private::testing::{Entry, Forced, with_forced};
-use kernsmith::{Compiled, bf16, f16, reduction};
+use kernsmith::{Compiled, Float, Lane, Number, bf16, f16, kernel};
 
 use super::contraction::{Lie, product};
 use super::{Row, Summary};
@@ -26,22 +26,30 @@ const MUST_EACH: f64 = 0.3;
 const WORST_SHOWN: usize = 15;
 /// How much further than in `f32` a sum of products in tf32 may be from the exact one.
 const TF32_SLACK: f64 = 20.0;
+/// The same after the GPU's approximation of `tanh`, which has 11 bits.
+const FAST_TANH_SLACK: f64 = 4.0;
 
-reduction! {
-    fn dot("T x, T y -> T z", map = "x * y", reduce = "a + b", identity = "0", tf32,
-        types(T = [f16, bf16, f32, f64]));
+#[kernel(tf32, types(E = [f16, bf16, f32, f64]))]
+fn dot<E: Float>(x: &Lane<E>, y: &Lane<E>) -> E {
+    x.dot(y).cast::<E>()
+}
 
-    fn gelu_layer("float16 x, float16 w, raw float16 bias -> float16 y",
-        map = "x * w", reduce = "a + b", identity = "0",
-        post = "const float v = a + bias[unsigned(_i) % unsigned(bias.size())];
-                y = __fdividef(v, 1 + __expf(-1.5957691f * (v + 0.044715f * v * v * v)))");
+#[kernel]
+fn gelu_layer(x: &Lane<f16>, w: &Lane<f16>, bias: f16) -> f16 {
+    let v = x.dot(w) + bias.to_f32();
+    f16::from_f32(0.5 * v * (1.0 + (0.797_884_6 * (v + 0.044_715 * v * v * v)).tanh()))
+}
+
+#[kernel(fast_math)]
+fn fast_gelu_layer(x: &Lane<f16>, w: &Lane<f16>, bias: f16) -> f16 {
+    gelu_layer::body(x, w, bias)
 }
 
 fn halves(batch: &[usize], [m, n, k]: [usize; 3], lies: [Lie; 2]) -> Workload {
     product(Op::MulSum, batch, [m, k, n], lies).of(Type::F16)
 }
 
-fn row<E: Random + Factor>(name: &str, title: &str, workload: Workload, must: f64) -> Row
+fn row<E: Random + Factor + Float>(name: &str, title: &str, workload: Workload, must: f64) -> Row
 where
     dot: Compiled<(E,)>,
 {
@@ -49,7 +57,7 @@ where
         .target(Target::speed_of(cublas::NAME).must(must).goal(1.0))
 }
 
-fn race<E: Random + Factor>(
+fn race<E: Random + Factor + Float>(
     bench: &mut Bench,
     workload: &Workload,
     entry: Option<Entry>,
@@ -76,17 +84,23 @@ where
 }
 
 /// cuBLAS computes only the product, which no peer with the epilogue can beat by much.
-fn fused(bench: &mut Bench) -> Result<()> {
+fn fused(bench: &mut Bench, is_fast: bool) -> Result<()> {
     let workload = &bench.sized(&halves(&[], [8192, 3072, 768], [N, T]));
     let (problem, columns) = (Problem::<f16>::new(workload)?, workload.output_shape()[1]);
     let (inputs, bias) = (problem.inputs()?, f16::random(2, columns)?);
-    let expected = Expected::of::<f16>(workload).then(2.0, |at, sum| {
-        let v = sum + f16::at(2, at % columns).to_f64();
-        0.5 * v * (1.0 + (0.797_884_56 * (v + 0.044_715 * v.powi(3))).tanh())
-    });
+    let expected = Expected::of::<f16>(workload).then(
+        if is_fast { FAST_TANH_SLACK } else { 2.0 },
+        |at, sum| {
+            let v = sum + f16::at(2, at % columns).to_f64();
+            0.5 * v * (1.0 + (0.797_884_56 * (v + 0.044_715 * v.powi(3))).tanh())
+        },
+    );
     let product = cublas::on_tensor_cores(workload, [address(inputs[0])?, address(inputs[1])?]);
     let contenders = vec![
-        Contender::ours(|out| gelu_layer::into(inputs[0], inputs[1], &bias, 1, out)),
+        Contender::ours(|out| match is_fast {
+            true => fast_gelu_layer::into(inputs[0], inputs[1], &bias, 1, out),
+            false => gelu_layer::into(inputs[0], inputs[1], &bias, 1, out),
+        }),
         Contender { writes_output: false, ..product },
     ];
     bench.race(Method::Throughput, &mut problem.output()?, |out| expected.check(out), contenders);
@@ -123,16 +137,20 @@ pub fn rows() -> Vec<Row> {
     let inputs = cube().inputs.iter().map(|x| x.starting_at(1)).collect();
     let of_cublas = || Target::speed_of(cublas::NAME);
     let forced = move |bench: &mut Bench| race::<f16>(bench, &cube(), Some(Entry::Tensor));
+    let fused_row = |name, title, is_fast| {
+        Row::new(name, title, move |bench| fused(bench, is_fast))
+            .target(of_cublas().must(0.85).goal(1.2))
+    };
     rows.extend([
         row::<f16>("scores", "f16, 96 heads of 1024 × 1024 × 64", scores, 0.7),
         row::<f16>("mixes", "f16, 96 heads of 1024 × 64 × 1024", mixes, 0.7),
         row::<f16>("offset", "f16, 4096³ from element 1", Workload { inputs, ..cube() }, 0.7),
-        Row::new(
+        fused_row(
             "gelu",
             "f16, 8192 × 3072 × 768 with bias and GELU, beside the bare product",
-            fused,
-        )
-        .target(of_cublas().must(0.85).goal(1.2)),
+            false,
+        ),
+        fused_row("gelu-fast", "the same with `fast_math`", true),
         row::<f64>("f64", "f64, 4096³", cube().of(Type::F64), 0.75),
         row::<f32>("tf32", "tf32, 4096³", cube().of(Type::F32), 0.6),
         row::<f32>("tf32-nt", "tf32, 4096³, nt", halves(&[], [4096; 3], [N, T]).of(Type::F32), 0.6),

@@ -1,6 +1,7 @@
 // A user's map, operator and final step, as reductions, scans and segmented reductions see them.
 #pragma once
 #include "ks/args.cuh"
+#include "ks/coordinates.cuh"
 #include "ks/words.cuh"
 
 namespace ks {
@@ -10,6 +11,7 @@ struct Place {
   i64 index;   // `_index`: among the elements that are folded together, in C order
   i64 result;  // `_i`: among the results, in C order
   i64 count;   // `_count`
+  KnownCoordinates known = {};
 };
 
 // `_in_ind` and `_out_ind`.

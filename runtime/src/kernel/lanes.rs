@@ -161,7 +161,9 @@ fn explain(call: &Call<'_, '_>, shapes: &Shapes, slot: Option<OffsetsSlot>) -> R
         Ok(match submission.gpu() {
             Some(gpu) => {
                 let target = call.variant.target(gpu);
-                explanation.on_gpu(&plan::lane::gpu(&mut nest, &job, &target, &mut plan).0)
+                explanation
+                    .missing_tensor_cores(call.variant.info.near_miss)
+                    .on_gpu(&plan::lane::gpu(&mut nest, &job, &target, &mut plan).0)
             }
             None => {
                 let (passes, scratch) = plan::lane::host(&nest, &job, &mut plan);

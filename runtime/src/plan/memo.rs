@@ -85,8 +85,18 @@ impl Memo {
 }
 
 fn words(nest: &Nest) -> ArrayVec<u64, KEY_WORDS> {
-    let Nest { rank, reduced, extents, inputs, operands, counter, first_index, first_result } =
-        nest;
+    // No remembered plan steps through `per_result`.
+    let Nest {
+        rank,
+        reduced,
+        extents,
+        inputs,
+        operands,
+        per_result: _,
+        counter,
+        first_index,
+        first_result,
+    } = nest;
     let mut words = ArrayVec::new();
     words.extend([*rank, *reduced, *inputs].map(|count| count as u64));
     words.extend(extents[..*rank].iter().copied());

@@ -59,6 +59,8 @@ pub(crate) struct Nest {
     pub inputs: usize,
     /// The inputs, then the outputs.
     pub operands: ArrayVec<Operand, MAX_PARAMS>,
+    /// What a fold's `post` reads for each result, where the tensor cores may step through it.
+    pub per_result: ArrayVec<Operand, MAX_PARAMS>,
     /// A fold's steps in `_index` along reduced dimensions, and in results along the others. They
     /// are zero where the code does not ask.
     pub counter: [i64; MAX_RANK],
@@ -77,6 +79,7 @@ impl Nest {
             extents: [1; MAX_RANK],
             inputs: 0,
             operands: ArrayVec::new(),
+            per_result: ArrayVec::new(),
             counter: [0; MAX_RANK],
             first_index: 0,
             first_result: 0,
@@ -140,6 +143,7 @@ impl Nest {
 
     fn for_each_row(&mut self, mut change: impl FnMut(&mut [i64; MAX_RANK])) {
         self.operands.iter_mut().for_each(|operand| change(&mut operand.strides));
+        self.per_result.iter_mut().for_each(|operand| change(&mut operand.strides));
         change(&mut self.counter);
     }
 
@@ -188,7 +192,7 @@ impl Nest {
 
     fn reverse(&mut self, dim: usize) {
         let last = self.extents[dim] as i64 - 1;
-        for operand in &mut self.operands {
+        for operand in self.operands.iter_mut().chain(&mut self.per_result) {
             operand.address = operand.address.wrapping_add_signed(last * operand.strides[dim]);
         }
         let origin =
@@ -207,6 +211,7 @@ impl Nest {
             if outer != self.reduced
                 && continues(&self.counter)
                 && self.operands.iter().all(|operand| continues(&operand.strides))
+                && self.per_result.iter().all(|operand| continues(&operand.strides))
             {
                 self.extents[outer - 1] *= self.extents[outer];
                 self.remove(outer);
@@ -249,7 +254,7 @@ impl Nest {
     /// The same with 32-bit indices, for a kernel that splits none but small positions.
     #[inline]
     pub(super) fn narrow_loops(&self) -> Encoded<'_> {
-        Encoded { nest: self, wide: false, has_counter: false }
+        Encoded { nest: self, wide: false, per_result: &[], has_counter: false }
     }
 }
 
@@ -257,10 +262,16 @@ impl Nest {
 pub(super) struct Encoded<'a> {
     nest: &'a Nest,
     wide: bool,
+    per_result: &'a [Operand],
     has_counter: bool,
 }
 
 impl Encoded<'_> {
+    /// Makes an operand of each argument that is read for each result.
+    pub(super) fn with_per_result(self) -> Self {
+        Self { per_result: &self.nest.per_result, ..self }
+    }
+
     /// Makes the counter one more operand.
     pub(super) fn with_counter(self) -> Self {
         Self { has_counter: true, ..self }
@@ -280,7 +291,8 @@ impl Loops for Encoded<'_> {
 
     #[inline]
     fn strides(&self) -> impl Iterator<Item = &[i64; MAX_RANK]> {
-        let operands = self.nest.operands.iter().map(|operand| &operand.strides);
+        let operands =
+            self.nest.operands.iter().chain(self.per_result).map(|operand| &operand.strides);
         operands.chain(self.has_counter.then_some(&self.nest.counter))
     }
 }

@@ -48,6 +48,8 @@ pub struct Analysis {
     pub constant_loads: bool,
     /// What a copy of the code that runs for each element costs to compile.
     pub cost: Cost,
+    /// Whether the code after a fold has calls or divisions that `cost` leaves out.
+    pub has_costly_epilogue: bool,
     /// Whether a reduction is a sum of products, for the tensor cores.
     pub product: Product,
     /// The parts of the prelude that it needs, besides those that its parameters' types bring.

@@ -36,6 +36,15 @@ impl Product {
         Self::Plain { through: Vec::new(), tf32 }
     }
 
+    /// Why no variant can take the tensor cores, if none can.
+    pub fn obstacle(&self) -> Option<&'static str> {
+        match self {
+            Self::Other => Some("this is no sum of the products of two inputs"),
+            Self::NearMiss(reason) => Some(reason),
+            Self::Plain { .. } => None,
+        }
+    }
+
     /// The factors' type in the variant for `types`, if tensor cores can take it. Otherwise why
     /// not, which is empty unless it is a near miss.
     pub fn factor(&self, params: &[Param], types: &[Type]) -> Result<Builtin, &'static str> {

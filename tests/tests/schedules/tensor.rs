@@ -2,26 +2,46 @@
 
 use fastrand::Rng;
 use kernsmith::__private::testing::{Entry, Forced, with_forced};
-use kernsmith::{Array, Compiled, Device, Element, Result, View, bf16, f16, reduction, s};
+use kernsmith::{
+    Array, Compiled, Device, Element, Float, Graph, InPlace, Lane, Number, Position, Result, View,
+    bf16, f16, kernel, reduction, s,
+};
 
-reduction! {
-    fn product("T x, T y -> T z", map = "x * y", reduce = "a + b", identity = "0", tf32,
-        types(T = [f16, bf16, f32, f64]));
-
-    fn layer("float16 x, float16 w, raw float32 bias -> float32 total, int8 sign",
-        map = "float(w) * float(x)", reduce = "a + b",
-        post = "total += a + bias[_i % bias.size()] + _count; sign = (a > 0) - (a < 0)");
+#[kernel(tf32, types(T = [f16, bf16, f32, f64]))]
+fn product<T: Float>(x: &Lane<T>, y: &Lane<T>) -> T {
+    x.dot(y).cast::<T>()
 }
 
-trait Factor: Element {
-    fn of(value: f64) -> Self;
+#[kernel]
+fn layer(
+    x: &Lane<f16>,
+    w: &Lane<f16>,
+    bias: f16,
+    residual: f32,
+    at: Position,
+    seen: &mut i32,
+) -> (f32, i8) {
+    assert!(residual < 1e9, "the residual has diverged");
+    let sum = w.dot(x);
+    *seen += (at.linear() + 1000 * at.axis(0) + 7 * at.axis(1) + 3 * at.axis(2) + x.len()) as i32;
+    (sum + bias.to_f32() + residual, (sum as i32).signum() as i8)
+}
+
+reduction! {
+    fn string_layer("float16 x, float16 w, raw float32 bias -> float32 total",
+        map = "float(w) * float(x)", reduce = "a + b",
+        post = "total += a + bias[_i % bias.size()] + _count");
+}
+
+trait Factor: Element + Float {
+    fn nearest(value: f64) -> Self;
     fn wide(self) -> f64;
 }
 
 macro_rules! factors {
     ($($type:ty: $of:expr),*) => {$(
         impl Factor for $type {
-            fn of(value: f64) -> Self {
+            fn nearest(value: f64) -> Self {
                 $of(value)
             }
             fn wide(self) -> f64 {
@@ -65,12 +85,12 @@ impl<T: Factor> Matrices<T> {
             false => (rng.usize(..8), 1, length + rng.usize(..3)),
         };
         let stored = [shape[0], lines + 1, pitch];
-        let memory = vec![T::of(f64::NAN); offset + stored.iter().product::<usize>()];
+        let memory = vec![T::nearest(f64::NAN); offset + stored.iter().product::<usize>()];
         let array = Array::zeros([0])?;
         let mut it = Self { shape, stored, transposed, offset, step, memory, array };
         for at in positions(shape) {
             let place = it.place(at);
-            it.memory[place] = T::of(value(at).into());
+            it.memory[place] = T::nearest(value(at).into());
         }
         it.array = Array::from_slice(&it.memory, [it.memory.len()])?;
         Ok(it)
@@ -138,7 +158,7 @@ where
 
     for (at, sum) in positions(c.shape).zip(sums) {
         let place = c.place(at);
-        c.memory[place] = T::of(sum);
+        c.memory[place] = T::nearest(sum);
     }
     let layouts = [&a, &b, &c].map(|it| (it.stored, it.transposed, it.offset, it.step));
     for (place, (found, wanted)) in c.array.to_vec()?.into_iter().zip(&c.memory).enumerate() {
@@ -174,9 +194,24 @@ where
             splits: [None, Some(1), Some(1), Some(3), Some(40)][rng.usize(..5)],
             wide_indices: false,
         };
-        let aligned = entry == Entry::TensorHopper;
+        let aligned = entry == Entry::TensorHopper && rng.bool();
         let launched = with_forced(forced, || check::<T>(rng, sizes, aligned).unwrap());
         assert_eq!(launched.contains(entry), is_there, "{sizes:?}");
+    }
+}
+
+/// Runs `test` with `mma.sync`, and where there is `wgmma`, with its groups together and in turns.
+fn on_each_path(mut test: impl FnMut() -> Result<()>) {
+    let forced = |entry, tile_bytes| Forced { entry: Some(entry), tile_bytes, ..Forced::default() };
+    let paths = [
+        (Entry::Tensor, None),
+        (Entry::TensorHopper, Some(48 << 10)),
+        (Entry::TensorHopper, Some(200 << 10)),
+    ];
+    for (entry, tile_bytes) in paths {
+        if entry == Entry::Tensor || has(entry) {
+            with_forced(forced(entry, tile_bytes), || test().unwrap());
+        }
     }
 }
 
@@ -199,9 +234,10 @@ fn stress_mma_is_exact_over_many_tiles() {
 
 /// Only Hopper has `wgmma`. Elsewhere this checks whatever takes its place.
 #[test]
-fn stress_aligned_halves_are_exact_at_every_edge() {
+fn stress_wgmma_is_exact_at_every_edge_with_and_without_repacking() {
     let sides = [3, 16, 64, 128, 192, 256, 320];
-    edges::<f16>(Entry::TensorHopper, 100, &sides);
+    edges::<f16>(Entry::TensorHopper, 150, &sides);
+    edges::<f32>(Entry::TensorHopper, 60, &sides);
     edges::<bf16>(Entry::TensorHopper, 20, &sides);
 }
 
@@ -211,18 +247,11 @@ fn stress_tf32_is_rounded_to_nearest_in_every_layout() -> Result<()> {
     let (near, next) = (1.0 + 0.875 / 1024.0, 1.0 + 1.0 / 1024.0);
     let (x, ones) = (Array::full([200, 200], near)?, Array::full([200, 200], 1f32)?);
     let each: f32 = if has(Entry::Tensor) { next } else { near };
-    for ones in [ones.view(), ones.t()] {
-        assert_eq!(product(x.insert_axis(1)?, ones, 2)?.to_vec()?, [200.0 * each; 200 * 200]);
-    }
-    Ok(())
-}
-
-#[test]
-fn stress_tf32_is_exact_on_whichever_path() -> Result<()> {
-    for seed in 0..60 {
-        let rng = &mut Rng::with_seed(seed);
-        let [m, k, n] = [(); 3].map(|()| near(rng, &[32, 64, 128, 256]));
-        check::<f32>(rng, [2, m, k, n], true)?;
+    for (x, ones) in [(x.view(), ones.view()), (x.t(), ones.t())] {
+        on_each_path(|| {
+            assert_eq!(product(x.insert_axis(1)?, ones, 2)?.to_vec()?, [200.0 * each; 200 * 200]);
+            Ok(())
+        });
     }
     Ok(())
 }
@@ -231,8 +260,8 @@ fn stress_tf32_is_exact_on_whichever_path() -> Result<()> {
 fn stress_long_depths_many_tiles_and_many_batches_are_exact() -> Result<()> {
     for (seed, aligned) in [(0, true), (1, false)] {
         check::<f16>(&mut Rng::with_seed(seed), [1, 16, 4097, 16], aligned)?;
-        check::<f16>(&mut Rng::with_seed(seed), [1, 2200, 9, 2100], aligned)?;
-        check::<f16>(&mut Rng::with_seed(seed), [300, 20, 200, 24], aligned)?;
+        on_each_path(|| check::<f16>(&mut Rng::with_seed(seed), [1, 2200, 9, 2100], aligned));
+        on_each_path(|| check::<f16>(&mut Rng::with_seed(seed), [700, 20, 330, 24], aligned));
     }
     Ok(())
 }
@@ -282,7 +311,8 @@ fn the_depth_may_be_reversed_broadcast_or_two_axes() -> Result<()> {
 
 #[test]
 fn stress_a_sum_of_halves_passes_2048_in_any_layout() -> Result<()> {
-    dot_ones_along_odd_axes(8192)
+    on_each_path(|| dot_ones_along_odd_axes(8192));
+    Ok(())
 }
 
 #[test]
@@ -291,7 +321,7 @@ fn stress_a_split_depth_gives_the_same_bits_every_run() -> Result<()> {
     let values = Vec::from_iter((0..40 << 16).map(|_| f16::from_f32(rng.f32() - 0.5)));
     let (x, bias) = (Array::from_slice(&values, [40, 1 << 16])?, Array::<f32>::zeros([1])?);
     for x in [x.view(), x.slice(s![.., 1..])?] {
-        let run = || layer(x.insert_axis(1)?, x, &bias, 2)?.0.to_vec();
+        let run = || string_layer(x.insert_axis(1)?, x, &bias, 2)?.to_vec();
         let first = run()?;
         for _ in 0..5 {
             assert_eq!(run()?, first);
@@ -300,22 +330,95 @@ fn stress_a_split_depth_gives_the_same_bits_every_run() -> Result<()> {
     Ok(())
 }
 
-#[test]
-fn the_epilogue_reads_arrays_and_positions_and_updates_several_outputs() -> Result<()> {
-    let rng = &mut Rng::with_seed(0);
-    for ([m, k, n], aligned) in [([130, 70, 72], true), ([33, 20, 131], false)] {
-        let (a, b, sums) = factors::<f16>(rng, [1, m, k, n], aligned)?;
-        let bias = Array::from_slice(&Vec::from_iter((0..n).map(|k| k as f32)), [n])?;
-        let (mut total, mut sign) = (Array::full([1, m, n], 0.5f32)?, Array::zeros([1, m, n])?);
-        let (x, w) = (a.view()?.insert_axis(3)?, b.view()?.insert_axis(1)?);
-        layer::into(x, w, &bias, 2, &mut total, &mut sign)?;
-        let found = total.to_vec()?.into_iter().zip(sign.to_vec()?);
-        for (at, (found, sum)) in found.zip(sums).enumerate() {
-            let sum = sum as f32;
-            assert_eq!(found, (sum + 0.5 + (at % n + k) as f32, (sum as i32).signum() as i8));
+fn counting<T: Factor>(shape: &[usize]) -> Result<Array<T>> {
+    let values = (0..shape.iter().product()).map(|k: usize| T::nearest((k % 251) as f64));
+    Array::from_slice(&Vec::from_iter(values), shape)
+}
+
+/// Checks all that `layer` does, with arguments that vary along each axis in turn.
+fn check_layer(rng: &mut Rng, [batch, m, k, n]: [usize; 4], aligned: bool) -> Result<()> {
+    let (a, b, sums) = factors::<f16>(rng, [batch, m, k, n], aligned)?;
+    let (x, w, shape) = (a.view()?.insert_axis(3)?, b.view()?.insert_axis(1)?, [batch, m, n]);
+    let biases = [counting(&[n])?, counting(&[m, 1])?, counting(&[batch, 1, 1])?];
+    let [wide, tall] = [counting::<f32>(&shape)?, counting(&[batch, n, m])?];
+    let residuals =
+        [wide.view(), wide.slice(s![.., ..;-1, ..])?, tall.view().permuted_axes([0, 2, 1])?];
+    for (bias, residual) in biases.iter().zip(residuals) {
+        let mut seen = Array::full(shape, 5)?;
+        let (total, sign) = layer(x, w, bias, residual, &mut seen, 2)?;
+        let (total, sign, seen) = (total.to_vec()?, sign.to_vec()?, seen.to_vec()?);
+        let (bias, residual) = (bias.broadcast(shape)?.to_vec()?, residual.to_vec()?);
+        for (at, [b, i, j]) in positions(shape).enumerate() {
+            let (sum, place) = (sums[at] as f32, at + 1000 * b + 7 * i + 3 * j + k);
+            let wanted = (
+                sum + bias[at].to_f32() + residual[at],
+                (sum as i32).signum() as i8,
+                5 + place as i32,
+            );
+            assert_eq!((total[at], sign[at], seen[at]), wanted, "at {at} of {shape:?}");
         }
     }
+
+    let (mut total, mut sign) = (Array::full(shape, 0.5f32)?, Array::zeros(shape)?);
+    layer::into(x, w, f16::ONE, InPlace, &mut Array::zeros(shape)?, 2, &mut total, &mut sign)?;
+    assert_eq!(total.to_vec()?, Vec::from_iter(sums.iter().map(|&sum| sum as f32 + 1.5)));
     Ok(())
+}
+
+#[test]
+fn the_epilogue_reads_arrays_values_and_positions_and_writes_several_outputs() -> Result<()> {
+    let rng = &mut Rng::with_seed(0);
+    check_layer(rng, [2, 21, 9, 72], true)?;
+    check_layer(rng, [1, 33, 9, 19], false)
+}
+
+#[test]
+fn stress_the_epilogue_is_right_on_each_path() {
+    let rng = &mut Rng::with_seed(0);
+    for sizes in [[1, 130, 70, 264], [3, 200, 20, 131], [2, 70, 3000, 40]] {
+        on_each_path(|| check_layer(rng, sizes, true));
+    }
+}
+
+#[test]
+fn a_panic_before_the_product_is_reported() -> Result<()> {
+    let (x, mut seen) = (Array::<f16>::zeros([1, 20, 8])?, Array::zeros([1, 20, 20])?);
+    let outcome = layer(x.insert_axis(2)?, x.insert_axis(1)?, f16::ZERO, 2e9, &mut seen, 3);
+    let error = outcome.and_then(|(total, _)| total.to_vec()).unwrap_err();
+    assert!(error.to_string().contains("the residual has diverged"), "{error}");
+    Ok(())
+}
+
+#[test]
+fn a_string_reduction_takes_the_tensor_cores_with_its_post() -> Result<()> {
+    let [m, k, n] = [33, 20, 72];
+    let (a, b, sums) = factors::<f16>(&mut Rng::with_seed(0), [1, m, k, n], true)?;
+    let (x, w, bias) =
+        (a.view()?.insert_axis(3)?, b.view()?.insert_axis(1)?, counting::<f32>(&[n])?);
+    let mut total = Array::full([1, m, n], 0.5f32)?;
+    string_layer::into(x, w, &bias, 2, &mut total)?;
+    let wanted = sums.iter().enumerate().map(|(at, &sum)| sum as f32 + 0.5 + (at % n + k) as f32);
+    assert_eq!(total.to_vec()?, Vec::from_iter(wanted));
+    assert_eq!(
+        string_layer::explain(x, w, &bias, 2)?.schedule().contains("tensor"),
+        has(Entry::Tensor)
+    );
+    Ok(())
+}
+
+/// The depth is split, and on Hopper the misaligned rows are repacked: both use scratch and counters.
+#[test]
+fn stress_a_captured_product_replays_on_new_data() {
+    on_each_path(|| {
+        let mut x = Array::<f16>::zeros([20, 1001])?;
+        let (graph, y) = Graph::capture(|| product(x.insert_axis(1)?, &x, 2))?;
+        for value in [0.5, 1.0] {
+            x.fill(f16::from_f32(value))?;
+            graph.launch()?;
+            assert_eq!(y.to_vec()?, [f16::from_f32(1001.0 * value * value); 400]);
+        }
+        Ok(())
+    });
 }
 
 #[test]

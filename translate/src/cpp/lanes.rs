@@ -143,7 +143,7 @@ impl Fragments<'_> {
         })
     }
 
-    fn fold(&self, &SingleFold { kind, is_ordered, .. }: &SingleFold) -> Fold {
+    fn fold(&self, &SingleFold { kind, is_ordered, is_dot, .. }: &SingleFold) -> Fold {
         let inputs = self.lanes().filter(|&at| self.arguments[at].role == Role::Input);
         let elements: String = inputs.map(|at| format!(", p{at}")).collect();
         let index = if self.analysis.reads_index { "_index" } else { "0" };
@@ -156,14 +156,20 @@ impl Fragments<'_> {
             (self.call("_team", Stage::Map), format!("rs::Total<_ks_Total>{{a, u64({late_len})}}"));
         Fold {
             kind,
-            map: format!(
-                "rs::one_element<_ks_Total>([&](const auto& _team) KS_INLINE {{ {map}; }}, {index}, {early_len}{elements})"
-            ),
-            reduce: format!("_ks_combine({}, a, b)", self.context("0")),
+            map: match is_dot {
+                true => format!("rs::product<_ks_Total>({})", elements.trim_start_matches(", ")),
+                false => format!(
+                    "rs::one_element<_ks_Total>([&](const auto& _team) KS_INLINE {{ {map}; }}, {index}, {early_len}{elements})"
+                ),
+            },
+            reduce: format!("_ks_combine({}, a, b)", self.context(None)),
             post: self.call(&post, Stage::Post),
             identity: (kind != FoldKind::Scan).then(|| "_ks_start()".to_owned()),
             reduce_type: Some("_ks_Total".to_owned()),
             ordered: is_ordered,
+            per_result: (0..self.arguments.len())
+                .filter(|&at| self.arguments[at].is_per_result)
+                .fold(0, |mask, at| mask | 1 << at),
         }
     }
 
@@ -171,20 +177,22 @@ impl Fragments<'_> {
         (0..self.arguments.len()).filter(|&at| self.kernel.is_lane(self.arguments[at].operand))
     }
 
-    fn context(&self, position: &str) -> String {
-        let position = if self.analysis.reads_position { position } else { "0" };
+    fn context(&self, stage: Option<Stage>) -> String {
+        let (position, known) = match stage.filter(|_| self.analysis.reads_position) {
+            Some(Stage::Whole) => ("_ks_position", ""),
+            Some(Stage::Map) => ("_i", ""),
+            Some(Stage::Post) => ("_i", ", _ks_place.known"),
+            None => ("0", ""),
+        };
         let shape = if self.analysis.reads_coordinates { "&_ks_call._ks_shape" } else { "nullptr" };
         let sink = if self.analysis.can_fault { "_ks_call._ks_faults.sink()" } else { "nullptr" };
         format!(
-            "rs::Context{{{{u64({position}), u64(_ks_call.head.results), {shape}, {sink}}}, false, {sink}}}"
+            "rs::Context{{{{u64({position}), u64(_ks_call.head.results), {shape}, {sink}{known}}}, false, {sink}}}"
         )
     }
 
     fn call(&self, team: &str, stage: Stage) -> String {
-        let mut passed = vec![
-            self.context(if stage == Stage::Whole { "_ks_position" } else { "_i" }),
-            team.to_owned(),
-        ];
+        let mut passed = vec![self.context(Some(stage)), team.to_owned()];
         for operand in self.kernel.operands() {
             let kind = if let Operand::Param(at) = operand {
                 Some(self.kernel.params[at].kind)
@@ -200,10 +208,7 @@ impl Fragments<'_> {
                 match self.arguments.iter().enumerate().find(|(_, argument)| is_here(argument)) {
                     _ if kind == Some(ParamKind::Lane) => continue,
                     None => "{}".to_owned(),
-                    Some((at, argument)) if argument.is_per_result => {
-                        format!("::ks::per_result<_ks_type{at}>(_ks_call._ks_slot{at}, _i)")
-                    }
-                    Some((at, argument)) if argument.role.is_raw() => {
+                    Some((at, argument)) if argument.role.is_raw() && !argument.is_per_result => {
                         format!("_ks_call._ks_slot{at}")
                     }
                     Some((at, argument)) if argument.role.is_output() && stage == Stage::Map => {

@@ -1,7 +1,7 @@
 //! Chooses the kind of kernel that runs a body with lanes.
 
 use kernsmith_abi::call::MAX_RANK;
-use kernsmith_syntax::{FoldKind, Operand, ParamKind, RustKernel};
+use kernsmith_syntax::{FoldKind, ParamKind, Product, RustKernel};
 
 use super::survey::{Fold, Folds, Survey, Uses};
 use crate::context::Context;
@@ -13,6 +13,7 @@ use crate::ty::{Head, Ty};
 /// A larger argument does not fit the slot from which `post` reads it.
 const MAX_PER_RESULT_BYTES: usize = 2 * size_of::<[i64; MAX_RANK]>();
 
+#[derive(Default)]
 pub(crate) struct Lowering {
     /// `None` for the schedules for lanes.
     pub(crate) single: Option<SingleFold>,
@@ -20,6 +21,30 @@ pub(crate) struct Lowering {
     pub(crate) reads_index: bool,
     /// For each variant of a single fold, its intrinsic and its identity.
     pub(crate) folds: Vec<(Instance, Option<Expr>)>,
+    dots: bool,
+    sums: bool,
+}
+
+impl Lowering {
+    /// Whether the tensor cores can run it, or what is in their way.
+    pub(crate) fn product(&self, kernel: &RustKernel) -> Product {
+        if kernel.is_segmented || lane_count(kernel) < 2 || !(self.dots || self.sums) {
+            return Product::Other;
+        }
+        Product::NearMiss(match &self.single {
+            Some(single) if single.is_dot && kernel.is_strict => {
+                "they do not round each operation, as `strict` asks"
+            }
+            Some(single) if single.is_dot => return Product::dot(kernel.tf32.is_some()),
+            Some(_) => "the fold is not `dot` of the only two lanes, just as they are passed",
+            None if self.dots => "`dot` is not the only fold, or follows a branch or a loop",
+            None => return Product::Other,
+        })
+    }
+}
+
+fn lane_count(kernel: &RustKernel) -> usize {
+    kernel.params.iter().filter(|param| param.kind == ParamKind::Lane).count()
 }
 
 /// A body that is a reduction, a scan or a segmented reduction.
@@ -27,7 +52,7 @@ pub(crate) struct Lowering {
 pub(crate) struct SingleFold {
     pub(crate) kind: FoldKind,
     pub(crate) is_ordered: bool,
-    /// It is `dot` of two lane parameters.
+    /// It is `dot` of the only two lane parameters, so `map` need not run the body.
     pub(crate) is_dot: bool,
     /// For each parameter, whether its value matters before the fold ends, and afterwards.
     pub(crate) needs: Vec<Need>,
@@ -41,8 +66,7 @@ pub(crate) struct Need {
 
 impl Context {
     pub(crate) fn lowering(&self, kernel: &RustKernel, instances: &[Instance]) -> Result<Lowering> {
-        let mut lowering =
-            Lowering { single: None, subscripts: false, reads_index: false, folds: Vec::new() };
+        let mut lowering = Lowering::default();
         let (mut survey, mut singles) = (Survey::new(self), Vec::new());
         for instance in instances {
             facts::Survey::new(self).function(instance)?;
@@ -53,6 +77,8 @@ impl Context {
             }
             lowering.subscripts |= uses.subscripts;
             lowering.reads_index |= uses.reads_index;
+            lowering.dots |= uses.dots;
+            lowering.sums |= uses.sums;
             singles.push(match &uses.folds {
                 Folds::One(fold) if !uses.subscripts => {
                     lowering.folds.push((fold.intrinsic.clone(), fold.identity.clone()));
@@ -95,6 +121,15 @@ impl Context {
             (_, true) => FoldKind::Segmented,
             (_, false) => FoldKind::Reduction,
         };
+        let is_dot = kind == FoldKind::Reduction
+            && lane_count(kernel) == 2
+            && fold.dot.as_ref().is_some_and(|dot| {
+                dot.args[1] != dot.args[2]
+                    && dot.args[1..].iter().all(|source| source.is_library("LaneInput"))
+            });
+        if is_dot {
+            needs.fill(Needs::LATE);
+        }
         // The operator and the identity are given nothing but accumulators.
         let is_state =
             |_: &Ty, part: &Ty| !matches!(part.head(), Some(Head::Closure(..) | Head::Function(_)));
@@ -131,18 +166,6 @@ impl Context {
                 _ => true,
             };
         }
-        let inputs = kernel.operands().into_iter().filter(|&operand| match operand {
-            Operand::Param(at) => {
-                kernel.is_lane(operand)
-                    || kernel.params[at].kind == ParamKind::Element && needs[at].in_map
-            }
-            Operand::Result(_) => false,
-        });
-        let is_dot = inputs.count() == 2
-            && fold.dot.as_ref().is_some_and(|dot| {
-                dot.args[1] != dot.args[2]
-                    && dot.args[1..].iter().all(|source| source.is_library("LaneInput"))
-            });
         Ok(fits.then_some(SingleFold {
             kind,
             is_ordered: name != "fold" || kind != FoldKind::Reduction,

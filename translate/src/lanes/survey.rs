@@ -20,6 +20,8 @@ pub(super) struct Uses {
     pub(super) reads_len_early: bool,
     pub(super) reads_index: bool,
     pub(super) subscripts: bool,
+    pub(super) dots: bool,
+    pub(super) sums: bool,
 }
 
 /// Scans count as folds.
@@ -55,6 +57,8 @@ impl Uses {
         self.reads_len |= next.reads_len;
         self.reads_index |= next.reads_index;
         self.subscripts |= next.subscripts;
+        self.dots |= next.dots;
+        self.sums |= next.sums;
     }
 }
 
@@ -142,6 +146,8 @@ impl<'a> Survey<'a> {
         {
             self.check_function(function, name == "map")?;
         }
+        uses.dots |= name == "dot";
+        uses.sums |= name == "sum";
         match (&mut uses.folds, name) {
             (Folds::One(fold), "reduce" | "reduce_ordered") => {
                 fold.identity = Some(call.operands[1].clone())

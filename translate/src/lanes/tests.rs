@@ -1,7 +1,7 @@
 //! Which kind of kernel a body becomes, and what is refused.
 
 use kernsmith_abi::Role;
-use kernsmith_syntax::Algorithm;
+use kernsmith_syntax::{Algorithm, Product};
 
 use crate::context::Context;
 use crate::error::{Blame, Result};
@@ -55,6 +55,33 @@ fn a_plain_argument_goes_only_where_it_is_needed() {
     ] {
         assert_eq!(kind_of("f32", body), expected, "{body}");
     }
+}
+
+#[test]
+fn only_a_dot_of_both_lanes_as_they_are_is_for_the_tensor_cores() {
+    let product = |keys: &str, body: &str| {
+        let signature = "fn f(x: &Lane<f32>, w: &Lane<f32>, a: f32) -> f32";
+        translate(&format!("#[kernel({keys})] {signature} {{ {body} }}"))
+            .map(|it| it.spec.analysis.product)
+    };
+    for body in ["x.dot(w)", "let b = a * a; assert!(b > 0.0); (b * w.dot(x)).tanh()"] {
+        assert!(product("tf32", body).is_ok_and(|it| it == Product::dot(true)), "{body}");
+    }
+    for (keys, body, reason) in [
+        ("strict", "x.dot(w)", "`strict`"),
+        ("", "x.dot(x)", "only two lanes"),
+        ("", "x.map(|v| v * a).dot(w)", "as they are passed"),
+        ("", "x.zip(w).map(|(v, u)| v * u).sum()", "not `dot`"),
+        ("", "x.dot(w) / x.sum()", "only fold"),
+        ("", "if a > 0.0 { x.dot(w) } else { a }", "branch"),
+    ] {
+        let found = product(keys, body).ok();
+        assert!(
+            matches!(found, Some(Product::NearMiss(why)) if why.contains(reason)),
+            "{body}: {found:?}"
+        );
+    }
+    assert!(product("tf32", "x.max()").is_err_and(|error| error.message.contains("`tf32`")));
 }
 
 #[test]

@@ -5,14 +5,18 @@
 
 namespace ks {
 
-// The slot has the results' shape, merged into two axes or more. One with no axes holds a value.
+// A slot with no axes holds a value.
+template <class T>
+KS_FN T value_in(const abi::RawSlot& slot) {
+  T value;
+  __builtin_memcpy(&value, reinterpret_cast<const char*>(&slot) + __builtin_offsetof(abi::RawSlot, shape), sizeof(T));
+  return value;
+}
+
+// Any other has the results' shape, merged into two axes or more.
 template <class T>
 KS_FN T per_result(const abi::RawSlot& slot, i64 result) {
-  if (slot.rank == 0) {
-    T value;
-    __builtin_memcpy(&value, reinterpret_cast<const char*>(&slot) + __builtin_offsetof(abi::RawSlot, shape), sizeof(T));
-    return value;
-  }
+  if (slot.rank == 0) return value_in<T>(slot);
   i64 offset;
   if (slot.rank == 2) {
     const i64 column = take_coordinate(result, slot.shape[1]);

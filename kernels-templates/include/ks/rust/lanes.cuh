@@ -115,6 +115,13 @@ KS_FN A one_element(Body body, u64 index, u64 len, const Stored&... stored) {
   return found;
 }
 
+// The `map` of `dot`. Integers wrap.
+template <class A, class T>
+KS_FN A product(T x, T y) {
+  if constexpr (std::is_integral_v<A>) return A(u64(x) * u64(y));
+  else return A(x) * A(y);
+}
+
 // An output that `map` has no use for.
 template <class T> KS_FN T& discarded(T&& output) { return output; }
 

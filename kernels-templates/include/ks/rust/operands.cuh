@@ -1,5 +1,6 @@
 // Slices, and the parameters of a body that are not one element.
 #pragma once
+#include "ks/coordinates.cuh"
 #include "ks/prelude/raw.cuh"
 #include "ks/rust/types.cuh"
 #include "ks/stencil/view.cuh"
@@ -78,6 +79,7 @@ struct Position {
   u64 linear, len;
   const abi::LoopShape* shape;
   FaultSink faults;
+  KnownCoordinates known = {};
 };
 
 KS_FN u64 linear(Position at) { return at.linear; }
@@ -89,6 +91,9 @@ KS_FN void report_fault(Position at, u64 kind, i64 value) {
 }
 
 KS_FN u64 coordinate(Position at, u64 axis) {
+  KS_UNROLL for (int k = 0; k < 2; ++k) {
+    if (at.known.axes[k] >= 0 && u64(at.known.axes[k]) == axis) return at.known.along[k];
+  }
   i64 rest = at.linear;
   KS_ROLLED for (u64 later = rank(at) - 1; later > axis; --later) take_coordinate(rest, at.shape->shape[later]);
   return axis == 0 ? rest : take_coordinate(rest, at.shape->shape[axis]);

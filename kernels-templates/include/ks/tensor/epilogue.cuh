@@ -3,7 +3,7 @@
 // and `post` is compiled only a few times.
 #pragma once
 #include "ks/access.cuh"
-#include "ks/block.cuh"
+#include "ks/tensor/hardware.cuh"
 #include "ks/tensor/tile.cuh"
 
 namespace ks::tensor {
@@ -12,9 +12,10 @@ template <class K, class Acc>
 struct Epilogue {
   static_assert(sizeof(typename K::Accumulator) == sizeof(Acc));
   using Outputs = typename K::Outputs;
+  using PerResult = typename K::PerResult;
   using Offsets = typename ProductNest<K>::Offsets;
 
-  static constexpr int counter = operand_count<K>;
+  static constexpr int counter = operand_count<K> + PerResult::count;
   static constexpr int patch_rows = abi::PATCH_ROWS, row_bytes = abi::PATCH_BYTES / patch_rows;
   static constexpr int patch_columns = row_bytes / sizeof(Acc);
   static constexpr int per_lane = patch_rows * patch_columns / warp_threads, per_chunk = 16 / sizeof(Acc);
@@ -23,6 +24,7 @@ struct Epilogue {
   const abi::Share& share;
   const abi::TensorPlan& plan;
   const ProductNest<K>& nest;
+  const u64* const addresses;
   const Tile& tile;
   char* const patch;  // this warp's own
   const int lane = threadIdx.x % warp_threads;
@@ -35,10 +37,13 @@ struct Epilogue {
 
   // `sums` holds a lane's part of each 8 columns in turn, as the tensor cores leave it.
   KS_FN void deposit(const Acc* sums) const {
+    const int own = at(lane / 4, lane % 4 * 2) - patch;
     KS_UNROLL for (int k = 0; k < per_lane; k += 2) {
       Pack<Acc, 2> pair;
       pair.put(0, sums[k]), pair.put(1, sums[k + 1]);
-      pair.store(at(lane / 4 + k % 4 * 4, k / 4 * 8 + lane % 4 * 2));
+      // Split so that a lane has few addresses, and the rest is an immediate.
+      const int byte = k / 4 * 8 * sizeof(Acc), shuffled = byte % 128 ^ (byte & 128) >> 3;
+      pair.store(patch + (own ^ shuffled) + (byte & 128) + k % 4 * 4 * row_bytes);
     }
   }
 
@@ -52,7 +57,7 @@ struct Epilogue {
     u32* counters = reinterpret_cast<u32*>(share.counters) + u64(number) * plan.tree_nodes;
     const auto exists = [&](int k) KS_INLINE { return k * patch_rows / each < rows; };
 
-    KS_ROLLED for (u32 node = tile.split, nodes = plan.splits; nodes > 1;) {
+    KS_ROLLED for (u32 node = tile.split, nodes = plan.splits.extent; nodes > 1;) {
       KS_UNROLL for (int k = 0; k < each; ++k) {
         if (exists(k)) level[node * chunks + k * warp_threads] = mine[k * warp_threads];
       }
@@ -84,81 +89,174 @@ struct Epilogue {
     return true;
   }
 
-  KS_FN Place place(i64 result) const { return {0, share.first_result + result, share.count}; }
-
-  // Writes the whole packs of each row, and returns the columns that they cover.
-  KS_FN int write_packs(Offsets offsets, int rows, int columns) const {
-    constexpr int V = abi::RESULT_PACK_BYTES / sizeof(Acc), across = patch_columns / V;
-    constexpr int pace = warp_threads / across;
-    const int column = lane % across * V;
-    nest.advance(offsets, row_dim, lane / across);
-    nest.advance(offsets, column_dim, column);
-    if (column + V > columns) rows = 0;
-    KS_ROLLED for (int row = lane / across; row < rows; row += pace, nest.advance(offsets, row_dim, pace)) {
-      Pack<Acc, per_chunk> sums[V / per_chunk];
-      KS_UNROLL for (int k = 0; k < V / per_chunk; ++k) sums[k].load(at(row, column + k * per_chunk));
-      Packs<Outputs, V> before, after;
-      load_outputs<K, V>(args, offsets, before);
-      KS_UNROLL for (int v = 0; v < V; ++v) {
-        auto values = unpack<Outputs, V>(before, v);
-        K::post(args, place(offsets[counter] + v * nest.strides[counter].step[column_dim]),
-                sums[v / per_chunk].get(v % per_chunk), values);
-        Outputs::for_each([&](auto output) KS_INLINE { after[output].put(v, values[output]); });
+  // The axis of the results that dimension `dim` walks, forwards and whole; or -1.
+  KS_FN int axis_of([[maybe_unused]] int dim) const {
+    if constexpr (K::reads_coordinates) {
+      const abi::LoopShape& results = args._ks_shape;
+      i64 step = 1;
+      KS_ROLLED for (int axis = results.rank - 1; axis >= 0; step *= results.shape[axis--]) {
+        if (step == nest.strides[counter].step[dim] && u64(results.shape[axis]) == nest.space.dims[dim].extent) return axis;
       }
-      Outputs::for_each([&](auto output) KS_INLINE { after[output].store(output.at(args, offsets[output])); });
     }
-    return columns - columns % V;
+    return -1;
   }
 
-  KS_FN void write_elements(const Offsets& corner, int rows, int first_column, int columns) const {
-    constexpr int batch = K::cheap ? 4 : 1;
-    // Where columns are few, a warp takes several rows at once.
-    const int across = columns - first_column <= 8 ? 8 : warp_threads, pace = warp_threads / across;
-    const int first_row = across == 8 ? lane / 8 : 0;
-    KS_ROLLED for (int column = first_column + (lane & (across - 1)); column < columns; column += across) {
-      Offsets offsets = corner;
-      nest.advance(offsets, row_dim, first_row);
-      nest.advance(offsets, column_dim, column);
-      KS_ROLLED for (int row = first_row; row < rows; row += batch * pace) {
+  // One result: where each operand has it, and its row and column in the whole product.
+  struct Cursor {
+    Offsets offsets;
+    KnownCoordinates known;
+  };
+
+  KS_FN Cursor moved(Cursor cursor, int rows, int columns) const {
+    nest.advance(cursor.offsets, row_dim, rows);
+    nest.advance(cursor.offsets, column_dim, columns);
+    cursor.known.along[0] += rows, cursor.known.along[1] += columns;
+    return cursor;
+  }
+
+  KS_FN Place place(const Cursor& cursor) const {
+    return {0, share.first_result + cursor.offsets[counter], share.count, cursor.known};
+  }
+
+  template <class Tag>
+  KS_FN const TypeOf<Tag>* address(Tag argument, const Cursor& cursor) const {
+    return computed_once(reinterpret_cast<const TypeOf<Tag>*>(addresses[argument] + cursor.offsets[argument]));
+  }
+
+  template <class Tag>
+  KS_FN TypeOf<Tag> read(Tag argument, const Cursor& cursor) const {
+    return addresses[argument] == 0 ? K::value(args, argument) : *address(argument, cursor);
+  }
+
+  static constexpr int V = abi::RESULT_PACK_BYTES / sizeof(Acc), packs_across = patch_columns / V;
+  static constexpr int pack_pace = warp_threads / packs_across;
+
+  // Reads a lane's next packs of each argument. Past the `rows` that are left, it repeats the first.
+  template <class Given, int N>
+  KS_FN void read_packs(const Cursor& cursor, int rows, Given (&given)[N]) const {
+    const auto nth = [&](int k) KS_INLINE { return moved(cursor, k * pack_pace < rows ? k * pack_pace : 0, 0); };
+    PerResult::for_each([&](auto argument) KS_INLINE {
+      if (nest.strides[argument].step[column_dim] == 0) {
+        KS_UNROLL for (int k = 0; k < N; ++k) given[k][argument].fill(read(argument, nth(k)));
+      } else {
+        KS_UNROLL for (int k = 0; k < N; ++k) given[k][argument].load(address(argument, nth(k)));
+      }
+    });
+  }
+
+  struct PackOfSums {
+    Pack<Acc, per_chunk> chunks[V / per_chunk];
+  };
+
+  KS_FN PackOfSums sums_at(int row, int column) const {
+    PackOfSums sums;
+    KS_UNROLL for (int k = 0; k < V / per_chunk; ++k) sums.chunks[k].load(at(row, column + k * per_chunk));
+    return sums;
+  }
+
+  template <class Given>
+  KS_FN void write_pack(const Cursor& cursor, const PackOfSums& sums, const Given& given) const {
+    Packs<Outputs, V> before, after;
+    load_outputs<K, V>(args, cursor.offsets, before);
+    KS_UNROLL for (int v = 0; v < V; ++v) {
+      auto values = unpack<Outputs, V>(before, v);
+      K::post_given(args, place(moved(cursor, 0, v)), sums.chunks[v / per_chunk].get(v % per_chunk), values,
+                    unpack<PerResult, V>(given, v));
+      Outputs::for_each([&](auto output) KS_INLINE { after[output].put(v, values[output]); });
+    }
+    Outputs::for_each([&](auto output) KS_INLINE { after[output].store(output.at(args, cursor.offsets[output])); });
+  }
+
+  // Writes the whole packs of each row. A warp has few others to hide its waits behind, so where
+  // registers allow, a lane asks for all that it needs at once.
+  KS_FN void write_packs(const Cursor& corner, int rows, int columns) const {
+    constexpr int turns = patch_rows / pack_pace;
+    constexpr int ahead = PerResult::total_bytes * V <= abi::MAX_QUEUED_PACK_BYTES ? turns : 1;
+    const int column = lane % packs_across * V;
+    int row = lane / packs_across;
+    if (row >= rows || column + V > columns) return;
+    Cursor cursor = moved(corner, row, column);
+    Packs<PerResult, V> given[ahead];
+    if constexpr (ahead > 1) read_packs(cursor, rows - row, given);
+
+    if constexpr (ahead > 1 && !K::costly_epilogue && !K::reads_coordinates) {
+      PackOfSums sums[turns];
+      KS_UNROLL for (int k = 0; k < turns; ++k) sums[k] = sums_at(row + k * pack_pace, column);
+      KS_UNROLL for (int k = 0; k < turns; ++k, cursor = moved(cursor, pack_pace, 0)) {
+        if (row + k * pack_pace < rows) write_pack(cursor, sums[k], given[k]);
+      }
+    } else {
+      PackOfSums next = sums_at(row, column);
+      KS_ROLLED for (; row < rows; row += pack_pace, cursor = moved(cursor, pack_pace, 0)) {
+        const PackOfSums sums = next;
+        next = sums_at((row + pack_pace) % patch_rows, column);
+        if constexpr (ahead == 1) read_packs(cursor, 1, given);
+        write_pack(cursor, sums, given[0]);
+        KS_UNROLL for (int k = 1; k < ahead; ++k) given[k - 1] = given[k];
+      }
+    }
+  }
+
+  // Each lane goes down a column, a few rows at a time.
+  KS_FN void write_elements(const Cursor& corner, int rows, int first_column, int columns) const {
+    constexpr int batch = K::heavy ? 1 : K::costly_epilogue ? 4 : 8;
+    KS_ROLLED for (int column = first_column + lane; column < columns; column += warp_threads) {
+      Cursor cursor = moved(corner, 0, column);
+      KS_ROLLED for (int row = 0; row < rows; row += batch) {
         Acc sums[batch];
-        KS_UNROLL for (int b = 0; b < batch; ++b) sums[b] = *reinterpret_cast<const Acc*>(at(row + b * pace, column));
-        KS_UNROLL for (int b = 0; b < batch; ++b, nest.advance(offsets, row_dim, pace)) {
-          if (row + b * pace >= rows) continue;
+        typename PerResult::Values given[batch];
+        KS_UNROLL for (int b = 0; b < batch; ++b) {
+          sums[b] = *reinterpret_cast<const Acc*>(batch % 4 == 0 ? at(b, column) + row * row_bytes : at(row + b, column));
+          const Cursor existing = moved(cursor, row + b < rows ? b : 0, 0);
+          PerResult::for_each([&](auto argument) KS_INLINE { given[b][argument] = read(argument, existing); });
+        }
+        KS_UNROLL for (int b = 0; b < batch; ++b, cursor = moved(cursor, 1, 0)) {
+          if (row + b >= rows) continue;
           typename Outputs::Values values;
-          Outputs::for_each([&](auto output) KS_INLINE { values[output] = read_output(args, output, offsets[output]); });
-          K::post(args, place(offsets[counter]), sums[b], values);
-          Outputs::for_each([&](auto output) KS_INLINE { *output.at(args, offsets[output]) = values[output]; });
+          Outputs::for_each([&](auto output) KS_INLINE { values[output] = read_output(args, output, cursor.offsets[output]); });
+          K::post_given(args, place(cursor), sums[b], values, given[b]);
+          Outputs::for_each([&](auto output) KS_INLINE { *output.at(args, cursor.offsets[output]) = values[output]; });
         }
       }
     }
   }
 
-  // Finishes a warp's patches, which start at `row` and `column` of the tile and lie side by side
-  // if `Across`, and else one below another.
-  template <bool Across, int N>
-  KS_FN void finish(const Acc (&sums)[N], int row, int column) const {
-    const Offsets origin = tile.origin(share, nest);
-    KS_ROLLED for (int k = 0; k < N / per_lane && row < tile.rows && column < tile.columns;
-                   ++k, Across ? column += patch_columns : row += patch_rows) {
-      __syncwarp();
-      // Registers have no addresses.
-      KS_UNROLL for (int known = 0; known < N / per_lane; ++known) {
-        if (known == k) deposit(sums + known * per_lane);
+  // The tile's first result.
+  KS_FN Cursor origin() const {
+    Cursor cursor{tile.origin(share, nest), {{axis_of(row_dim), axis_of(column_dim)}, {tile.first_row, tile.first_column}}};
+    Outputs::for_each([&](auto output) KS_INLINE { compute_now(cursor.offsets[output]); });
+    PerResult::for_each([&](auto argument) KS_INLINE { compute_now(cursor.offsets[argument]); });
+    return cursor;
+  }
+
+  // Finishes a warp's patches. They start at `row` and `first_column` of the tile, and run across
+  // `width` columns before they go on `row_pitch` further down.
+  template <int N>
+  KS_FN void finish(const Acc (&sums)[N], const Cursor& origin, int row, int first_column, int width, int row_pitch) const {
+    const int end = least(first_column + width, tile.columns), across = width / patch_columns;
+    if (first_column >= end) return;
+    KS_ROLLED for (int first = 0; first < N / per_lane && row < tile.rows; first += across, row += row_pitch) {
+      const int rows = least(patch_rows, tile.rows - row);
+      Cursor corner = moved(origin, row, first_column);
+      KS_ROLLED for (int k = first, column = first_column; column < end;
+                     ++k, column += patch_columns, corner = moved(corner, 0, patch_columns)) {
+        __syncwarp();
+        // Registers have no addresses.
+        KS_UNROLL for (int known = 0; known < N / per_lane; ++known) {
+          if (known == k) deposit(sums + known * per_lane);
+        }
+        __syncwarp();
+        if (u32(plan.splits.extent) > 1) {
+          const u32 strip = tile.number * (abi::TENSOR_ROWS / patch_rows) + row / patch_rows;
+          if (!join_splits(strip * (plan.width / patch_columns) + column / patch_columns, rows)) continue;
+        }
+        const int columns = least(patch_columns, end - column);
+        int written = 0;
+        if constexpr (packable<Outputs> && packable<PerResult> && !K::heavy) {
+          if (share.packed_outputs) write_packs(corner, rows, columns), written = columns & -V;
+        }
+        if (written < columns) write_elements(corner, rows, written, columns);
       }
-      __syncwarp();
-      const int rows = least(patch_rows, tile.rows - row), columns = least(patch_columns, tile.columns - column);
-      if (plan.splits > 1) {
-        const u32 strip = tile.number * (abi::TENSOR_ROWS / patch_rows) + row / patch_rows;
-        if (!join_splits(strip * (plan.width / patch_columns) + column / patch_columns, rows)) continue;
-      }
-      Offsets corner = origin;
-      nest.advance(corner, row_dim, row);
-      nest.advance(corner, column_dim, column);
-      int written = 0;
-      if constexpr (packable<Outputs> && !K::heavy) {
-        if (share.packed_outputs) written = write_packs(corner, rows, columns);
-      }
-      write_elements(corner, rows, written, columns);
     }
   }
 };

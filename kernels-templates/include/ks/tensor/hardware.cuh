@@ -28,6 +28,13 @@ using Factors = If<sizeof(T) == 8, double, u32>;
 KS_FN u32 shared_address(const void* shared) { return u32(__cvta_generic_to_shared(shared)); }
 #endif
 
+// Keeps the compiler from putting off the work that leads to `value`.
+KS_FN void compute_now([[maybe_unused]] i64& value) {
+#ifdef __CUDA_ARCH__
+  asm volatile("" : "+l"(value));
+#endif
+}
+
 // Starts a copy of 16 aligned bytes, of which the first `bytes` are read and the rest are zero.
 KS_FN void copy_padded(char* shared, const char* global, int bytes) {
 #ifdef __CUDA_ARCH__
@@ -38,6 +45,18 @@ KS_FN void copy_padded(char* shared, const char* global, int bytes) {
 #else
   if (bytes == 16) return copy_async(shared, global);
   for (int k = 0; k < 16; ++k) shared[k] = k < bytes ? global[k] : 0;
+#endif
+}
+
+// Starts a copy of 16 aligned bytes if it is `wanted`, without a branch.
+KS_FN void copy_if(bool wanted, char* shared, const char* global) {
+#ifdef __CUDA_ARCH__
+  asm volatile("{ .reg .pred wanted; setp.ne.u32 wanted, %2, 0; @wanted cp.async.cg.shared.global [%0], [%1], 16; }"
+               :
+               : "r"(shared_address(shared)), "l"(global), "r"(u32(wanted))
+               : "memory");
+#else
+  if (wanted) copy_async(shared, global);
 #endif
 }
 

@@ -1,10 +1,12 @@
-// A sum of products of halves or tf32 with `wgmma`. A block stays on its multiprocessor and takes tile after
-// tile. One thread has the copy engine fill a ring of stages, and runs ahead through the epilogues;
-// two groups of four warps each multiply half of the rows.
+// A sum of products of halves or tf32 with `wgmma`. A block stays on its multiprocessor and takes tile
+// after tile. Up to three threads have the copy engine fill a ring of stages, and run ahead through the
+// epilogues. Two groups of four warps multiply: each half of a tile's rows, or else whole tiles in
+// turns, so that one's epilogue runs beside the other's products.
 #pragma once
 #include "ks/abi/plan/tensor.cuh"
 #include "ks/tensor/epilogue.cuh"
 #include "ks/tensor/hopper_hardware.cuh"
+#include "ks/tensor/repack.cuh"
 
 namespace ks::tensor {
 
@@ -17,11 +19,12 @@ struct Hopper {
   static constexpr int threads = abi::HOPPER_THREADS, resident_blocks = 1;
 
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
-  static constexpr int group_threads = 4 * warp_threads, multiplying_warps = 8;
+  static constexpr int multiplying_warps = 8;
   static constexpr int Box = abi::BOX_SIDE, box_bytes = Box * abi::TENSOR_LINE_BYTES;
   static constexpr int Depth = abi::TENSOR_LINE_BYTES / sizeof(T), layers = abi::TENSOR_LINE_BYTES / 32;
   static constexpr int row_boxes = abi::TENSOR_ROWS / Box;
-  // Shared memory holds the ring, a patch for each warp, and two barriers for each stage.
+  // Shared memory holds the ring, a patch for each warp, a barrier for each group's turn, and two
+  // for each stage.
   static constexpr int patches = abi::RING_BYTES, barriers = patches + multiplying_warps * abi::PATCH_BYTES;
   using Sums = float[abi::MAX_HOPPER_WIDTH / 2];
 
@@ -31,128 +34,183 @@ struct Hopper {
     u32 stage = 0, lap = 0;
 
     KS_FN u32 boxes() const { return start + stage * stage_bytes; }
-    KS_FN Barrier full() const { return {start + barriers + 16 * stage}; }
-    KS_FN Barrier empty() const { return {start + barriers + 16 * stage + 8}; }
+    KS_FN Barrier full() const { return {start + barriers + 16 + 16 * stage}; }
+    KS_FN Barrier empty() const { return {start + barriers + 24 + 16 * stage}; }
+    KS_FN Barrier turn(int group) const { return {start + barriers + 8 * group}; }
 
     KS_FN void advance() {
       if (++stage == stages) stage = 0, lap ^= 1;
     }
+
+    KS_FN void skip(u32 steps) {
+      lap ^= (stage + steps) / stages % 2;
+      stage = (stage + steps) % stages;
+    }
   };
 
-  static KS_FN void fetch(const Plan& plan, const Tile& tile, Ring& ring) {
+  // Each brings two boxes of a stage: the first those of the rows.
+  static KS_FN int fetchers(const abi::TensorPlan& tensor) { return 1 + divide_up(int(tensor.width), 2 * Box); }
+
+  static KS_FN void fetch(const Plan& plan, const Tile& tile, int fetcher, Ring& ring) {
     const abi::TensorPlan& tensor = plan.head.tensor;
-    const u32 inputs[] = {tensor.row_input, 1 - tensor.row_input};
+    const bool has_rows = fetcher == 0;
+    const u32 input = tensor.row_input ^ !has_rows;
     // A map has one position along a dimension that its input broadcasts over.
-    int batch[2][abi::MAX_MAPPED_BATCH_RANK] = {};
+    int batch[abi::MAX_MAPPED_BATCH_RANK] = {};
     u32 rest = tile.batch;
     KS_UNROLL for (int k = 0; k < abi::MAX_MAPPED_BATCH_RANK; ++k) {
       const int d = column_dim + 1 + k;
       if (d >= plan.nest.space.rank) break;
-      const u32 outer = quotient(rest, plan.nest.space.dims[d]);
-      KS_UNROLL for (int side = 0; side < 2; ++side) {
-        if (plan.nest.strides[inputs[side]].step[d] != 0) batch[side][k] = rest - outer * u32(plan.nest.space.dims[d].extent);
-      }
-      rest = outer;
+      const u32 position = take(rest, plan.nest.space.dims[d]);
+      if (plan.nest.strides[input].step[d] != 0) batch[k] = position;
     }
     // A box that is wholly outside would feed only results that do not exist.
-    const int boxes[] = {divide_up(tile.rows, Box), divide_up(tile.columns, Box)};
-    int bytes = 0;
-    KS_UNROLL for (int side = 0; side < 2; ++side) {
-      // `plan::tensor::box_lines` is the twin.
-      const int extent = plan.nest.space.dims[row_dim + side].extent;
-      bytes += boxes[side] * (tensor.depth_major[inputs[side]] ? least(extent, Box) : Box) * abi::TENSOR_LINE_BYTES;
-    }
+    const int skipped = fetcher == 2 ? 2 * Box : 0, first = has_rows ? tile.first_row : tile.first_column + skipped;
+    const int left = (has_rows ? tile.rows : tile.columns) - skipped, boxes = (left > 0) + (left > Box);
+    // `plan::tensor::Mapping` is the twin.
+    const bool depth_major = tensor.depth_major[input];
+    const int extent = plan.nest.space.dims[has_rows ? row_dim : column_dim].extent;
+    const int bytes = boxes * (depth_major ? least(extent, Box) : Box) * abi::TENSOR_LINE_BYTES;
+
+    await_earlier_kernels();
     KS_ROLLED for (u32 step = tile.begin; step < tile.end; ++step, ring.advance()) {
       ring.empty().await(ring.lap ^ 1);
       ring.full().arrive_expecting(bytes);
-      KS_UNROLL for (int side = 0; side < 2; ++side) {
-        const bool depth_major = tensor.depth_major[inputs[side]];
-        KS_ROLLED for (int box = 0; box < boxes[side]; ++box) {
-          const int across = (side == 0 ? tile.first_row : tile.first_column) + box * Box, depth = step * Depth;
-          copy_box(ring.boxes() + (side * row_boxes + box) * box_bytes, plan.head.maps[inputs[side]],
-                   depth_major ? depth : across, depth_major ? across : depth, batch[side], ring.full());
-        }
+      KS_UNROLL for (int box = 0; box < 2; ++box) {
+        const int across = first + box * Box, depth = step * Depth;
+        if (box >= boxes) continue;
+        copy_box(ring.boxes() + (2 * fetcher + box) * box_bytes, plan.head.maps[input], depth_major ? depth : across,
+                 depth_major ? across : depth, batch, ring.full());
       }
     }
   }
 
-  template <int Width, bool RowsDepthMajor, bool ColumnsDepthMajor>
+  // A group multiplies `Boxes` boxes of rows.
+  template <int Width, int Boxes, bool RowsDepthMajor, bool ColumnsDepthMajor>
   static KS_FN void main_loop(int group, u32 steps, Ring& ring, Sums& sums) {
-    // From one layer to the next, in a description's units.
-    constexpr int along_lines = 32 / 16, across_lines = 16 * abi::TENSOR_LINE_BYTES / 16;
+    // In a description's units: from one box to the next, and from one layer.
+    constexpr int next_box = box_bytes / 16, along_lines = 32 / 16, across_lines = 16 * abi::TENSOR_LINE_BYTES / 16;
+    constexpr bool takes_turns = Boxes == row_boxes;
     const bool leads = threadIdx.x % warp_threads == 0;
     Barrier previous = {};
     KS_ROLLED for (u32 step = 0; step < steps; ++step, ring.advance()) {
-      const u64 a = describe_boxes(ring.boxes() + group * box_bytes);
+      const u64 a = describe_boxes(ring.boxes() + (takes_turns ? 0 : group * box_bytes));
       const u64 b = describe_boxes(ring.boxes() + row_boxes * box_bytes);
       ring.full().await(ring.lap);
       open_products();
       KS_UNROLL for (int layer = 0; layer < layers; ++layer) {
-        start_product<T, Width, RowsDepthMajor, ColumnsDepthMajor>(
-            a + layer * (RowsDepthMajor ? along_lines : across_lines),
-            b + layer * (ColumnsDepthMajor ? along_lines : across_lines), sums);
+        KS_UNROLL for (int box = 0; box < Boxes; ++box) {
+          start_product<T, Width, RowsDepthMajor, ColumnsDepthMajor>(
+              a + box * next_box + layer * (RowsDepthMajor ? along_lines : across_lines),
+              b + layer * (ColumnsDepthMajor ? along_lines : across_lines), sums + box * Width / 2);
+        }
       }
       close_products();
       await_products<1>();
       if (step > 0 && leads) previous.arrive();
       previous = ring.empty();
     }
+    if (takes_turns && leads) ring.turn(1 - group).arrive();
     await_products<0>();
     hold(sums);
     if (leads) previous.arrive();
   }
 
   // The width and the layouts are part of the instruction.
-  template <int Width = Box>
-  static KS_FN void multiply(const abi::TensorPlan& tensor, int group, const Tile& tile, Ring& ring, Sums& sums) {
-    if constexpr (Width < abi::MAX_HOPPER_WIDTH) {
-      if (tile.columns > Width) return multiply<Width + Box>(tensor, group, tile, ring, sums);
-    }
-    const u32 steps = tile.end - tile.begin;
+  template <int Width, int Boxes>
+  static KS_FN void multiply_as(const abi::TensorPlan& tensor, int group, u32 steps, Ring& ring, Sums& sums) {
+    // Were this done before the choice of width, ptxas would wait for each product.
+    KS_UNROLL for (float& sum : sums) sum = 0;
+    hold(sums);
     // Only halves can be read across the depth.
     if constexpr (sizeof(T) == 2) {
       switch (2 * tensor.depth_major[tensor.row_input] + tensor.depth_major[1 - tensor.row_input]) {
-        case 0: return main_loop<Width, false, false>(group, steps, ring, sums);
-        case 1: return main_loop<Width, false, true>(group, steps, ring, sums);
-        case 2: return main_loop<Width, true, false>(group, steps, ring, sums);
+        case 0: return main_loop<Width, Boxes, false, false>(group, steps, ring, sums);
+        case 1: return main_loop<Width, Boxes, false, true>(group, steps, ring, sums);
+        case 2: return main_loop<Width, Boxes, true, false>(group, steps, ring, sums);
       }
     }
-    main_loop<Width, true, true>(group, steps, ring, sums);
+    main_loop<Width, Boxes, true, true>(group, steps, ring, sums);
+  }
+
+  template <int Width = Box>
+  static KS_FN void multiply(const abi::TensorPlan& tensor, int group, const Tile& tile, Ring& ring, Sums& sums) {
+    const u32 steps = tile.end - tile.begin;
+    if constexpr (Width == Box) {
+      if (tensor.takes_turns) return multiply_as<abi::TURN_WIDTH, row_boxes>(tensor, group, steps, ring, sums);
+    }
+    if constexpr (Width < abi::MAX_HOPPER_WIDTH) {
+      if (tile.columns > Width) return multiply<Width + Box>(tensor, group, tile, ring, sums);
+    }
+    multiply_as<Width, 1>(tensor, group, steps, ring, sums);
+  }
+
+  // A multiplying warp's work. Where groups take turns, the depth is not split.
+  static KS_FN void take_tiles(const typename K::Args& args, const Plan& plan, int warp, Ring ring, char* patch) {
+    const abi::Share& share = plan.head.share;
+    const abi::TensorPlan& tensor = plan.head.tensor;
+    const bool takes_turns = tensor.takes_turns;
+    const int group = warp / 4;
+    u32 piece = blockIdx.x + (takes_turns ? group * gridDim.x : 0);
+    KS_ROLLED for (u32 parity = group ^ 1; piece < tensor.pieces; piece += gridDim.x << takes_turns, parity ^= 1) {
+      const Tile tile(share, tensor, plan.nest.space, piece);
+      const Epilogue<K, float> epilogue{args, share, tensor, plan.nest, plan.addresses, tile, patch};
+      // Found while the first stage is on its way.
+      const auto origin = epilogue.origin();
+      Sums sums;
+      if (takes_turns) {
+        if (piece != blockIdx.x) ring.skip(share.steps);
+        ring.turn(group).await(parity);
+      }
+      await_earlier_kernels();
+      multiply(tensor, group, tile, ring, sums);
+      epilogue.finish(sums, origin, (takes_turns ? warp % 4 : warp) * abi::PATCH_ROWS, 0,
+                      takes_turns ? abi::TURN_WIDTH : abi::MAX_HOPPER_WIDTH, Box);
+    }
+  }
+
+  static KS_FN void repack_factors(const typename K::Args& args, const Plan& plan) {
+    const abi::MappedHead& head = plan.head;
+    await_earlier_kernels();
+    KS_ROLLED for (int input = 0; input < 2; ++input) {
+      if (head.pitches[input] == 0) continue;
+      char* const copy = computed_once(reinterpret_cast<char*>(head.share.partials + head.copies[input]));
+      repack<If<sizeof(T) == 2, u16, u32>>(plan.nest.space, plan.nest.strides[input], args.data[input], copy,
+                                           head.pitches[input], head.tensor.depth_major[input], input == 1);
+    }
+    await_repacking(reinterpret_cast<u32*>(head.share.counters) + head.repacked_counter);
   }
 
   static KS_FN void run(const typename K::Args& args, const Plan& plan) {
-    const abi::Share& share = plan.head.share;
-    const abi::TensorPlan& tensor = plan.head.tensor;
+    const abi::MappedHead& head = plan.head;
+    const abi::TensorPlan& tensor = head.tensor;
     char* const shared = dynamic_shared + (-shared_address(dynamic_shared) & (abi::RING_ALIGNMENT - 1));
     Ring ring{shared_address(shared), tensor.stages, (row_boxes + tensor.width / Box) * box_bytes};
     if (threadIdx.x < ring.stages) {
       Ring own = ring;
       own.stage = threadIdx.x;
-      own.full().initialise(1);
-      own.empty().initialise(multiplying_warps);
+      own.full().initialise(fetchers(tensor));
+      own.empty().initialise(multiplying_warps >> tensor.takes_turns);
+      if (threadIdx.x < 2) own.turn(threadIdx.x).initialise(multiplying_warps / 2);
       publish_barriers();
     }
-    if (threadIdx.x / 2 == warp_threads / 2) prefetch_map(plan.head.maps[threadIdx.x % 2]);
+    if (threadIdx.x / 2 == warp_threads / 2) prefetch_map(head.maps[threadIdx.x % 2]);
+    admit_later_kernels();
+    if (head.pitches[0] | head.pitches[1]) repack_factors(args, plan);
     __syncthreads();
 
     // The shuffle tells the compiler that a warp agrees.
     const int warp = __shfl_sync(all_lanes, threadIdx.x / warp_threads, 0);
     if (warp >= multiplying_warps) {
       shrink_registers<abi::FETCHING_REGISTERS>();
-      if (threadIdx.x != 2 * group_threads) return;
+      const int fetcher = warp - multiplying_warps;
+      if (fetcher >= fetchers(tensor) || threadIdx.x % warp_threads != 0) return;
       KS_ROLLED for (u32 piece = blockIdx.x; piece < tensor.pieces; piece += gridDim.x) {
-        fetch(plan, Tile(share, tensor, plan.nest.space, piece), ring);
+        fetch(plan, Tile(head.share, tensor, plan.nest.space, piece), fetcher, ring);
       }
     } else {
       grow_registers<abi::MULTIPLYING_REGISTERS>();
-      KS_ROLLED for (u32 piece = blockIdx.x; piece < tensor.pieces; piece += gridDim.x) {
-        const Tile tile(share, tensor, plan.nest.space, piece);
-        Sums sums = {};
-        hold(sums);
-        multiply(tensor, warp / 4, tile, ring, sums);
-        const Epilogue<K, float> epilogue{args, share, tensor, plan.nest, tile, shared + patches + warp * abi::PATCH_BYTES};
-        epilogue.template finish<true>(sums, warp * abi::PATCH_ROWS, 0);
-      }
+      take_tiles(args, plan, warp, ring, shared + patches + warp * abi::PATCH_BYTES);
     }
   }
 #else

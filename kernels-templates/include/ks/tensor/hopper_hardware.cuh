@@ -32,6 +32,19 @@ struct Barrier {
 // Shows this thread's new barriers to the copy engine.
 KS_FN void publish_barriers() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
 
+// Orders the copy engine's reads of global memory after the writes that this thread made or saw.
+KS_FN void publish_writes() { asm volatile("fence.proxy.async.global;" ::: "memory"); }
+
+KS_FN u32 load_acquiring(const u32* global) {
+  u32 word;
+  asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(word) : "l"(global) : "memory");
+  return word;
+}
+
+// Lets the next kernel's blocks take each multiprocessor as it falls free. They still wait for this
+// kernel's end before they touch memory.
+KS_FN void admit_later_kernels() { asm volatile("griddepcontrol.launch_dependents;"); }
+
 KS_FN void prefetch_map(const void* map) { asm volatile("prefetch.tensormap [%0];" ::"l"(map) : "memory"); }
 
 // Has the copy engine bring one box of a tensor map, with zeros for what lies outside the tensor.
@@ -83,30 +96,31 @@ KS_FN void await_products() {
   "%112, %113, %114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127"
 #define KS_FOUR(k) "+f"(sums[k]), "+f"(sums[k + 1]), "+f"(sums[k + 2]), "+f"(sums[k + 3])
 #define KS_SIXTEEN(k) KS_FOUR(k), KS_FOUR(k + 4), KS_FOUR(k + 8), KS_FOUR(k + 12)
-#define KS_ALL_SUMS                                                                                   \
-  KS_SIXTEEN(0), KS_SIXTEEN(16), KS_SIXTEEN(32), KS_SIXTEEN(48), KS_SIXTEEN(64), KS_SIXTEEN(80), \
-      KS_SIXTEEN(96), KS_SIXTEEN(112)
-#define KS_PRODUCT(width, depth, type, layouts)                                                               \
-  asm volatile("wgmma.mma_async.sync.aligned.m64n" #width depth ".f32." type "." type " {" KS_SUMS_##width    \
-               "}, %128, %129, 1, 1, 1" layouts ";"                                                           \
-               : KS_ALL_SUMS                                                                            \
+#define KS_OPERANDS_64 KS_SIXTEEN(0), KS_SIXTEEN(16)
+#define KS_OPERANDS_128 KS_OPERANDS_64, KS_SIXTEEN(32), KS_SIXTEEN(48)
+#define KS_OPERANDS_192 KS_OPERANDS_128, KS_SIXTEEN(64), KS_SIXTEEN(80)
+#define KS_OPERANDS_256 KS_OPERANDS_192, KS_SIXTEEN(96), KS_SIXTEEN(112)
+#define KS_PRODUCT(width, depth, type, factors, layouts)                                                   \
+  asm volatile("wgmma.mma_async.sync.aligned.m64n" #width depth ".f32." type "." type " {" KS_SUMS_##width \
+               "}, " factors ", 1, 1, 1" layouts ";"                                                       \
+               : KS_OPERANDS_##width                                                                       \
                : "l"(a), "l"(b), "n"(int(!RowsDepthMajor)), "n"(int(!ColumnsDepthMajor)))
-#define KS_PRODUCT_OF(width)                                                                     \
-  if constexpr (Width == width && sizeof(T) == 4) KS_PRODUCT(width, "k8", "tf32", "");           \
-  else if constexpr (Width == width && is_bfloat16<T>) KS_PRODUCT(width, "k16", "bf16", ", %130, %131"); \
-  else if constexpr (Width == width) KS_PRODUCT(width, "k16", "f16", ", %130, %131")
+#define KS_PRODUCT_OF(width, factors, layouts)                                                           \
+  if constexpr (Width == width && sizeof(T) == 4) KS_PRODUCT(width, "k8", "tf32", factors, "");          \
+  else if constexpr (Width == width && is_bfloat16<T>) KS_PRODUCT(width, "k16", "bf16", factors, layouts); \
+  else if constexpr (Width == width) KS_PRODUCT(width, "k16", "f16", factors, layouts)
 
 // Four warps start to add the product of 64 rows and `Width` columns, 32 bytes deep, to `sums`.
 template <class T, int Width, bool RowsDepthMajor, bool ColumnsDepthMajor>
-KS_FN void start_product(u64 a, u64 b, float (&sums)[128]) {
-  KS_PRODUCT_OF(64);
-  KS_PRODUCT_OF(128);
-  KS_PRODUCT_OF(192);
-  KS_PRODUCT_OF(256);
+KS_FN void start_product(u64 a, u64 b, float* sums) {
+  KS_PRODUCT_OF(64, "%32, %33", ", %34, %35");
+  KS_PRODUCT_OF(128, "%64, %65", ", %66, %67");
+  KS_PRODUCT_OF(192, "%96, %97", ", %98, %99");
+  KS_PRODUCT_OF(256, "%128, %129", ", %130, %131");
 }
 
 // Keeps the compiler from moving any use of `sums` across this point.
-KS_FN void hold(float (&sums)[128]) { asm volatile("" : KS_ALL_SUMS : : "memory"); }
+KS_FN void hold(float (&sums)[128]) { asm volatile("" : KS_OPERANDS_256 : : "memory"); }
 
 #undef KS_SUMS_64
 #undef KS_SUMS_128
@@ -114,7 +128,10 @@ KS_FN void hold(float (&sums)[128]) { asm volatile("" : KS_ALL_SUMS : : "memory"
 #undef KS_SUMS_256
 #undef KS_FOUR
 #undef KS_SIXTEEN
-#undef KS_ALL_SUMS
+#undef KS_OPERANDS_64
+#undef KS_OPERANDS_128
+#undef KS_OPERANDS_192
+#undef KS_OPERANDS_256
 #undef KS_PRODUCT
 #undef KS_PRODUCT_OF
 

@@ -53,36 +53,67 @@ struct Panel {
     return elements * int(sizeof(T));
   }
 
-  // Starts to bring the next stage, of the `depths` that are left. Zeros follow the last.
-  KS_FN void fetch(char* panel, int depths) {
+  // A lane copies one chunk of every `pace`th line, from its own first.
+  static constexpr int pace = warp_threads / chunks;
+  static KS_FN int own_line() { return first_line() + lane() / chunks; }
+  static KS_FN int own_byte() { return lane() % chunks * 16; }
+
+  static KS_FN char* own_chunk(char* panel, int line) {
+    return panel + (offset(own_line(), own_byte()) ^ offset(line, 0) % line_bytes) + line * line_bytes;
+  }
+
+  static KS_FN const char* aligned(const char* address) { return reinterpret_cast<const char*>(u64(address) & ~15ull); }
+
+  // Whether each chunk of a stage of full depth is either all there, in place, or not needed.
+  KS_FN bool streams() const { return access == abi::ACCESS_ALIGNED && (depth_major || sides * sizeof(T) % 16 == 0); }
+
+  // Whether this warp can bring such a stage in parts.
+  KS_FN bool comes_in_parts() const {
+    const int end = first_line() + warp_threads;
+    return streams() || (access != abi::ACCESS_ELEMENTS && (depth_major ? end : divide_up(end, Depth) * Depth) <= sides);
+  }
+
+  // A bit for each chunk that this lane then copies.
+  KS_FN u32 own_chunks() const {
+    u32 mask = 0;
+    KS_ROLLED for (int k = 0; k < chunks; ++k) mask |= u32(length(own_line() + k * pace, Depth) > own_byte()) << k;
+    return comes_in_parts() ? mask : 0;
+  }
+
+  KS_FN const char* first_chunk() const { return next + distance(own_line()) + own_byte(); }
+
+  // Starts to bring the `wanted` chunks in one of a stage's `Parts`. They come in order, and `from`
+  // walks from the first chunk to the next stage's: there are no registers to keep each address.
+  template <int Parts>
+  KS_FN void fetch_part(char* panel, int part, u32 wanted, const char*& from) const {
+    KS_UNROLL for (int k = part * chunks / Parts; k < (part + 1) * chunks / Parts; ++k) {
+      const int line = k * pace;
+      copy_if(wanted >> k & 1, own_chunk(panel, line), aligned(from));
+      const i64 onward = (line + pace) % Depth ? distance(pace) : distance(Depth) - distance(Depth - pace);
+      from = computed_once(from + (k + 1 < chunks ? onward : Depth * depth_step - distance(line)));
+    }
+  }
+
+  KS_FN void skip(int stages) { next += i64(stages) * Depth * depth_step; }
+
+  // Starts to bring all that is left of the next stage, and moves on. Zeros follow the last depth.
+  KS_FN void fetch_rest(char* panel, int depths, bool has_parts) {
     const char* const stage = next;
-    next += Depth * depth_step;
+    skip(1);
     if (!has_lines()) return;
-    constexpr int pace = warp_threads / chunks;
-    const int first = first_line() + lane() / chunks, byte = lane() % chunks * 16;
-    const char* const from = stage + distance(first);
-    const auto to = [&](int line) KS_INLINE {
-      return panel + (offset(first, byte) ^ offset(line, 0) % line_bytes) + line * line_bytes;
-    };
-    const auto aligned = [](const char* address) KS_INLINE { return reinterpret_cast<const char*>(u64(address) & ~15ull); };
-    const auto copy_part = [&](char* chunk, const char* line, int byte, int length) KS_INLINE {
+    if (access == abi::ACCESS_ELEMENTS) return gather(panel, stage, depths);
+    const auto copy = [&](char* chunk, const char* line, int byte, int length) KS_INLINE {
       const int end = length > 0 ? length + int(u64(line) % 16) : 0;
       copy_padded(chunk, aligned(line) + byte, least(greatest(end - byte, 0), 16));
     };
-
-    if (access == abi::ACCESS_ELEMENTS) return gather(panel, stage, depths);
-    if (depths >= Depth && sides == Side) {
-      KS_UNROLL for (int line = 0; line < warp_threads; line += pace) {
-        copy_padded(to(line), aligned(from + distance(line) + byte), 16);
-      }
-    } else {
-      KS_UNROLL for (int line = 0; line < warp_threads; line += pace) {
-        copy_part(to(line), from + distance(line), byte, length(first + line, depths));
+    if (!has_parts) {
+      KS_ROLLED for (int line = own_line(); line < first_line() + warp_threads; line += pace) {
+        copy(panel + offset(line, own_byte()), stage + distance(line), own_byte(), length(line, depths));
       }
     }
     if (access == abi::ACCESS_SKEWED) {
       const int line = threadIdx.x;
-      copy_part(panel + Side * line_bytes + 16 * line, stage + distance(line), line_bytes, length(line, depths));
+      copy(panel + Side * line_bytes + 16 * line, stage + distance(line), line_bytes, length(line, depths));
     }
   }
 

@@ -9,9 +9,9 @@ namespace ks::tensor {
 
 constexpr int depth_dim = 0, row_dim = 1, column_dim = 2;
 
-// The operands, and the counter of results.
+// The operands, the arguments that are read for each result, and the counter of results.
 template <class K>
-using ProductNest = Nest<operand_count<K> + 1, false>;
+using ProductNest = Nest<operand_count<K> + K::PerResult::count + 1, false>;
 
 template <class Inputs>
 struct FactorOf;
@@ -19,6 +19,13 @@ template <class T>
 struct FactorOf<OperandList<0, Types<T, T>>> {
   using Type = T;
 };
+
+// Divides `n`, and returns the remainder.
+KS_FN u32 take(u32& n, const abi::Divisor& by) {
+  const u32 whole = n;
+  n = quotient(whole, by);
+  return whole - n * u32(by.extent);
+}
 
 struct Tile {
   u32 number, split;
@@ -29,14 +36,15 @@ struct Tile {
 
   // Tiles go down a band of rows and then across, so that those in flight share their factors.
   KS_FN Tile(const abi::Share& share, const abi::TensorPlan& plan, const abi::Space& space, u32 piece) {
-    number = piece / plan.splits;
-    split = piece - number * plan.splits;
-    const u32 in_batch = plan.row_tiles * plan.column_tiles, in_band = abi::BAND_TILES * plan.column_tiles;
-    batch = number / in_batch;
-    const u32 place = number - batch * in_batch, band = place / in_band, rest = place - band * in_band;
-    const u32 height = least(u32(abi::BAND_TILES), plan.row_tiles - band * abi::BAND_TILES);
-    first_row = (band * abi::BAND_TILES + rest % height) * abi::TENSOR_ROWS;
-    first_column = rest / height * plan.width;
+    number = piece;
+    split = take(number, plan.splits);
+    batch = number;
+    u32 band = take(batch, plan.in_product);
+    u32 across = take(band, plan.in_band), down = across % abi::BAND_TILES;
+    if (band < plan.whole_bands) across /= abi::BAND_TILES;
+    else down = take(across, plan.last_height);
+    first_row = (band * abi::BAND_TILES + down) * abi::TENSOR_ROWS;
+    first_column = across * plan.width;
     rows = least(abi::TENSOR_ROWS, int(space.dims[row_dim].extent) - first_row);
     columns = least(int(plan.width), int(space.dims[column_dim].extent) - first_column);
     begin = split * u32(share.steps_per_split);

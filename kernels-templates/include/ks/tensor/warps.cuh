@@ -17,7 +17,7 @@ struct Warps {
   static constexpr int warp_rows = abi::TENSOR_ROWS / 2, warp_columns = Epilogue<K, Acc>::patch_columns;
   using Rows = Panel<T, 2 * warp_rows>;
   using Columns = Panel<T, 2 * warp_columns>;
-  static constexpr int Depth = Rows::Depth, stage_bytes = Rows::bytes + Columns::bytes;
+  static constexpr int Depth = Rows::Depth, layers = Depth / Rows::layer, stage_bytes = Rows::bytes + Columns::bytes;
   static constexpr int M = warp_rows / 16, N = warp_columns / 8;
   using Sums = Acc[M * N * 4];
 
@@ -25,14 +25,16 @@ struct Warps {
   static KS_FN int row() { return warp() / 2 * warp_rows; }
   static KS_FN int column() { return warp() % 2 * warp_columns; }
 
-  template <bool RowsDepthMajor, bool ColumnsDepthMajor>
-  static KS_FN void multiply(const char* stage, Sums& sums) {
+  // `meanwhile` is given the number of each layer, while that is being read.
+  template <bool RowsDepthMajor, bool ColumnsDepthMajor, class Meanwhile>
+  static KS_FN void multiply(const char* stage, Sums& sums, Meanwhile meanwhile) {
     KS_UNROLL for (int depth = 0; depth < Depth; depth += Rows::layer) {
       Factors<T> a[M][4], b[N / 2][4];
       KS_UNROLL for (int m = 0; m < M; ++m) Rows::template read<RowsDepthMajor, true>(stage, row(), 16 * m, depth, a[m]);
       KS_UNROLL for (int n = 0; n < N / 2; ++n) {
         Columns::template read<ColumnsDepthMajor, false>(stage + Rows::bytes, column(), 16 * n, depth, b[n]);
       }
+      meanwhile(depth / Rows::layer);
       KS_UNROLL for (int n = 0; n < N; ++n) {
         KS_UNROLL for (int turn = 0; turn < M; ++turn) {
           // To and fro, so that each instruction shares an operand with the last.
@@ -43,32 +45,59 @@ struct Warps {
     }
   }
 
+  // Each turn fetches into the stage that the turn before multiplied.
+  struct Stages {
+    int count;
+    int full = 0, empty = 0;
+
+    KS_FN void advance() { empty = full, full = full == (count - 1) * stage_bytes ? 0 : full + stage_bytes; }
+    KS_FN void await() const { count == 2 ? await_copy_groups<0>() : await_copy_groups<abi::TENSOR_STAGES - 2>(); }
+  };
+
+  // Multiplies a stage while it fetches the `wanted` chunks, and does so for `more` turns that need
+  // nothing else. Nearly all the time is spent here.
+  template <bool RowsDepthMajor, bool ColumnsDepthMajor>
+  static KS_FN void take_turns(const Rows& rows, const Columns& columns, u32 wanted, int more, Stages& stages, Sums& sums) {
+    const char *row_chunk = rows.first_chunk(), *column_chunk = columns.first_chunk();
+    KS_ROLLED while (true) {
+      char* const empty = dynamic_shared + stages.empty;
+      multiply<RowsDepthMajor, ColumnsDepthMajor>(dynamic_shared + stages.full, sums, [&](int layer) KS_INLINE {
+        rows.template fetch_part<layers>(empty, layer, wanted, row_chunk);
+        columns.template fetch_part<layers>(empty + Rows::bytes, layer, wanted >> Rows::chunks, column_chunk);
+      });
+      if (more-- == 0) return;
+      close_copy_group();
+      stages.advance();
+      stages.await();
+      __syncthreads();
+    }
+  }
+
   // Adds the products of the next `depths` of both panels.
-  static KS_FN void main_loop(Rows rows, Columns columns, int depths, int stages, Sums& sums) {
-    const bool has_results = row() < rows.sides && column() < columns.sides;
-    const int ahead = stages - 1, steps = divide_up(depths, Depth);
-    // Each turn fetches into the stage that the turn before multiplied.
-    int filled = 0;
-    KS_ROLLED for (int turn = 0; turn < steps + ahead; ++turn, depths -= Depth) {
-      char* const empty = dynamic_shared + filled * stage_bytes;
-      filled = filled == ahead ? 0 : filled + 1;
-      char* const full = dynamic_shared + filled * stage_bytes;
-      if (turn >= ahead) {
-        ahead == 1 ? await_copy_groups<0>() : await_copy_groups<abi::TENSOR_STAGES - 2>();
-        rows.align(full);
-        columns.align(full + Rows::bytes);
+  static KS_FN void main_loop(Rows rows, Columns columns, int depths, Stages stages, Sums& sums) {
+    const u32 own_chunks = rows.own_chunks() | columns.own_chunks() << Rows::chunks;
+    // `depths` counts those that are still to be fetched.
+    KS_ROLLED for (int waiting = stages.count - 1; depths > (1 - stages.count) * Depth; depths -= Depth, --waiting) {
+      stages.advance();
+      const bool in_parts = waiting <= 0 && depths >= Depth;
+      if (waiting <= 0) {
+        stages.await();
+        rows.align(dynamic_shared + stages.full);
+        columns.align(dynamic_shared + stages.full + Rows::bytes);
         __syncthreads();
-      }
-      if (turn >= ahead && has_results) {
-        if (rows.depth_major) {
-          columns.depth_major ? multiply<true, true>(full, sums) : multiply<true, false>(full, sums);
-        } else {
-          columns.depth_major ? multiply<false, true>(full, sums) : multiply<false, false>(full, sums);
+        const u32 wanted = in_parts ? own_chunks : 0;
+        const int more = in_parts && rows.streams() && columns.streams() ? depths / Depth - 1 : 0;
+        switch (2 * rows.depth_major + columns.depth_major) {
+          case 0: take_turns<false, false>(rows, columns, wanted, more, stages, sums); break;
+          case 1: take_turns<false, true>(rows, columns, wanted, more, stages, sums); break;
+          case 2: take_turns<true, false>(rows, columns, wanted, more, stages, sums); break;
+          default: take_turns<true, true>(rows, columns, wanted, more, stages, sums);
         }
+        rows.skip(more), columns.skip(more), depths -= more * Depth;
       }
-      if (turn < steps) {
-        rows.fetch(empty, depths);
-        columns.fetch(empty + Rows::bytes, depths);
+      if (depths > 0) {
+        rows.fetch_rest(dynamic_shared + stages.empty, depths, in_parts && rows.comes_in_parts());
+        columns.fetch_rest(dynamic_shared + stages.empty + Rows::bytes, depths, in_parts && columns.comes_in_parts());
       }
       close_copy_group();
     }
@@ -96,11 +125,11 @@ struct Warps {
       };
       main_loop(panel(Rows{}, tensor.row_input, row_dim, tile.rows),
                 panel(Columns{}, 1 - tensor.row_input, column_dim, tile.columns),
-                least(steps * Depth, u32(plan.nest.space.dims[depth_dim].extent) - first * Depth), tensor.stages, sums);
+                least(steps * Depth, u32(plan.nest.space.dims[depth_dim].extent) - first * Depth), Stages{int(tensor.stages)}, sums);
       step += steps;
     }
-    const Epilogue<K, Acc> epilogue{args, plan.share, tensor, plan.nest, tile, dynamic_shared + warp() * abi::PATCH_BYTES};
-    epilogue.template finish<false>(sums, row(), column());
+    const Epilogue<K, Acc> epilogue{args, plan.share, tensor, plan.nest, plan.addresses, tile, dynamic_shared + warp() * abi::PATCH_BYTES};
+    epilogue.finish(sums, epilogue.origin(), row(), column(), warp_columns, abi::PATCH_ROWS);
 #endif
   }
 };
