@@ -9,19 +9,19 @@ pub fn runs<T: SortKey>(keys: impl ArrayInput<T>) -> Result<(Array<T>, Array<i64
 }
 
 /// Keys tie where their bits do, where both are zero in the bits of `magnitude`, and past `infinity`.
+/// The loop starts at the second key.
 #[kernsmith::kernel(types(B = [u8, u16, u32, u64]))]
 fn run_start<B: kernsmith::Number>(
     key: B,
-    keys: &[B],
+    before: B,
     magnitude: usize,
     infinity: usize,
     at: kernsmith::Position,
 ) -> Option<(B, i64)> {
-    // SAFETY: `keys` is the array of which `key` is an element.
-    let before = unsafe { *keys.get_unchecked(at.linear().saturating_sub(1)) };
-    let (a, b) = (key.cast::<u64>() as usize & magnitude, before.cast::<u64>() as usize & magnitude);
-    let ties = (key == before) | (a | b == 0) | (a.min(b) > infinity);
-    if ties & (at.linear() > 0) { None } else { Some((key, at.linear() as i64)) }
+    let narrow = |bits: u64| kernsmith::Number::cast::<B>(bits);
+    let (a, b) = (key.cast::<u64>() & magnitude as u64, before.cast::<u64>() & magnitude as u64);
+    let are_nan = (narrow(a) > narrow(infinity as u64)) & (narrow(b) > narrow(infinity as u64));
+    if (key == before) | (narrow(a | b) == B::ZERO) | are_nan { None } else { Some((key, at.linear() as i64 + 1)) }
 }
 
 /// The distinct elements, ascending. NaNs count as one, and so do the zeros. Waits for their number.

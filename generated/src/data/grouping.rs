@@ -27,15 +27,21 @@ unsafe fn runs_as<T: SortKey>(name: Name, kernel: Kernel, keys: View<'_, T>) -> 
         }
         Kind::Signed | Kind::Unsigned => (u64::MAX, u64::MAX),
     };
+    if len == 0 {
+        return Ok((Array::zeros([0])?, Array::zeros([1])?));
+    }
+    let mut spare = None;
+    let keys = keys.reshape([len]).or_else(|_| contiguous(keys, &mut spare)?.reshape([len]))?;
     // SAFETY: these are the kernel's parameters. Of the new arrays, only what is written is kept.
     unsafe {
-        let firsts = Array::<T>::unfilled(operation, &[len])?;
+        let mut firsts = Array::<T>::unfilled(operation, &[len])?;
         let mut offsets = Array::<i64>::unfilled(operation, &[len + 1])?;
         let count = Array::<i64>::unfilled(operation, &[])?;
-        let results = (&firsts, offsets.slice(s![..len])?, &count);
+        let inputs = [keys.slice(s![1..])?, keys.slice(s![..-1])?];
+        let results = (firsts.slice(s![1..])?, offsets.slice(s![1..len])?, count.view());
         let args = &mut [
-            array(&keys),
-            array(&keys),
+            array(&inputs[0]),
+            array(&inputs[1]),
             Arg::value(&magnitude),
             Arg::value(&infinity),
             array(&results.0),
@@ -43,7 +49,9 @@ unsafe fn runs_as<T: SortKey>(name: Name, kernel: Kernel, keys: View<'_, T>) -> 
             array(&results.2),
         ];
         filter_as(name, kernel.0, args, None)?;
-        let count = count.item()? as usize;
+        firsts.slice_mut(s![0])?.assign(keys.slice(s![0])?)?;
+        offsets.slice_mut(s![0])?.fill(0)?;
+        let count = count.item()? as usize + 1;
         offsets.slice_mut(s![count])?.fill(len as i64)?;
         Ok((shrunk(name, firsts, count)?, shrunk(name, offsets, count + 1)?))
     }

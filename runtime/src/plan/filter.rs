@@ -45,7 +45,7 @@ pub(crate) fn gpu(
 ) -> Launch {
     let (size, bytes) = (nest.size(0..nest.rank), results.bytes(nest));
     let room = target.forced.tile_bytes.unwrap_or(TILE_BYTES) / bytes.max(1);
-    let threads = 1 << room.clamp(WARP, FILTER_THREADS).ilog2();
+    let threads = 1 << (room / 2).clamp(WARP, FILTER_THREADS).ilog2();
     let most = if target.traits.has(Traits::HEAVY) { MOST_HEAVY_ITEMS } else { MOST_ITEMS };
     let sharing = size / (threads as u64 * target.multiprocessors * TILES_PER_MULTIPROCESSOR);
     let items = (room / threads).min(most).min((sharing as usize).max(FILTER_BATCH));
@@ -64,7 +64,7 @@ pub(crate) fn gpu(
 
     let blocks = size.div_ceil(tile as u64);
     Launch {
-        shared_bytes: tile * bytes,
+        shared_bytes: (tile + threads) * bytes,
         scratch_bytes: (blocks as usize - 1).saturating_mul(size_of::<u64>()),
         ..Launch::new(Entry::Filter, "the function returns an `Option`", blocks, threads)
     }

@@ -27,15 +27,16 @@ struct Tiled {
   struct Stretch {
     const Args& args;
     const Plan& plan;
-    int lane, length;
+    int lane;
     i64 next, end;
-    u32 kept;
+    // Places in `packed`: the warp's first, and its first free one.
+    u32 first, free;
 
-    // Each result has an array of the tile's length. Accesses go by the element's own alignment.
+    // Each result has an array with a place for each element of the tile, and then for each thread.
+    // What is dropped goes to the thread's own, so that there is no branch.
     template <class Result>
     KS_FN TypeOf<Result>* packed(Result, int before) const {
-      auto* all = reinterpret_cast<TypeOf<Result>*>(dynamic_shared + before * int(plan.filter.tile));
-      return all + threadIdx.x / warp_threads * length;
+      return reinterpret_cast<TypeOf<Result>*>(dynamic_shared + before * (u32(plan.filter.tile) + blockDim.x));
     }
 
     // Takes `U` elements for each lane. `offsets(u)` says where they are.
@@ -59,11 +60,10 @@ struct Tiled {
           Out::for_each_updated([&](auto it) KS_INLINE { *it.at(args, offsets(u, it)) = outputs[it]; });
         }
         const u32 votes = __ballot_sync(all_lanes, Out::are_kept(outputs));
-        const u32 rank = kept + __popc(votes & ((1u << lane) - 1));
-        if (Out::are_kept(outputs)) {
-          Out::for_each_result([&](auto result, int before) KS_INLINE { packed(result, before)[rank] = outputs[result]; });
-        }
-        kept += __popc(votes);
+        const u32 rank = free + __popc(votes & ((1u << lane) - 1));
+        const u32 place = Out::are_kept(outputs) ? rank : u32(plan.filter.tile) + threadIdx.x;
+        Out::for_each_result([&](auto result, int before) KS_INLINE { packed(result, before)[place] = outputs[result]; });
+        free += __popc(votes);
       }
       next += U * warp_threads;
     }
@@ -96,12 +96,15 @@ struct Tiled {
       });
     }
 
-    KS_FN void write_from(i64 first) const {
-      const int fitting = int(least(i64(kept), greatest(plan.filter.capacity - first, i64(0))));
+    KS_FN void write_from(i64 start) const {
+      const int fitting = int(least(i64(free - first), greatest(plan.filter.capacity - start, i64(0))));
       Out::for_each_result([&](auto result, int before) KS_INLINE {
         const i64 step = plan.steps[result].bytes;
-        const auto* from = packed(result, before);
-        for (int k = lane; k < fitting; k += warp_threads) *result.at(args, (first + k) * step) = from[k];
+        const auto* from = packed(result, before) + first;
+        i64 offset = (start + lane) * step;
+        _Pragma("unroll 4") for (int k = lane; k < fitting; k += warp_threads, offset += warp_threads * step) {
+          *result.at(args, offset) = from[k];
+        }
       });
     }
   };
@@ -109,16 +112,17 @@ struct Tiled {
   static KS_FN void run(const Args& args, const Plan& plan) {
     __shared__ u32 kept_by_warp[threads / warp_threads];
     __shared__ i64 kept_by_earlier_tiles;
-    const int lane = threadIdx.x % warp_threads, warp = threadIdx.x / warp_threads;
+    const int lane = threadIdx.x % warp_threads, warp = uniform(threadIdx.x / warp_threads);
     const int warps = blockDim.x / warp_threads, length = u32(plan.filter.tile) >> (__ffs(warps) - 1);
     const i64 begin = blockIdx.x * plan.filter.tile + warp * length;
 
-    Stretch stretch{args, plan, lane, length, begin, least(begin + length, args.head.size), 0};
+    const u32 first = warp * length;
+    Stretch stretch{args, plan, lane, begin, least(begin + length, args.head.size), first, first};
     if constexpr (!K::heavy) {
       if (plan.filter.is_flat) stretch.take_flat();
     }
     stretch.take_rest();
-    if (lane == 0) kept_by_warp[warp] = stretch.kept;
+    if (lane == 0) kept_by_warp[warp] = stretch.free - first;
     __syncthreads();
 
     u32 in_tile = 0, in_earlier_warps = 0;
