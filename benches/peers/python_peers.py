@@ -20,6 +20,8 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
+import data_rows
+
 Array = Any
 Row = dict[str, Any]
 Call = Callable[[], Array]
@@ -360,7 +362,19 @@ def median_of(sample: Callable[[], float], most: int) -> float:
     return statistics.median(samples)
 
 
+def measure_named(peer: Peer, name: str) -> float | None:
+    if not isinstance(peer, PyTorch):
+        return None
+    call = data_rows.prepare(peer.xp, name.split("/")[1], isinstance(peer, TorchCompile))
+    if call is None:
+        return None
+    call()
+    return throughput(peer, call)
+
+
 def measure(peer: Peer, row: Row) -> float | None:
+    if row["method"] == "named":
+        return measure_named(peer, row["name"])
     case = Case(peer, row)
     call = peer.prepare(case)
     if call is None:
@@ -372,7 +386,10 @@ def measure(peer: Peer, row: Row) -> float | None:
         return first
     if case.method != "throughput":
         return median_of(lambda: wall_micros(peer, call, CALLS), 51)
+    return throughput(peer, call)
 
+
+def throughput(peer: Peer, call: Call) -> float:
     once = wall_micros(peer, call, 1)
     if once > SHARE_SECONDS * 1e6 / 4:
         return once

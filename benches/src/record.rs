@@ -50,6 +50,8 @@ pub enum PythonMethod {
     CallCost,
     AllocatingCallCost,
     FirstCall,
+    /// The throughput of the row's twin in `peers/data_rows.py`, with no workload.
+    Named,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -3,6 +3,7 @@
 mod bodies;
 mod call;
 mod contraction;
+mod data;
 mod elementwise;
 mod host;
 mod lanes;
@@ -47,6 +48,7 @@ pub const GROUPS: &[Group] = &[
     Group::new("segmented-sort", "Segmented sorts of 2^26 keys", |_| sort::segmented_rows())
         .summed_up(sort::summary),
     Group::new("sort", "Sorts along an axis", |_| sort::rows()),
+    Group::new("data", "Data work, 2^26 elements", |_| data::rows()),
     Group::new("host", "Host device", |_| host::rows()),
     Group::new("split", "2^24 elements as (2^k, 2^(24-k))", |_| splits::rows())
         .summed_up(splits::summary),
