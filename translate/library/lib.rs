@@ -9,7 +9,7 @@ mod prelude {
     pub use crate::std::cmp::{Eq, Ord, PartialEq, PartialOrd};
     pub use crate::std::convert::{AsMut, AsRef, From, Into, TryFrom, TryInto};
     pub use crate::std::default::Default;
-    pub use crate::std::iter::{DoubleEndedIterator, ExactSizeIterator, IntoIterator, Iterator};
+    pub use crate::std::iter::{DoubleEndedIterator, ExactSizeIterator, FromIterator, IntoIterator, Iterator};
     pub use crate::std::marker::Copy;
     pub use crate::std::mem::{drop, size_of};
     pub use crate::std::ops::{Fn, FnMut, FnOnce};

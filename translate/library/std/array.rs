@@ -68,7 +68,7 @@ impl<T: Ord, const N: usize> Ord for [T; N] {
 }
 
 #[derive(Clone)]
-struct IntoIter<T, const N: usize>([T; N], Range<usize>);
+pub struct IntoIter<T, const N: usize>([T; N], Range<usize>);
 
 impl<T, const N: usize> Iterator for IntoIter<T, N> {
     type Item = T;

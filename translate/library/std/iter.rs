@@ -42,8 +42,8 @@ pub trait Iterator {
     fn map<B, F: FnMut(Self::Item) -> B>(self, f: F) -> Map<Self, F> { Map(self, f) }
     fn filter<P: FnMut(&Self::Item) -> bool>(self, test: P) -> Filter<Self, P> { Filter(self, test) }
     fn filter_map<B, F: FnMut(Self::Item) -> Option<B>>(self, f: F) -> FilterMap<Self, F> { FilterMap(self, f) }
-    fn flat_map<U: IntoIterator, F: FnMut(Self::Item) -> U>(self, f: F) -> Flatten<Map<Self, F>, U::IntoIter> { Flatten(Map(self, f), None) }
-    fn flatten<U: IntoIterator>(self) -> Flatten<Self, U::IntoIter> where Self: Iterator<Item = U> { Flatten(self, None) }
+    fn flat_map<U: IntoIterator, F: FnMut(Self::Item) -> U>(self, f: F) -> Flatten<Map<Self, F>, U::IntoIter> { Flatten(Map(self, f), None, None) }
+    fn flatten<U: IntoIterator>(self) -> Flatten<Self, U::IntoIter> where Self: Iterator<Item = U> { Flatten(self, None, None) }
     fn enumerate(self) -> Enumerate<Self> { Enumerate(self, 0) }
     fn zip<U: IntoIterator>(self, other: U) -> Zip<Self, U::IntoIter> { Zip(self, other.into_iter()) }
     fn chain<U: IntoIterator<Item = Self::Item>>(self, other: U) -> Chain<Self, U::IntoIter> { Chain(self, other.into_iter(), false, false) }
@@ -106,6 +106,7 @@ pub trait Iterator {
     fn for_each<F: FnMut(Self::Item)>(self, f: F) { self.fold((), |_, item| f(item)) }
     fn sum<S: Sum<Self::Item>>(self) -> S { S::sum(self) }
     fn product<P: Product<Self::Item>>(self) -> P { P::product(self) }
+    fn collect<B: FromIterator<Self::Item>>(self) -> B { B::from_iter(self) }
     fn count(self) -> usize { self.fold(0usize, |count, _| count + 1) }
     fn last(self) -> Option<Self::Item> { self.fold(None, |_, item| Some(item)) }
 
@@ -178,6 +179,11 @@ pub trait DoubleEndedIterator: Iterator {
 
 pub trait ExactSizeIterator: Iterator {
     fn len(&self) -> usize;
+}
+
+/// Only users' types have it, since those of std allocate.
+pub trait FromIterator<A> {
+    fn from_iter<I: IntoIterator<Item = A>>(items: I) -> Self;
 }
 
 pub trait IntoIterator {

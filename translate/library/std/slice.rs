@@ -211,7 +211,7 @@ impl<T, I: SliceIndex<T>> IndexMut<I> for [T] {
 
 macro_rules! iterators {
     ($($Iter:ident [$($reference:tt)*] $iter:ident;)*) => {$(
-        pub(crate) struct $Iter<T>($($reference)* [T], Range<usize>);
+        pub struct $Iter<'a, T>($($reference)* [T], Range<usize>);
 
         impl<T> Iterator for $Iter<T> {
             type Item = $($reference)* T;
@@ -281,6 +281,12 @@ impl<T> Parts<&[T]> {
 impl<T> Parts<&mut [T]> {
     pub fn into_remainder(self) -> &mut [T] { &mut self.whole[self.whole.len() / self.size * self.size..] }
 }
+
+pub type Windows<T> = Parts<&[T]>;
+pub type Chunks<T> = Parts<&[T]>;
+pub type ChunksExact<T> = Parts<&[T]>;
+pub type ChunksMut<T> = Parts<&mut [T]>;
+pub type ChunksExactMut<T> = Parts<&mut [T]>;
 
 /// Windows or chunks.
 struct Parts<S> {

@@ -87,7 +87,7 @@ impl Inference<'_> {
     fn no_member<T>(&self, ty: &Ty, name: &Ident) -> Result<T> {
         let (ty, span) = (self.solver.resolve(ty), name.span());
         let hint = match name_of(name).as_str() {
-            "collect" | "to_vec" | "to_string" | "to_owned" => {
+            "to_vec" | "to_string" | "to_owned" => {
                 "it allocates, so use an array, as `std::array::from_fn` makes"
             }
             _ => "write what it does with the methods that there are, in a `#[device]` function",

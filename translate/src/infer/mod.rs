@@ -270,6 +270,10 @@ impl<'a> Inference<'a> {
             return Ok(());
         }
         let [found, expected] = [found, expected].map(|ty| self.solver.resolve(ty));
+        if [&found, &expected].iter().all(|ty| matches!(ty.head(), Some(Head::Function(_)))) {
+            let message = "two functions meet only as pointers, which kernels lack: call each in a branch of its own";
+            return unsupported(span, message);
+        }
         if let Some(loose) = self.loosen(&found)
             && self.solver.unify(&loose, &expected)
         {

@@ -104,7 +104,8 @@ impl<B, I: DoubleEndedIterator, F: FnMut(I::Item) -> Option<B>> DoubleEndedItera
     fn next_back(&mut self) -> Option<B> { Rev(&mut self.0).find_map(&mut self.1) }
 }
 
-pub struct Flatten<I, J>(I, Option<J>);
+/// With the part that is open at each end.
+pub struct Flatten<I, J>(I, Option<J>, Option<J>);
 
 impl<U: IntoIterator<IntoIter = J>, J: Iterator, I: Iterator<Item = U>> Iterator for Flatten<I, J> {
     type Item = <J as Iterator>::Item;
@@ -114,7 +115,20 @@ impl<U: IntoIterator<IntoIter = J>, J: Iterator, I: Iterator<Item = U>> Iterator
             if let Some(inner) = &mut self.1 && let Some(item) = J::next(inner) {
                 return Some(item);
             }
-            self.1 = Some(self.0.next()?.into_iter());
+            let Some(part) = self.0.next() else { return J::next(self.2.as_mut()?) };
+            self.1 = Some(part.into_iter());
+        }
+    }
+}
+
+impl<U: IntoIterator<IntoIter = J>, J: DoubleEndedIterator, I: DoubleEndedIterator<Item = U>> DoubleEndedIterator for Flatten<I, J> {
+    fn next_back(&mut self) -> Option<<J as Iterator>::Item> {
+        loop {
+            if let Some(inner) = &mut self.2 && let Some(item) = J::next_back(inner) {
+                return Some(item);
+            }
+            let Some(part) = self.0.next_back() else { return J::next_back(self.1.as_mut()?) };
+            self.2 = Some(part.into_iter());
         }
     }
 }
