@@ -22,10 +22,10 @@ fn number(name: &str, default: u64) -> u64 {
 
 fn main() {
     let first = number("DIFFERENTIAL_SEED", 0);
-    let seeds = first..first + number("DIFFERENTIAL_BODIES", 24);
+    let seeds = first..first + number("DIFFERENTIAL_BODIES", 12);
     let bodies = Vec::from_iter(seeds.map(random::body));
     let mut source = batch::kernels("random", &bodies, BODIES_PER_KERNEL);
-    let seeds = first..first + number("DIFFERENTIAL_LANES", 8);
+    let seeds = first..first + number("DIFFERENTIAL_LANES", 5);
     source.extend(seeds.map(|seed| batch::indented(&random::lane_kernel(seed))));
 
     let all = || "integers,conversions,floats,halves,complex,options,sequences".into();

@@ -1,6 +1,7 @@
 //! Kernels written in Rust. The reference is the kernel's own `body`, or an independent formula.
 
 mod calls;
+mod conversions;
 mod images;
 mod integers;
 mod items;

@@ -1,4 +1,4 @@
-use kernsmith::{device};
+use kernsmith::device;
 
 #[device]
 fn scaling(by: f32) -> Option<impl Fn(f32) -> f32> {
