@@ -21,7 +21,9 @@ pub mod data {
 
 pub mod products {
     pub use crate::__products as products;
-    pub use crate::products::{contract, contract_into, line_up_batches, line_up_every_pair};
+    pub use crate::products::{
+        contract, contract_into, explain_contraction, line_up_batches, line_up_every_pair,
+    };
 }
 
 pub mod sorts {

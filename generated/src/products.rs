@@ -1,7 +1,7 @@
 //! `matmul` and `dot`: each lines up two views for `sum_of_products`.
 
-use kernsmith::__private::{Allocated, Arg, Variant, reduce};
-use kernsmith::{Array, Element, Error, Input, Output, Result, View};
+use kernsmith::__private::{Allocated, Arg, Variant, explain_reduce, reduce};
+use kernsmith::{Array, Element, Error, Explanation, Input, Output, Result, View};
 
 /// Two views that broadcast against each other, and the axis to sum.
 type Contraction<'a, T> = (View<'a, T>, View<'a, T>, isize);
@@ -41,6 +41,19 @@ macro_rules! __products {
                 let variant = <$name as kernsmith::Compiled<(T,)>>::variant();
                 // SAFETY: as above.
                 unsafe { contract_into(variant, $line_up(a.as_view(), b.as_view())?, out) }
+            }
+
+            /// Says how a call with these arguments would run, without running it.
+            pub fn explain<T: kernsmith::Element>(
+                a: impl kernsmith::ArrayInput<T>,
+                b: impl kernsmith::ArrayInput<T>,
+            ) -> kernsmith::Result<kernsmith::Explanation>
+            where
+                $name: kernsmith::Compiled<(T,)>,
+            {
+                let variant = <$name as kernsmith::Compiled<(T,)>>::variant();
+                // SAFETY: as above.
+                unsafe { explain_contraction(variant, $line_up(a.as_view(), b.as_view())?) }
             }
 
             /// Loads the kernel on the current device now, so that no call has to.
@@ -91,6 +104,19 @@ pub unsafe fn contract_into<T: Element>(
     unsafe {
         reduce(variant, &mut [Input::<T>::arg(&x), Input::<T>::arg(&y), z.arg()], axis.into())
     }
+}
+
+/// # Safety
+///
+/// As for [`contract`].
+pub unsafe fn explain_contraction<T: Element>(
+    variant: &'static Variant,
+    (x, y, axis): Contraction<'_, T>,
+) -> Result<Explanation> {
+    let mut z = Allocated::default();
+    let args = &mut [Input::<T>::arg(&x), Input::<T>::arg(&y), Arg::allocate::<T>(&mut z)];
+    // SAFETY: those are the kernel's parameters.
+    unsafe { explain_reduce(variant, args, axis.into()) }
 }
 
 pub fn line_up_batches<'a, T: Element>(

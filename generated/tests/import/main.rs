@@ -42,6 +42,9 @@ fn products_bring_their_kernel_and_two_imports_do_not_collide() -> Result<()> {
     assert_eq!(matmul(&ones, &ones)?.item()?, f16::from_f32(4096.0));
     let i = vector(&[Complex::new(0.0f32, 1.0)]);
     assert_eq!(dot(&i, &i)?.item()?, Complex::new(-1.0, 0.0));
+    let square = Array::<f16>::zeros([64, 64])?;
+    let how = matmul::explain(&square, &square)?.to_string();
+    assert_eq!(how.contains("tensor"), kernsmith::Device::current()?.is_cuda(), "{how}");
     matmul::preload()
 }
 

@@ -103,7 +103,7 @@ impl Kernel {
         let mut function =
             module.function(&CString::new(symbol).unwrap_or_default()).during(operation)?;
         if !is_hand_written && !self.info.traits.has(Traits::CONSTANT_LOADS) {
-            // SAFETY: every schedule's entry point starts with `ks::await_earlier_kernels`.
+            // SAFETY: every schedule calls `ks::await_earlier_kernels` before it touches memory.
             function = unsafe { function.starting_early(gpu.driver_version) }.during(operation)?;
         }
         let static_shared_bytes = function.static_shared_bytes().during(operation)?;

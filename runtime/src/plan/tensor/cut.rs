@@ -6,9 +6,8 @@ use kernsmith_abi::tensor::{
     TENSOR_LINE_BYTES, TENSOR_ROWS, TURN_WIDTH, TensorPlan,
 };
 use kernsmith_abi::tuning::tensor::{
-    BOX_CYCLES, COSTLY_PATCH_CYCLES, MAX_SPLIT_BYTES, PATCH_CYCLES, PIECE_CYCLES,
-    REPACKED_BYTES_PER_CYCLE, REPACKING_CYCLES, SPLIT_CYCLES, SPLIT_FAN_IN, TENSOR_RESIDENT_BLOCKS,
-    WARPS_STEP_CYCLES,
+    BOX_CYCLES, COSTLY_PATCH_CYCLES, MAX_SPLIT_BYTES, PATCH_CYCLES, PIECE_CYCLES, SPLIT_CYCLES,
+    SPLIT_FAN_IN, TENSOR_RESIDENT_BLOCKS, WARPS_STEP_CYCLES,
 };
 
 use super::{COLUMNS, DEPTH, Nest, ROWS, Target, packs_results};
@@ -31,9 +30,8 @@ pub(super) struct Work<'a> {
 }
 
 /// One way to cut it.
-#[derive(Clone, Copy)]
 pub(super) struct Cut {
-    pub cycles: u64,
+    cycles: u64,
     pub width: u64,
     pub takes_turns: bool,
     pub splits: u64,
@@ -74,25 +72,20 @@ impl<'a> Work<'a> {
         self.split(2 * self.patch_columns, step, 4, blocks)
     }
 
-    pub(super) fn for_hopper(&self, repacked_bytes: u64) -> Option<Cut> {
+    pub(super) fn for_hopper(&self) -> Option<Cut> {
         let (most, blocks) = (MAX_HOPPER_WIDTH as u64 / BOX, self.target.multiprocessors);
         let together = |boxes: u64| self.split(boxes * BOX, self.step_cycles(boxes), boxes, blocks);
-        let mut cut = match self.target.forced.tile_bytes {
-            Some(bytes) if bytes >= RING_BYTES => self.in_turns(),
+        match self.target.forced.tile_bytes {
+            Some(bytes) if bytes >= RING_BYTES => Some(self.in_turns()),
             Some(bytes) => {
-                together((1..=most).rfind(|boxes| ring_stage(boxes * BOX) <= bytes).unwrap_or(1))?
+                together((1..=most).rfind(|boxes| ring_stage(boxes * BOX) <= bytes).unwrap_or(1))
             }
             None => {
                 let cuts = (1..=most.min(self.columns.div_ceil(BOX))).filter_map(together);
                 let in_turns = self.target.forced.splits.is_none().then(|| self.in_turns());
-                cuts.chain(in_turns).min_by_key(|cut| cut.cycles)?
+                cuts.chain(in_turns).min_by_key(|cut| cut.cycles)
             }
-        };
-        if repacked_bytes > 0 {
-            let copying = repacked_bytes / (blocks * REPACKED_BYTES_PER_CYCLE);
-            cut.cycles = cut.cycles.saturating_add(REPACKING_CYCLES + copying);
         }
-        Some(cut)
     }
 
     fn tiles(&self, width: u64) -> u64 {

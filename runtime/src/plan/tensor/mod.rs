@@ -12,7 +12,9 @@ use kernsmith_abi::tensor::{
     RESULT_PACK_BYTES, RING_ALIGNMENT, RING_BYTES, TENSOR_LINE_BYTES, TENSOR_ROWS, TENSOR_THREADS,
     TensorPlan,
 };
-use kernsmith_abi::tuning::tensor::{BAND_TILES, MIN_TILE_RESULTS, TENSOR_STAGES};
+use kernsmith_abi::tuning::tensor::{
+    BAND_TILES, MIN_REPACKED_BYTES_PER_BLOCK, MIN_TILE_RESULTS, TENSOR_STAGES,
+};
 
 use super::contract::{COLUMNS, DEPTH, ROWS, Sides};
 use super::nest::MAX_NARROW;
@@ -66,17 +68,9 @@ pub(super) fn plan(nest: &mut Nest, target: &Target, block: &mut PlanBlock) -> O
     let (count, results) = (nest.size(nest.reduced_dims()), nest.size(nest.kept_dims()));
     let layouts = arrange(nest, sides)?;
     let work = Work::new(nest, &layouts, count, results, target);
-    let hopper = target.tries(Entry::TensorHopper, true).then(|| Repacking::of(nest, &layouts));
-    let (cut, repacking) = match hopper.flatten() {
-        Some(repacking) => {
-            let cut = work.for_hopper(repacking.bytes())?;
-            let is_settled = repacking.bytes() == 0 || target.forced.entry.is_some();
-            let warps = if is_settled { None } else { work.for_warps() };
-            let quicker = warps.filter(|warps| warps.cycles < cut.cycles);
-            quicker.map_or((cut, Some(repacking)), |warps| (warps, None))
-        }
-        None => (work.for_warps()?, None),
-    };
+    let repacking =
+        Repacking::of(nest, &layouts).filter(|_| target.tries(Entry::TensorHopper, true));
+    let cut = if repacking.is_some() { work.for_hopper() } else { work.for_warps() }?;
 
     let share = Share {
         results: results as i64,
@@ -174,7 +168,7 @@ fn for_warps(cut: &Cut, target: &Target) -> (Launch, u32) {
     let room = target.forced.tile_bytes.unwrap_or(usize::MAX).min(target.max_shared_bytes);
     let stages = if TENSOR_STAGES * stage_bytes <= room { TENSOR_STAGES } else { 2 };
     let reason = match target.entries.contains(Entry::TensorHopper) {
-        true => "it is a sum of products, in a layout that does not suit `wgmma`",
+        true => "it is a sum of products, in a layout that `wgmma` cannot take",
         false => "it is a sum of products of matrices",
     };
     let launch = launch(Entry::Tensor, reason, TENSOR_THREADS, cut);
@@ -203,8 +197,10 @@ fn for_hopper(
         ..MappedHead::default()
     };
     if repacking.bytes() > 0 {
-        launch.reason = "it is a sum of products of matrices that are worth repacking first";
-        (launch.blocks, launch.is_cooperative) = (target.multiprocessors, true);
+        launch.reason = "it is a sum of products of matrices, which it first repacks";
+        let copying = repacking.bytes().div_ceil(MIN_REPACKED_BYTES_PER_BLOCK);
+        launch.blocks = cut.pieces.max(copying).min(target.multiprocessors);
+        launch.is_cooperative = true;
         launch.scratch_bytes += repacking.bytes() as usize;
         launch.counter_bytes += size_of::<u32>();
     }
