@@ -75,7 +75,7 @@ pub fn render(spec: &Spec) -> Result<Sources, RenderError> {
     // What a translated body uses is known, and not guessed.
     let is_guessed = spec.translations.is_empty();
     let (withhold, give_back) =
-        is_guessed.then(|| scope::withhold(&spec.analysis)).unwrap_or_default();
+        if is_guessed { scope::withhold(&spec.analysis) } else { Default::default() };
     let variant = |(k, names): (usize, &Symbols)| Namespace::new(spec, k, names.clone(), &macros);
     let variants: Vec<_> = symbols.iter().enumerate().map(variant).collect();
 
