@@ -27,6 +27,11 @@ fn layer(
     (sum + bias.to_f32() + residual, (sum as i32).signum() as i8)
 }
 
+#[kernel]
+fn scaled(x: &Lane<f16>, w: &Lane<f16>, by: f32, bias: f16) -> f32 {
+    x.dot(w) / by + bias.to_f32()
+}
+
 reduction! {
     fn string_layer("float16 x, float16 w, raw float32 bias -> float32 total",
         map = "float(w) * float(x)", reduce = "a + b",
@@ -335,7 +340,7 @@ fn counting<T: Factor>(shape: &[usize]) -> Result<Array<T>> {
     Array::from_slice(&Vec::from_iter(values), shape)
 }
 
-/// Checks all that `layer` does, with arguments that vary along each axis in turn.
+/// Checks all that `layer` and `scaled` do, with arguments that vary along each axis in turn.
 fn check_layer(rng: &mut Rng, [batch, m, k, n]: [usize; 4], aligned: bool) -> Result<()> {
     let (a, b, sums) = factors::<f16>(rng, [batch, m, k, n], aligned)?;
     let (x, w, shape) = (a.view()?.insert_axis(3)?, b.view()?.insert_axis(1)?, [batch, m, n]);
@@ -362,6 +367,11 @@ fn check_layer(rng: &mut Rng, [batch, m, k, n]: [usize; 4], aligned: bool) -> Re
     let (mut total, mut sign) = (Array::full(shape, 0.5f32)?, Array::zeros(shape)?);
     layer::into(x, w, f16::ONE, InPlace, &mut Array::zeros(shape)?, 2, &mut total, &mut sign)?;
     assert_eq!(total.to_vec()?, Vec::from_iter(sums.iter().map(|&sum| sum as f32 + 1.5)));
+
+    let powers = Vec::from_iter((0..sums.len()).map(|at| f32::from(1u8 << (at % 7))));
+    let found = scaled(x, w, &Array::from_slice(&powers, shape)?, &biases[0], 2)?.to_vec()?;
+    let wanted = (0..sums.len()).map(|at| sums[at] as f32 / powers[at] + (at % n % 251) as f32);
+    assert_eq!(found, Vec::from_iter(wanted));
     Ok(())
 }
 

@@ -8,7 +8,8 @@
 
 namespace ks::tensor {
 
-template <class K, class Acc>
+// With `Unrolls`, a lane's part of a patch is straight code. That is faster, and slower to compile.
+template <class K, class Acc, bool Unrolls>
 struct Epilogue {
   static_assert(sizeof(typename K::Accumulator) == sizeof(Acc));
   using Outputs = typename K::Outputs;
@@ -167,34 +168,32 @@ struct Epilogue {
     Outputs::for_each([&](auto output) KS_INLINE { after[output].store(output.at(args, cursor.offsets[output])); });
   }
 
-  // Writes the whole packs of each row. A warp has few others to hide its waits behind, so where
-  // registers allow, a lane asks for all that it needs at once.
-  KS_FN void write_packs(const Cursor& corner, int rows, int columns) const {
+  // Writes the whole packs of each row, and returns the columns that they cover. A warp has few others
+  // to hide its waits behind, so where registers allow, a lane asks for all that it needs at once.
+  KS_FN int write_packs(const Cursor& corner, int rows, int columns) const {
     constexpr int turns = patch_rows / pack_pace;
     constexpr int ahead = PerResult::total_bytes * V <= abi::MAX_QUEUED_PACK_BYTES ? turns : 1;
-    const int column = lane % packs_across * V;
+    constexpr bool is_unrolled = Unrolls && ahead > 1 && !K::reads_coordinates;
+    if (is_unrolled && rows < patch_rows) return 0;
+    const int column = lane % packs_across * V, covered = columns & -V;
     int row = lane / packs_across;
-    if (row >= rows || column + V > columns) return;
+    if (row >= rows || column >= covered) return covered;
     Cursor cursor = moved(corner, row, column);
     Packs<PerResult, V> given[ahead];
-    if constexpr (ahead > 1) read_packs(cursor, rows - row, given);
+    if constexpr (ahead > 1) read_packs(cursor, is_unrolled ? patch_rows : rows - row, given);
 
-    if constexpr (ahead > 1 && !K::costly_epilogue && !K::reads_coordinates) {
+    if constexpr (is_unrolled) {
       PackOfSums sums[turns];
       KS_UNROLL for (int k = 0; k < turns; ++k) sums[k] = sums_at(row + k * pack_pace, column);
-      KS_UNROLL for (int k = 0; k < turns; ++k, cursor = moved(cursor, pack_pace, 0)) {
-        if (row + k * pack_pace < rows) write_pack(cursor, sums[k], given[k]);
-      }
+      KS_UNROLL for (int k = 0; k < turns; ++k, cursor = moved(cursor, pack_pace, 0)) write_pack(cursor, sums[k], given[k]);
     } else {
-      PackOfSums next = sums_at(row, column);
       KS_ROLLED for (; row < rows; row += pack_pace, cursor = moved(cursor, pack_pace, 0)) {
-        const PackOfSums sums = next;
-        next = sums_at((row + pack_pace) % patch_rows, column);
         if constexpr (ahead == 1) read_packs(cursor, 1, given);
-        write_pack(cursor, sums, given[0]);
+        write_pack(cursor, sums_at(row, column), given[0]);
         KS_UNROLL for (int k = 1; k < ahead; ++k) given[k - 1] = given[k];
       }
     }
+    return covered;
   }
 
   // Each lane goes down a column, a few rows at a time.
@@ -229,6 +228,24 @@ struct Epilogue {
     return cursor;
   }
 
+  // Asks the caches for the arguments' contiguous rows, from `row` of the tile on and each `row_pitch`.
+  KS_FN void prefetch(const Cursor& origin, int row, int row_pitch) const {
+    PerResult::for_each([&](auto argument) KS_INLINE {
+      constexpr int bytes = decltype(argument)::bytes, in_line = greatest(128 / bytes, 1);
+      const abi::Strides& strides = nest.strides[argument];
+      if (strides.step[column_dim] != bytes) return;
+      if (strides.step[row_dim] == 0) {
+        if (lane * in_line < tile.columns) prefetch_near(address(argument, moved(origin, 0, lane * in_line)));
+        return;
+      }
+      KS_ROLLED for (int own = row + lane % patch_rows; own < tile.rows; own += row_pitch) {
+        KS_ROLLED for (int column = lane / patch_rows * in_line; column < tile.columns; column += 2 * in_line) {
+          prefetch_line(address(argument, moved(origin, own, column)));
+        }
+      }
+    });
+  }
+
   // Finishes a warp's patches. They start at `row` and `first_column` of the tile, and run across
   // `width` columns before they go on `row_pitch` further down.
   template <int N>
@@ -253,7 +270,7 @@ struct Epilogue {
         const int columns = least(patch_columns, end - column);
         int written = 0;
         if constexpr (packable<Outputs> && packable<PerResult> && !K::heavy) {
-          if (share.packed_outputs) write_packs(corner, rows, columns), written = columns & -V;
+          if (share.packed_outputs) written = write_packs(corner, rows, columns);
         }
         if (written < columns) write_elements(corner, rows, written, columns);
       }

@@ -35,6 +35,13 @@ KS_FN void compute_now([[maybe_unused]] i64& value) {
 #endif
 }
 
+// Asks the first-level cache for a line.
+KS_FN void prefetch_near([[maybe_unused]] const void* global) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L1 [%0];" : : "l"(global));
+#endif
+}
+
 // Starts a copy of 16 aligned bytes, of which the first `bytes` are read and the rest are zero.
 KS_FN void copy_padded(char* shared, const char* global, int bytes) {
 #ifdef __CUDA_ARCH__

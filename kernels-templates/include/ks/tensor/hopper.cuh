@@ -150,22 +150,22 @@ struct Hopper {
     const abi::Share& share = plan.head.share;
     const abi::TensorPlan& tensor = plan.head.tensor;
     const bool takes_turns = tensor.takes_turns;
-    const int group = warp / 4;
+    const int group = warp / 4, row = (takes_turns ? warp % 4 : warp) * abi::PATCH_ROWS;
     u32 piece = blockIdx.x + (takes_turns ? group * gridDim.x : 0);
     KS_ROLLED for (u32 parity = group ^ 1; piece < tensor.pieces; piece += gridDim.x << takes_turns, parity ^= 1) {
       const Tile tile(share, tensor, plan.nest.space, piece);
-      const Epilogue<K, float> epilogue{args, share, tensor, plan.nest, plan.addresses, tile, patch};
+      const Epilogue<K, float, true> epilogue{args, share, tensor, plan.nest, plan.addresses, tile, patch};
       // Found while the first stage is on its way.
       const auto origin = epilogue.origin();
       Sums sums;
+      await_earlier_kernels();
+      epilogue.prefetch(origin, row, takes_turns ? Box : abi::TENSOR_ROWS);
       if (takes_turns) {
         if (piece != blockIdx.x) ring.skip(share.steps);
         ring.turn(group).await(parity);
       }
-      await_earlier_kernels();
       multiply(tensor, group, tile, ring, sums);
-      epilogue.finish(sums, origin, (takes_turns ? warp % 4 : warp) * abi::PATCH_ROWS, 0,
-                      takes_turns ? abi::TURN_WIDTH : abi::MAX_HOPPER_WIDTH, Box);
+      epilogue.finish(sums, origin, row, 0, takes_turns ? abi::TURN_WIDTH : abi::MAX_HOPPER_WIDTH, Box);
     }
   }
 

@@ -11,10 +11,11 @@ template <class K>
 struct Warps {
   using T = typename FactorOf<typename K::Inputs>::Type;
   using Acc = Sum<T>;
+  using Finish = Epilogue<K, Acc, !K::costly_epilogue>;
   using Plan = abi::WarpsPlan<ProductNest<K>>;
 
   static constexpr int threads = abi::TENSOR_THREADS, resident_blocks = abi::TENSOR_RESIDENT_BLOCKS;
-  static constexpr int warp_rows = abi::TENSOR_ROWS / 2, warp_columns = Epilogue<K, Acc>::patch_columns;
+  static constexpr int warp_rows = abi::TENSOR_ROWS / 2, warp_columns = Finish::patch_columns;
   using Rows = Panel<T, 2 * warp_rows>;
   using Columns = Panel<T, 2 * warp_columns>;
   static constexpr int Depth = Rows::Depth, layers = Depth / Rows::layer, stage_bytes = Rows::bytes + Columns::bytes;
@@ -128,7 +129,7 @@ struct Warps {
                 least(steps * Depth, u32(plan.nest.space.dims[depth_dim].extent) - first * Depth), Stages{int(tensor.stages)}, sums);
       step += steps;
     }
-    const Epilogue<K, Acc> epilogue{args, plan.share, tensor, plan.nest, plan.addresses, tile, dynamic_shared + warp() * abi::PATCH_BYTES};
+    const Finish epilogue{args, plan.share, tensor, plan.nest, plan.addresses, tile, dynamic_shared + warp() * abi::PATCH_BYTES};
     epilogue.finish(sums, epilogue.origin(), row(), column(), warp_columns, abi::PATCH_ROWS);
 #endif
   }
