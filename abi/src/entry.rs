@@ -74,6 +74,8 @@ entries! {
     Scan = "scan", "scan::Tiled" in "ks/scan/tiled.cuh";
     /// A segmented reduction of any layout.
     Segmented = "segmented", "segmented::Stretches" in "ks/segmented/stretches.cuh";
+    /// A body for each short lane, on one thread.
+    LaneShort = "lane_short", "lane::Short" in "ks/lane/short.cuh";
     /// A body for each lane, over rows in shared memory or aligned in global memory.
     LanePacked = "lane_packed", "lane::Packed" in "ks/lane/packed.cuh";
     /// The same over rows that start anywhere.

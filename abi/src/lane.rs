@@ -12,6 +12,12 @@ crate::shared! {
 
     /// [`LaneOperand::offset`] of an operand that stays in global memory.
     const NOT_STAGED: i32 = -1;
+    /// [`LaneOperand::moves`]: the block copies the tile from or to any layout.
+    const MOVES_ANYHOW: i64 = 0;
+    /// The block copies it as one run of bytes. An input keeps its offset from 16 bytes.
+    const MOVES_AS_RUN: i64 = 1;
+    /// Each team fetches its own row, which keeps its offset from 16 bytes.
+    const MOVES_BY_ROW: i64 = 2;
     /// The messages that each team of a crew has room for: two for each of two rounds.
     const MESSAGES_PER_TEAM: usize = 4;
     /// On the host: each task runs a lane or a segment.
@@ -37,6 +43,8 @@ crate::shared! {
             scans: u64,
             /// The bytes that one scan of one lane takes.
             scan_bytes: i64,
+            /// The most elements of segments that a warp stages at once.
+            batch: i64,
             /// The offsets of segments.
             offsets: OffsetsSlot,
             /// Where in shared memory the scans' results lie.
@@ -53,7 +61,7 @@ crate::shared! {
             parts: i32,
             /// The parts that meet in a fold's first round. The second joins such groups.
             group: i32,
-            /// Non-zero where every row that teams read or write is aligned for wide accesses.
+            /// Non-zero where rows can be taken in wide accesses.
             packed: i32,
         }
 
@@ -67,8 +75,8 @@ crate::shared! {
             offset: i32,
             /// From one of those rows to the next; zero where all lanes share one.
             pitch: i32,
-            /// Non-zero where each team fetches its own row, which keeps its offset from 16 bytes.
-            keeps_phase: i64,
+            /// How it gets there or back, such as [`MOVES_AS_RUN`].
+            moves: i64,
         }
     }
 }

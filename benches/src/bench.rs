@@ -21,6 +21,8 @@ pub struct Settings {
 pub struct Bench {
     pub settings: Settings,
     pub record: Record,
+    /// Whether ours is the kernel's twin in Rust, with the string kernel as its only peer.
+    pub in_lanes: bool,
 }
 
 impl Bench {

@@ -6,8 +6,9 @@ use kernsmith::{Array, Explanation, View, ViewMut, f16, s};
 use crate::bench::Bench;
 use crate::contender::Contender;
 use crate::data::{Random, Value};
-use crate::kernels::{add, argmax, l1_distance, min_plus, mul_sum, sum};
+use crate::kernels::{add, argmax, in_lanes, l1_distance, min_plus, mul_sum, sum};
 use crate::peers;
+use crate::record::STRING;
 use crate::timing::Method;
 use crate::workload::{Expected, Op, Type, Workload};
 
@@ -54,19 +55,28 @@ struct Kernel<T: Random, U: Value> {
 
 /// Races our kernel for `workload` against the native peers that can compute it.
 pub fn race(bench: &mut Bench, workload: &Workload, method: Method) -> Result<()> {
+    macro_rules! fold {
+        ($($kernel:ident)::+($($k:literal),*), $T:ty, $U:ty) => {
+            Kernel::<$T, $U> {
+                call: |x, axes, out| $($kernel)::+::into($(x[$k],)* axes, out),
+                explain: |x, axes| $($kernel)::+::explain($(x[$k],)* axes),
+            }
+        };
+    }
     macro_rules! with {
         (add, $T:ty) => {
-            with!($T, $T, |x, _, z| add::into(x[0], x[1], z), |x, _| add::explain(x[0], x[1]))
+            Kernel::<$T, $T> {
+                call: |x, _, z| add::into(x[0], x[1], z),
+                explain: |x, _| add::explain(x[0], x[1]),
+            }
+            .race(None, bench, workload, method)
         };
-        ($kernel:ident($($k:literal),*), $T:ty, $U:ty) => {
-            with!(
-                $T, $U,
-                |x, axes, out| $kernel::into($(x[$k],)* axes, out),
-                |x, axes| $kernel::explain($(x[$k],)* axes)
-            )
-        };
-        ($T:ty, $U:ty, $call:expr, $explain:expr) => {
-            Kernel::<$T, $U> { call: $call, explain: $explain }.race(bench, workload, method)
+        (only $($call:tt)*) => { fold!($($call)*).race(None, bench, workload, method) };
+        ($($call:tt)*) => {
+            match bench.in_lanes {
+                true => fold!(in_lanes::$($call)*).race(Some(fold!($($call)*)), bench, workload, method),
+                false => with!(only $($call)*),
+            }
         };
     }
     match (workload.op, workload.element) {
@@ -74,10 +84,10 @@ pub fn race(bench: &mut Bench, workload: &Workload, method: Method) -> Result<()
         (Op::Add, Type::F16) => with!(add, f16),
         (Op::Add, Type::F32) => with!(add, f32),
         (Op::Add, Type::F64) => with!(add, f64),
-        (Op::Sum, Type::U8) => with!(sum(0), u8, i64),
+        (Op::Sum, Type::U8) => with!(only sum(0), u8, i64),
         (Op::Sum, Type::F16) => with!(sum(0), f16, f16),
         (Op::Sum, Type::F32) => with!(sum(0), f32, f32),
-        (Op::Sum, Type::F64) => with!(sum(0), f64, f64),
+        (Op::Sum, Type::F64) => with!(only sum(0), f64, f64),
         (Op::Argmax, Type::F32) => with!(argmax(0), f32, i64),
         (Op::MulSum, Type::F32) => with!(mul_sum(0, 1), f32, f32),
         (Op::MinPlus, Type::F32) => with!(min_plus(0, 1), f32, f32),
@@ -87,26 +97,41 @@ pub fn race(bench: &mut Bench, workload: &Workload, method: Method) -> Result<()
 }
 
 impl<T: Random, U: Value> Kernel<T, U> {
-    fn race(&self, bench: &mut Bench, workload: &Workload, method: Method) -> Result<()> {
+    fn race(
+        &self,
+        string: Option<Self>,
+        bench: &mut Bench,
+        workload: &Workload,
+        method: Method,
+    ) -> Result<()> {
         let problem = Problem::<T>::new(workload)?;
         let (inputs, mut out) = (problem.inputs()?, problem.output::<U>()?);
         let (shape, offset) = (workload.output_shape(), workload.output_offset);
 
-        let mut contenders = vec![Contender::ours(|out| {
-            let out = match offset {
-                0 => out.view_mut(),
-                _ => out.slice_mut(s![offset..])?.reshape(&shape)?,
-            };
-            (self.call)(&inputs, &workload.axes, out)
-        })];
+        let (inputs, shape) = (&inputs, &shape);
+        let contender = |call: IntoCall<T, U>| {
+            Contender::ours(move |out| {
+                let out = match offset {
+                    0 => out.view_mut(),
+                    _ => out.slice_mut(s![offset..])?.reshape(shape)?,
+                };
+                call(inputs, &workload.axes, out)
+            })
+        };
+        let mut contenders = vec![contender(self.call)];
         if method == Method::Throughput {
-            contenders.extend(peers::native(workload, &inputs));
+            match string {
+                Some(string) => {
+                    contenders.push(Contender { name: STRING, ..contender(string.call) })
+                }
+                None => contenders.extend(peers::native(workload, inputs)),
+            }
             bench.moves(workload.least_bytes());
         }
         bench.race(method, &mut out, |out| problem.check(out), contenders);
 
         bench.record.workload = Some(workload.clone());
-        bench.explained(&(self.explain)(&inputs, &workload.axes)?);
+        bench.explained(&(self.explain)(inputs, &workload.axes)?);
         Ok(())
     }
 }

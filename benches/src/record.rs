@@ -12,6 +12,10 @@ use crate::workload::Workload;
 
 /// Our own name among the contenders.
 pub const OURS: &str = "kernsmith";
+/// The same kernel as a string, beside one in Rust.
+pub const STRING: &str = "string";
+/// The plain loop, beside a kernel on the host device.
+pub const RAYON: &str = "rayon";
 
 #[derive(Serialize, Deserialize)]
 pub struct Run {

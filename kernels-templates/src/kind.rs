@@ -171,6 +171,7 @@ fn lanes(spec: &Spec, lanes: &Lanes) -> Kind {
         algebra: Some("lane::Widest"),
         host: (schedule, "ks/host/lanes.cuh"),
         entries: wanted(&[
+            (Entry::LaneShort, !lanes.segmented),
             (Entry::LanePacked, !lanes.segmented),
             (Entry::LaneRagged, !lanes.segmented && !traits::common(spec).has(Traits::HEAVY)),
             (Entry::LaneStrided, !lanes.segmented),

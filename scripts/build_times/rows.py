@@ -70,6 +70,16 @@ RUST = edit(
     fn f<T: kernsmith::Float>(x: T, y: T) -> T { T::of(AMOUNT.0) * x + y }""",
     "f(&x, &x)",
 )
+LANE = edit(
+    """#[kernsmith::kernel]
+    fn f(x: &kernsmith::Lane<f32>) -> kernsmith::Lane<f32> {
+        let top = x.max();
+        let powers = x.map(|v| (AMOUNT.0 * (v - top)).exp());
+        let total = powers.sum();
+        powers.map(|v| v / total)
+    }""",
+    "f(&x, 0)",
+)
 
 TENSOR = edit(
     """use kernsmith::{Array, Lane, f16};
@@ -114,6 +124,7 @@ ROWS = [
     Row("edit-reduction-five-archs", REDUCTION, released(REDUCTION), 0.6, archs=""),
     Row("edit-rust-body", RUST, ELEMENTWISE, 1.0, margin=0.3),
     Row("edit-tensor-cores", TENSOR, released(REDUCTION), 1.5),
+    Row("edit-lane", LANE, released(REDUCTION), 1.5),
     Row("check-fifty-bodies", fifty_bodies("#[kernsmith::kernel]"), fifty_bodies(""), 1.0, 0.5),
     Row("import", IMPORT, released(DEFAULT), 0.08, archs=""),
     Row("families-one-arch", RELEASED_FAMILIES, released(DEFAULT), 0.55),

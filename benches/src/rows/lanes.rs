@@ -3,23 +3,25 @@
 use anyhow::{Result, ensure};
 use fastrand::Rng;
 use kernsmith::{Array, Lane, f16, kernel};
+use rayon::prelude::*;
 
 use super::segmented::Lengths;
 use super::{Row, Summary, sweep};
 use crate::bench::Bench;
 use crate::contender::Contender;
 use crate::data::Random;
-use crate::record::{PythonMethod, Record};
+use crate::record::{PythonMethod, RAYON, Record};
 use crate::target::Target;
 use crate::timing::{Method, median};
 use crate::workload::{Op, Operand, Type, Workload};
 
 kernsmith_kernels::import!(softmax, layer_norm; f16, f32, f64);
 
+/// The body of the ready-made `softmax`.
 #[kernel(segmented)]
 fn segmented_softmax(x: &Lane<f32>) -> Lane<f32> {
     let top = x.reduce(f32::NEG_INFINITY, f32::max);
-    let powers = x.map(|v| (v - top).exp());
+    let powers = x.map(|v| ((v - top) * std::f32::consts::LOG2_E).exp2());
     let scale = powers.sum().recip();
     powers.map(|v| v * scale)
 }
@@ -109,6 +111,67 @@ pub fn sweep_summary(records: &[&Record]) -> Summary {
     Summary::with_slowest(text, records, 15)
 }
 
+/// Rows for the host device.
+pub fn host_rows() -> [Row; 2] {
+    [(Op::Softmax, "softmax", "softmax"), (Op::LayerNorm, "layer-norm", "layer norm")].map(
+        |(op, name, title)| {
+            let workload = Workload::new(op, [Operand::contiguous(&[16_384, 1024])], &[1]);
+            let run = move |bench: &mut Bench| race_rayon(bench, &bench.sized(&workload));
+            super::host::row(name, &format!("{title}, rows of 1024, 2^24"), run)
+                .target(Target::time_of(RAYON).must(1.5))
+        },
+    )
+}
+
+fn race_rayon(bench: &mut Bench, workload: &Workload) -> Result<()> {
+    let (operand, op) = (&workload.inputs[0], workload.op);
+    let (buffer, len) = (f32::random(0, operand.len)?, operand.shape[1]);
+    let (x, weight, bias) = (operand.view(&buffer)?, f32::random(1, len)?, f32::random(2, len)?);
+    let ours = Contender::ours(|y| match op {
+        Op::Softmax => softmax::into(x, 1, y),
+        _ => layer_norm::into(x, &weight, &bias, EPS as f32, 1, y),
+    });
+    let peer = Contender::apart(RAYON, || {
+        let (x, weight, bias) = (x.to_vec()?, weight.to_vec()?, bias.to_vec()?);
+        let mut y = vec![f32::NAN; x.len()];
+        let call = move |y: &mut [f32]| {
+            y.par_chunks_mut(len).zip(x.par_chunks(len)).for_each(|(y, x)| match op {
+                Op::Softmax => plain_softmax(x, y),
+                _ => plain_layer_norm(x, &weight, &bias, y),
+            });
+        };
+        call(&mut y);
+        check(workload, &Array::from_slice(&y, &operand.shape)?)?;
+        Ok(move || {
+            call(&mut y);
+            Ok(())
+        })
+    });
+    let mut out = Array::<f32>::zeros(&operand.shape)?;
+    bench.race(Method::Wall, &mut out, |y| check(workload, y), vec![ours, peer]);
+    Ok(())
+}
+
+fn plain_softmax(x: &[f32], y: &mut [f32]) {
+    let top = x.iter().copied().fold(f32::NEG_INFINITY, f32::max);
+    let mut total = 0.0;
+    for (y, x) in y.iter_mut().zip(x) {
+        *y = (x - top).exp();
+        total += *y;
+    }
+    let scale = total.recip();
+    y.iter_mut().for_each(|y| *y *= scale);
+}
+
+fn plain_layer_norm(x: &[f32], weight: &[f32], bias: &[f32], y: &mut [f32]) {
+    let mean = x.iter().sum::<f32>() / x.len() as f32;
+    let variance = x.iter().map(|v| (v - mean).powi(2)).sum::<f32>() / x.len() as f32;
+    let scale = (variance + EPS as f32).sqrt().recip();
+    for (((y, x), weight), bias) in y.iter_mut().zip(x).zip(weight).zip(bias) {
+        *y = (x - mean) * scale * weight + bias;
+    }
+}
+
 fn race(bench: &mut Bench, workload: &Workload) -> Result<()> {
     let (operand, axis) = (&workload.inputs[0], workload.axes[0]);
     let len = operand.shape[axis];
@@ -123,7 +186,10 @@ fn race(bench: &mut Bench, workload: &Workload) -> Result<()> {
             bench.moves(2 * operand.shape.iter().product::<usize>() * size_of::<$T>());
             let mut out = Array::<$T>::zeros(&operand.shape)?;
             bench.race(Method::Throughput, &mut out, |y| check(workload, y), vec![ours]);
-            bench.explained(&softmax::explain(x, axis)?);
+            bench.explained(&match workload.op {
+                Op::Softmax => softmax::explain(x, axis),
+                _ => layer_norm::explain(x, &weight, &bias, $eps, axis),
+            }?);
         }};
     }
     match workload.element {

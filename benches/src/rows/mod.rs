@@ -7,6 +7,7 @@ mod data;
 mod elementwise;
 mod host;
 mod lanes;
+mod one_fold;
 mod patterns;
 mod reduction;
 mod scan;
@@ -42,6 +43,7 @@ pub const GROUPS: &[Group] = &[
     Group::new("lanes", "Softmax and layer norm", |_| lanes::rows()),
     Group::new("lane-sweep", "Lanes of random lengths and layouts", lanes::sweep_rows)
         .summed_up(lanes::sweep_summary),
+    Group::new("one-fold", "One fold or scan, as a `Lane`", |_| one_fold::rows()),
     Group::new("subscripts", "Checked subscripts", |_| subscripts::rows()),
     Group::new("rust", "Kernels written in Rust, 8192²", |_| bodies::rows()),
     Group::new("patterns", "Loops, windows and scatters", |_| patterns::rows()),
@@ -146,7 +148,7 @@ impl Row {
             targets: self.targets.clone(),
             ..Record::default()
         };
-        let mut bench = Bench { settings, record };
+        let mut bench = Bench { settings, record, in_lanes: false };
         if let Err(error) = (self.run)(&mut bench) {
             bench.outcome(OURS, Err(error));
         }

@@ -1,7 +1,7 @@
 //! Running sums along long and short, inner, outer and transposed axes.
 
 use anyhow::{Context, Result, ensure};
-use kernsmith::{Array, SliceElem, View, f16, s, scan};
+use kernsmith::{Array, Float, Lane, SliceElem, View, f16, kernel, s, scan};
 use rayon::prelude::*;
 
 use super::Row;
@@ -9,13 +9,27 @@ use crate::bench::Bench;
 use crate::contender::Contender;
 use crate::data::{Random, Value};
 use crate::peers::{address, cub};
-use crate::record::PythonMethod;
+use crate::record::{PythonMethod, STRING};
 use crate::target::Target;
 use crate::timing::Method;
 use crate::workload::{Op, Operand, Type, Workload};
 
 scan! {
     fn cumsum("T x -> T y", reduce = "a + b", identity = "0", types(T = [f16, f32, f64]));
+}
+
+#[kernel(types((T, W) = [(f16, f32), (f32, f32), (f64, f64)]))]
+fn lane_cumsum<T: Float, W: Float>(x: &Lane<T>) -> Lane<T> {
+    x.map(T::cast::<W>).scan(|a, b| a + b).map(W::cast::<T>)
+}
+
+type Call<T> = fn(View<'_, T>, isize, &mut Array<T>) -> kernsmith::Result<()>;
+
+/// A type's kernel as a string, and in Rust.
+macro_rules! twins {
+    () => {
+        [|x, k, y| cumsum::into(x, k, y), |x, k, y| lane_cumsum::into(x, k, y)]
+    };
 }
 
 /// The lines that are checked, to their last elements.
@@ -70,7 +84,7 @@ pub fn call() -> Row {
     let run = |bench: &mut Bench| {
         let workload = along(Operand::contiguous(&[2048]), 0);
         bench.python(&workload, PythonMethod::CallCost);
-        race::<f32>(bench, &workload, Method::CallCost, |x, axis, y| cumsum::into(x, axis, y))
+        race::<f32>(bench, &workload, Method::CallCost, twins!())
     };
     Row::new("scan", "scan", run).target(Target::time_of(cub::NAME).must(0.6).goal(0.4))
 }
@@ -83,9 +97,9 @@ fn throughput(bench: &mut Bench, workload: &Workload) -> Result<()> {
     let (workload, method) = (&bench.sized(workload), Method::Throughput);
     bench.moves(2 * workload.shape().iter().product::<usize>() * workload.element.bytes());
     match workload.element {
-        Type::F16 => race::<f16>(bench, workload, method, |x, k, y| cumsum::into(x, k, y)),
-        Type::F64 => race::<f64>(bench, workload, method, |x, k, y| cumsum::into(x, k, y)),
-        _ => race::<f32>(bench, workload, method, |x, k, y| cumsum::into(x, k, y)),
+        Type::F16 => race::<f16>(bench, workload, method, twins!()),
+        Type::F64 => race::<f64>(bench, workload, method, twins!()),
+        _ => race::<f32>(bench, workload, method, twins!()),
     }
 }
 
@@ -93,13 +107,17 @@ fn race<T: Random>(
     bench: &mut Bench,
     workload: &Workload,
     method: Method,
-    ours: fn(View<'_, T>, isize, &mut Array<T>) -> kernsmith::Result<()>,
+    [string, lane]: [Call<T>; 2],
 ) -> Result<()> {
     let (operand, axis) = (&workload.inputs[0], workload.axes[0]);
     let buffer = T::random(0, operand.len)?;
     let x = operand.view(&buffer)?;
-    let mut all = vec![Contender::ours(|y| ours(x, axis as isize, y))];
-    if x.shape().len() == 1 && workload.element == Type::F32 {
+    let contender = |call: Call<T>| Contender::ours(move |y| call(x, axis as isize, y));
+    let mut all = match bench.in_lanes {
+        true => vec![contender(lane), Contender { name: STRING, ..contender(string) }],
+        false => vec![contender(string)],
+    };
+    if x.shape().len() == 1 && workload.element == Type::F32 && !bench.in_lanes {
         let args = |y| Ok(vec![address(x)?, y, x.len() as u64]);
         all.push(cub::contender(cub::NAME, "inclusive_sum_f32", args));
     }

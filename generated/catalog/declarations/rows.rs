@@ -3,7 +3,7 @@
 pub fn softmax<T: kernsmith::Float, W: kernsmith::Float>(x: &kernsmith::Lane<T>) -> kernsmith::Lane<T> {
     let x = x.map(T::cast::<W>);
     let top = x.reduce(W::NEG_INFINITY, W::max);
-    let powers = x.map(|v| (v - top).exp());
+    let powers = x.map(|v| ((v - top) * W::of(core::f64::consts::LOG2_E)).exp2());
     let scale = powers.sum().recip();
     powers.map(|v| (v * scale).cast())
 }
@@ -28,12 +28,14 @@ pub fn layer_norm<T: kernsmith::Float, W: kernsmith::Float>(
     eps: W,
 ) -> kernsmith::Lane<T> {
     let (x, len) = (x.map(T::cast::<W>), kernsmith::Number::cast::<W>(x.len() as u64));
-    let rough = x.sum() / len;
+    let share = len.recip();
+    let rough = x.sum() * share;
     // The second pass also finds what rounding has left in the mean.
     let gaps = x.map(|v| (v - rough, (v - rough) * (v - rough)));
     let (rest, squares) = gaps.reduce((W::ZERO, W::ZERO), |a, b| (a.0 + b.0, a.1 + b.1));
-    let rest = rest / len;
-    let scale = ((squares / len - rest * rest).abs() + eps).rsqrt();
+    // A product and its correction are exact for a constant row, and quicker than a division.
+    let rest = (rest * share).mul_add(-len, rest).mul_add(share, rest * share);
+    let scale = ((squares * share - rest * rest).abs() + eps).rsqrt();
     let normal = x.map(|v| (v - rough - rest) * scale);
     normal.zip(weight).zip(bias).map(|((v, w), b)| (v * w.cast::<W>() + b.cast::<W>()).cast())
 }

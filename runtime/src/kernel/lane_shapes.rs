@@ -3,9 +3,9 @@
 use arrayvec::ArrayVec;
 use kernsmith_abi::{Role, Traits};
 
-use super::arg::Kind;
+use super::arg::{ArrayRef, Kind};
 use super::call::ALIGNED_ADDRESS;
-use super::{Axes, Call, Param};
+use super::{Arg, Axes, Call, Param};
 use crate::layout::{Layout, MAX_RANK};
 use crate::plan::{Nest, Operand};
 use crate::{Error, Result};
@@ -14,7 +14,7 @@ type Shape = ArrayVec<usize, MAX_RANK>;
 
 pub(super) struct Shapes {
     /// The lane arguments, broadcast together.
-    whole: Layout,
+    pub whole: Layout,
     /// The axes of `whole` that a lane spans, as a mask.
     spanned: u32,
     /// One element for each lane: the other axes, broadcast with the plain arguments.
@@ -107,8 +107,19 @@ impl Shapes {
             || has_outputs && self.len == 0 && outputs.all(|(param, _)| param.is_lane)
     }
 
+    /// The array that was passed for `param`, if it is a lane's whole input and is not in C order.
+    pub fn scattered<'a>(&self, param: &Param, arg: &'a Arg<'_>) -> Option<ArrayRef<'a>> {
+        arg.as_array().filter(|ArrayRef { layout, .. }| {
+            is_lane_argument(param)
+                && layout.len() == self.whole.len()
+                && !layout.is_contiguous()
+                && !layout.may_overlap()
+        })
+    }
+
     /// The lane's dimensions in C order, then the results' in the order of the largest lane's memory.
-    pub fn fill_nest(&self, call: &Call<'_, '_>, nest: &mut Nest) {
+    /// With `gathered`, the nest is as it would be after a copy of each scattered input.
+    pub fn fill_nest(&self, call: &Call<'_, '_>, gathered: bool, nest: &mut Nest) {
         // Each dimension's axis in `whole` and in `results`, counted from the end.
         let mut dims = ArrayVec::<(Option<usize>, Option<usize>), MAX_RANK>::new();
         let extent = |layout: &Layout, back: usize| layout.shape()[layout.rank() - 1 - back];
@@ -137,6 +148,9 @@ impl Shapes {
         for (param, arg) in call.params() {
             let own = if param.is_lane { &self.whole } else { &self.results };
             let (address, layout, bytes) = match (param.role, &arg.0) {
+                (_, Kind::Array(array)) if gathered && self.scattered(param, arg).is_some() => {
+                    (ALIGNED_ADDRESS, own, array.element_bytes)
+                }
                 (Role::Input | Role::Output, Kind::Array(array)) => {
                     (array.address, array.layout, array.element_bytes)
                 }

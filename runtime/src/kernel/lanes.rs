@@ -2,6 +2,7 @@
 
 use kernsmith_abi::lane::TeamPlan;
 use kernsmith_abi::segmented::OffsetsSlot;
+use kernsmith_abi::tuning::lane::MIN_GATHERED;
 use kernsmith_abi::{Role, Traits};
 use smallvec::SmallVec;
 
@@ -9,12 +10,13 @@ use super::arg::{ArrayRef, Kind};
 use super::call::ArgBlock;
 use super::lane_shapes::Shapes;
 use super::{Arg, Axes, Call, Explanation, Variant, copy, segmented};
-use crate::Result;
 use crate::array::RawView;
 use crate::layout::Layout;
+use crate::memory::Storage;
 use crate::plan::lane::{Job, Scratch};
 use crate::plan::{self, Nest, PlanBlock};
 use crate::stream::{Submission, submit};
+use crate::{Error, Result};
 
 /// Queues `variant` on the current stream, for each lane along `axes` of the shape `over`, or else
 /// of its lane arguments.
@@ -29,10 +31,32 @@ pub unsafe fn lanes(
     axes: Axes,
     over: Option<&[usize]>,
 ) -> Result<()> {
-    with_sources(variant, args, |call| {
+    with_sources(variant, args, |args| {
+        let call = Call::new(variant, args)?;
         let shapes = Shapes::along(&call, &axes, over)?;
         // SAFETY: the caller's promise.
-        unsafe { queue(call, &shapes, None) }
+        let run = |call: Call<'_, '_>| unsafe { queue(call, &shapes, None) };
+        if !gathers(&call, &shapes)? {
+            return run(call);
+        }
+        let copy = |(param, arg)| {
+            let array = shapes.scattered(param, arg);
+            array.map(|array| copied(call.name(), array, shapes.whole)).transpose()
+        };
+        let copies: Vec<_> = match call.params().map(copy).collect() {
+            // The copies only make it faster.
+            Err(Error::OutOfMemory { .. }) => return run(call),
+            copies => copies?,
+        };
+        let gathered =
+            args.iter_mut().zip(&copies).map(|(arg, copy)| match (arg.reborrow(), copy) {
+                (Arg(Kind::Array(array)), Some(storage)) => {
+                    let (address, layout) = (storage.address(), &shapes.whole);
+                    Arg(Kind::Array(ArrayRef { storage, address, layout, ..array }))
+                }
+                (other, _) => other,
+            });
+        run(Call::new(variant, &mut gathered.collect::<Vec<_>>())?)
     })
 }
 
@@ -46,7 +70,8 @@ pub unsafe fn segments(
     args: &mut [Arg<'_>],
     offsets: Arg<'_>,
 ) -> Result<()> {
-    with_sources(variant, args, |call| {
+    with_sources(variant, args, |args| {
+        let call = Call::new(variant, args)?;
         let (offsets, count) = segmented::offsets_of(call.name(), &offsets)?;
         let shapes = Shapes::of_segments(&call, count)?;
         // SAFETY: the caller's promise.
@@ -89,34 +114,61 @@ pub unsafe fn explain_segments(
 fn with_sources(
     variant: &'static Variant,
     args: &mut [Arg<'_>],
-    run: impl FnOnce(Call<'_, '_>) -> Result<()>,
+    run: impl FnOnce(&mut [Arg<'_>]) -> Result<()>,
 ) -> Result<()> {
     let kernel = variant.kernel();
     let all = || kernel.params.iter().zip(args.iter());
     let mut in_place = all().filter(|(_, arg)| matches!(arg.0, Kind::InPlace)).peekable();
     let result = in_place.peek().and_then(|_| all().find(|(param, _)| param.is_result()));
     let Some((result, &Arg(Kind::Array(mut source)))) = result else {
-        return run(Call::new(variant, args)?);
+        return run(args);
     };
 
     let is_swept = result.is_lane && in_place.all(|(param, _)| param.is_lane);
     let (storage, layout);
     if !is_swept || kernel.traits.has(Traits::SUBSCRIPTS_LANES) {
-        let element_bytes = source.element_bytes;
         layout = Layout::contiguous(kernel.name, source.layout.shape())?;
-        let bytes = layout.bytes(kernel.name, element_bytes)?;
-        storage = submit(kernel.name, |submission| submission.allocate(bytes))?;
-        let address = storage.address();
-        let output = RawView { storage: &storage, address, layout, element_bytes };
-        // SAFETY: the elements have one size, and the storage is new.
-        unsafe { copy::assign(kernel.name, Arg(Kind::Array(source)), output) }?;
-        source = ArrayRef { storage: &storage, address, layout: &layout, element_bytes };
+        storage = copied(kernel.name, source, layout)?;
+        source =
+            ArrayRef { storage: &storage, address: storage.address(), layout: &layout, ..source };
     }
     let resolved = args.iter_mut().map(|arg| match arg.reborrow().0 {
         Kind::InPlace => Kind::Array(source),
         other => other,
     });
-    run(Call::new(variant, &mut resolved.map(Arg).collect::<SmallVec<[_; 8]>>())?)
+    run(&mut resolved.map(Arg).collect::<SmallVec<[_; 8]>>())
+}
+
+/// New storage with the elements of `array`, in the contiguous `layout`.
+fn copied(operation: &'static str, array: ArrayRef, layout: Layout) -> Result<Storage> {
+    let element_bytes = array.element_bytes;
+    let bytes = layout.bytes(operation, element_bytes)?;
+    let storage = submit(operation, |submission| submission.allocate(bytes))?;
+    let output = RawView { storage: &storage, address: storage.address(), layout, element_bytes };
+    // SAFETY: the elements have one size, and the storage is new.
+    unsafe { copy::assign(operation, Arg(Kind::Array(array)), output) }?;
+    Ok(storage)
+}
+
+/// Whether the call is faster after a copy of its scattered inputs into C order.
+fn gathers(call: &Call<'_, '_>, shapes: &Shapes) -> Result<bool> {
+    let is_scattered = |(param, arg)| shapes.scattered(param, arg).is_some();
+    if shapes.whole.len() < MIN_GATHERED
+        || shapes.has_no_results(call)
+        || !call.params().any(is_scattered)
+    {
+        return Ok(false);
+    }
+    submit(call.name(), |submission| {
+        Ok(submission.gpu().is_some_and(|gpu| {
+            let is_awkward = |gathered| {
+                let (mut nest, job) = (Nest::new(), job(call, shapes, None));
+                shapes.fill_nest(call, gathered, &mut nest);
+                plan::lane::is_awkward(&nest, &job, &call.variant.target(gpu))
+            };
+            is_awkward(false) && !is_awkward(true)
+        }))
+    })
 }
 
 /// # Safety
@@ -131,7 +183,7 @@ unsafe fn queue(mut call: Call<'_, '_>, shapes: &Shapes, offsets: Option<ArrayRe
             return Ok(());
         }
         let (mut nest, mut args, mut plan) = (Nest::new(), ArgBlock::new(), PlanBlock::new());
-        shapes.fill_nest(&call, &mut nest);
+        shapes.fill_nest(&call, false, &mut nest);
         call.encode(submission, &nest, &shapes.results, shapes.results.len(), &mut args)?;
         let job = job(&call, shapes, offsets.as_ref().map(segmented::slot));
         if let Some(gpu) = submission.gpu() {
@@ -151,19 +203,22 @@ unsafe fn queue(mut call: Call<'_, '_>, shapes: &Shapes, offsets: Option<ArrayRe
 }
 
 fn explain(call: &Call<'_, '_>, shapes: &Shapes, slot: Option<OffsetsSlot>) -> Result<Explanation> {
+    let gathered = slot.is_none() && gathers(call, shapes)?;
     submit(call.name(), |submission| {
         if slot.is_none() && shapes.has_no_results(call) {
             return Ok(Explanation::nothing(call.name()));
         }
         let (mut nest, mut plan, job) = (Nest::new(), PlanBlock::new(), job(call, shapes, slot));
-        shapes.fill_nest(call, &mut nest);
+        shapes.fill_nest(call, gathered, &mut nest);
         let explanation = Explanation::of_nest(call.name(), &nest);
         Ok(match submission.gpu() {
             Some(gpu) => {
                 let target = call.variant.target(gpu);
-                explanation
-                    .missing_tensor_cores(call.variant.info.near_miss)
-                    .on_gpu(&plan::lane::gpu(&mut nest, &job, &target, &mut plan).0)
+                let (mut launch, _) = plan::lane::gpu(&mut nest, &job, &target, &mut plan);
+                if gathered {
+                    launch.reason = "the lanes are scattered, and are first copied into C order";
+                }
+                explanation.missing_tensor_cores(call.variant.info.near_miss).on_gpu(&launch)
             }
             None => {
                 let (passes, scratch) = plan::lane::host(&nest, &job, &mut plan);

@@ -11,13 +11,12 @@ use super::Row;
 use crate::bench::Bench;
 use crate::contender::Contender;
 use crate::data::{Random, Value};
+use crate::record::{RAYON, STRING};
 use crate::target::Target;
 use crate::timing::Method;
 use kernels::*;
 use operands::{Layout, Operands};
 
-const STRING: &str = "string";
-const RAYON: &str = "rayon";
 const TURNS: i32 = 32;
 /// The share of points whose escape a fused multiply and add may move.
 const CHAOS: f64 = 0.002;

@@ -48,6 +48,14 @@ template <class K, class F> KS_FN void for_lane_inputs(F f) { for_each_where<K, 
 template <class K, class F> KS_FN void for_lane_outputs(F f) { for_each_where<K, typename K::Outputs, true>(f); }
 template <class K, class F> KS_FN void for_lanes(F f) { for_lane_inputs<K>(f), for_lane_outputs<K>(f); }
 
+KS_CONSTEXPR int bit_count(u64 mask) { return mask ? 1 + bit_count(mask & (mask - 1)) : 0; }
+KS_CONSTEXPR int highest_bit(u64 mask) { return mask > 1 ? 1 + highest_bit(mask >> 1) : 0; }
+
+// Numbers of operands that are lanes. The first is an input.
+template <class K> constexpr int first_lane = highest_bit(K::lane_operands & (0 - K::lane_operands));
+template <class K> constexpr int last_lane_input = highest_bit(K::lane_operands & ~(~0ull << K::Inputs::count));
+template <class K> constexpr int last_lane = highest_bit(K::lane_operands);
+
 // Room for any of a kernel's accumulators, also as an element of an array.
 template <class K, class = typename K::Accumulators>
 struct Widest;
@@ -90,7 +98,7 @@ KS_FN i64 read_offset(const abi::OffsetsSlot& offsets, i64 k) {
 // Whether offset `k` lies within the data, and not before the one ahead of it.
 KS_FN bool offset_is_valid(const abi::TeamPlan& plan, i64 k) {
   const i64 offset = read_offset(plan.offsets, k);
-  return u64(offset) <= u64(plan.len) && (k == 0 || read_offset(plan.offsets, k - 1) <= offset);
+  return (u64(offset) <= u64(plan.len)) & (read_offset(plan.offsets, k - (k > 0)) <= offset);
 }
 
 // Clears every `step`th element of the returned lanes that no segment holds, from number `first`.

@@ -29,10 +29,10 @@ struct Crew {
   template <class A, class Op, class Fault>
   KS_FN A all_reduce(A value, const A& identity, Op op, Fault& fault) {
     static_assert(Words<A>::count < MessageWords, "an accumulator is missing from `ks_accumulators`");
-    KS_ROLLED for (int round = 0, apart = 1;; ++round) {
-      if (team_log > 0) value = team_reduce(value, op, fault);
-      if (apart >= parts) return value;
+    value = team_reduce(value, op, fault);
+    KS_ROLLED for (int round = 0, apart = 1; apart < parts; ++round) {
       epoch += round == 0;
+      const u32 beside = threads_in_step();
       const int members = round == 0 ? group : parts / group;
       const int first = round == 0 ? part - part % group : part % group;
       if (rank() == 0) post(message(part, round), value, fault);
@@ -43,8 +43,11 @@ struct Crew {
         const A other = receive<A>(message(first + m * apart, round), fault);
         if (!fault) value = op(value, other);
       }
+      __syncwarp(beside);
+      value = team_reduce(value, op, fault);
       apart = round == 0 ? group : parts;
     }
+    return value;
   }
 
   // A barrier, after which each thread sees what the others wrote, and has the same fault.
@@ -64,31 +67,54 @@ struct Crew {
 
   // Both threads of each pair combine the same operands in the same order, so all get the same bits.
   template <class A, class Op, class Fault>
-  KS_FN A team_reduce(A value, Op op, Fault& fault) {
-    const u32 mask = warp_mask();
-    KS_ROLLED for (int width = least(threads(), warp_threads), warps = threads() / warp_threads;; width = warps, warps = 1) {
-      KS_UNROLL for (int bit = 1; bit < warp_threads; bit *= 2) {
-        if (bit >= width) break;
-        const A other = map_words(value, [&](u32 word) KS_INLINE { return __shfl_xor_sync(mask, word, bit); });
-        if constexpr (can_fault<Fault>) fault = greatest<int>(fault, __shfl_xor_sync(mask, fault, bit));
-        const bool upper = threadIdx.x & bit;
-        if (!fault) value = op(upper ? other : value, upper ? value : other);
-      }
-      if (warps <= 1) return value;
-
-      u32* const buffer = reinterpret_cast<u32*>(dynamic_shared) + turn++ % 2 * (MessageWords * warp_threads);
-      Words<A> words = Words<A>::of(value);
-      if (threadIdx.x % warp_threads == 0) {
-        u32* const own = buffer + threadIdx.x / warp_threads;
-        KS_UNROLL for (int w = 0; w < words.count; ++w) own[w * warp_threads] = words.word[w];
-        if constexpr (can_fault<Fault>) own[words.count * warp_threads] = fault;
-      }
-      __syncthreads();
-      const u32* const theirs = buffer + (threadIdx.x & (warps - 1));
-      KS_UNROLL for (int w = 0; w < words.count; ++w) words.word[w] = theirs[w * warp_threads];
-      if constexpr (can_fault<Fault>) fault = theirs[words.count * warp_threads];
-      value = words.get();
+  static KS_FN A butterfly(A value, Op op, Fault& fault, u32 mask, int width) {
+    KS_ROLLED for (int bit = 1; bit < width; bit *= 2) {
+      const A other = map_words(value, [&](u32 word) KS_INLINE { return __shfl_xor_sync(mask, word, bit); });
+      if constexpr (can_fault<Fault>) fault = greatest<int>(fault, __shfl_xor_sync(mask, fault, bit));
+      const bool upper = threadIdx.x & bit;
+      if (!fault) value = op(upper ? other : value, upper ? value : other);
     }
+    return value;
+  }
+
+  // The threads that can rejoin after an exchange. Teams that have slept would otherwise each run
+  // on alone. As none waits for one that is at another exchange, no waits form a cycle.
+  KS_FN u32 threads_in_step() const {
+#ifdef __CUDA_ARCH__
+    return __match_any_sync(__activemask(), epoch);
+#else
+    return warp_mask();
+#endif
+  }
+
+  // A shuffle whose mask is not a constant takes several times as long.
+  KS_FN bool warp_is_together() const {
+#ifdef __CUDA_ARCH__
+    if (__activemask() == all_lanes) return true;
+#endif
+    return threads() >= warp_threads;
+  }
+
+  template <class A, class Op, class Fault>
+  KS_FN A team_reduce(A value, Op op, Fault& fault) {
+    if (team_log == 0) return value;
+    if (!warp_is_together()) return butterfly(value, op, fault, warp_mask(), threads());
+    value = butterfly(value, op, fault, all_lanes, least(threads(), warp_threads));
+    if (threads() <= warp_threads) return value;
+
+    u32* const buffer = reinterpret_cast<u32*>(dynamic_shared) + turn++ % 2 * (MessageWords * warp_threads);
+    Words<A> words = Words<A>::of(value);
+    if (threadIdx.x % warp_threads == 0) {
+      u32* const own = buffer + threadIdx.x / warp_threads;
+      KS_UNROLL for (int w = 0; w < words.count; ++w) own[w * warp_threads] = words.word[w];
+      if constexpr (can_fault<Fault>) own[words.count * warp_threads] = fault;
+    }
+    __syncthreads();
+    const int warps = u32(threads()) / warp_threads;
+    const u32* const theirs = buffer + (threadIdx.x & (warps - 1));
+    KS_UNROLL for (int w = 0; w < words.count; ++w) words.word[w] = theirs[w * warp_threads];
+    if constexpr (can_fault<Fault>) fault = theirs[words.count * warp_threads];
+    return butterfly(words.get(), op, fault, all_lanes, warps);
   }
 
   KS_FN u64* message(int of_part, int round) const {

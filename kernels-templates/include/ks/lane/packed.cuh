@@ -18,31 +18,9 @@ struct Packed {
       refuse_plan();
     } else {
       Seat<K> seat(plan.teams);
-      const int count = int(seat.count);
-      for_each_tile<K>(args, plan, [&](const Lane<K>& tile, int lanes) KS_INLINE {
-        const auto start = [&](auto operand) KS_INLINE {
-          return args.data[operand] + tile.origin[operand] + seat.first * plan.operands[operand].step;
-        };
-        for_lane_inputs<K>([&](auto input) KS_INLINE {
-          constexpr int bytes = decltype(input)::bytes;
-          const abi::LaneOperand& place = plan.operands[input];
-          if (place.offset == abi::NOT_STAGED) return;
-          if (!place.keeps_phase) return move_tile<true, bytes>(start(input), place, lanes, count);
-          KS_ROLLED for (int row = seat.first_lane; row < lanes; row += seat.lanes_abreast) {
-            fetch_row<bytes, Realigns>(start(input) + row * place.lane_step, place.offset + row * place.pitch, count, seat.crew.rank(), seat.crew.threads());
-          }
-        });
-        await_copies();
-        KS_ROLLED for (int row = seat.first_lane; row < lanes; row += seat.lanes_abreast) {
-          seat.crew.team_log = afresh(plan.teams.team_log);
-          seat.run(PackedRows<K, Realigns>(tile.beside(row), row, seat.first, afresh(count)));
-        }
-        for_lane_outputs<K>([&](auto output) KS_INLINE {
-          if (plan.operands[output].offset == abi::NOT_STAGED) return;
-          __syncthreads();
-          move_tile<false, decltype(output)::bytes>(start(output), plan.operands[output], lanes, count);
-        });
-        if (gridDim.x < plan.teams.tiles) __syncthreads();
+      for_each_staged_lane<K, true>(args, plan, seat, [&](const Lane<K>& lane, const Places<K>& places, int count) KS_INLINE {
+        seat.crew.team_log = afresh(plan.teams.team_log);
+        seat.run(PackedRows<K, Realigns>(lane, places, seat.first, afresh(count)));
       });
     }
   }

@@ -1,6 +1,6 @@
 // A team's part of a lane as contiguous rows, in either memory, in wide accesses.
 #pragma once
-#include "ks/access.cuh"
+#include "ks/lane/shift.cuh"
 #include "ks/lane/tiles.cuh"
 
 namespace ks::lane {
@@ -22,87 +22,92 @@ struct PackWidth<K, OperandList<F, Types<I...>, N>, OperandList<G, Types<O...>, 
   }
 };
 
-// The 16 bytes at any address, out of the two aligned chunks that hold them.
-template <class T, int N>
-KS_FN void load_shifted(Pack<T, N>& pack, const void* from) {
-  const u32 shift = u64(from) % abi::WIDE_BYTES;
-  const char* const chunk = static_cast<const char*>(from) - shift;
-  Pack<T, N> next;
-  pack.load(chunk), next.load(chunk + abi::WIDE_BYTES);
-  u32 words[8];
-  KS_UNROLL for (int w = 0; w < 4; ++w) words[w] = pack.words[w], words[w + 4] = next.words[w];
-  KS_UNROLL for (int w = 0; w < 6; ++w) words[w] = shift & 8 ? words[w + 2] : words[w];
-  KS_UNROLL for (int w = 0; w < 5; ++w) words[w] = shift & 4 ? words[w + 1] : words[w];
-  KS_UNROLL for (int w = 0; w < 4; ++w) {
-    pack.words[w] = sizeof(T) >= 4 ? words[w] : u32((u64(words[w + 1]) << 32 | words[w]) >> (shift % 4 * 8));
-  }
+// `computed_once`, for an address in either memory.
+KS_FN char* summed_once(char* address) {
+#ifdef __CUDA_ARCH__
+  asm("" : "+l"(address));
+#endif
+  return address;
 }
 
-// With `Realigns`, which needs lanes whose elements have one size, rows may start anywhere: packs then follow the alignment
-// of the last operand, and inputs are shifted to suit. Otherwise the planner aligns every row.
+// With `Realigns`, which needs lanes whose elements have one size, rows may start anywhere: a fold's
+// packs then follow the alignment of the first input, and a store's that of the last output. Other
+// inputs are shifted to suit. Without it, the planner aligns every row.
 // `MayStride` is for rows that the planner has not seen: those with gaps go an element at a time.
 template <class K, bool Realigns, bool MayStride = false>
 struct PackedRows {
   using Index = int;
   static constexpr int V = PackWidth<K>::get(), U = K::heavy ? 1 : abi::LANE_PACK_LOADS;
-  // A store tends to read every input, and registers are short.
-  static constexpr int store_loads = K::Inputs::count > 1 ? 1 : U;
+  // A store tends to read every input. The first is likely to be staged, so it is loaded late, and
+  // the registers go to the others, such as weights that come from the second-level cache.
+  static constexpr int others = bit_count(K::lane_operands & ~(~0ull << K::Inputs::count)) - 1;
+  static constexpr int most_loads = MayStride || K::heavy ? 1 : Realigns && V > 4 ? 2 : 4;
+  static constexpr int store_loads = others == 0 ? U : greatest(1, least(most_loads, abi::LANE_STORE_WORDS / (greatest(others, 1) * (Realigns ? 8 : 4))));
+  static constexpr bool has_short_tail = false;
 
   // Plain operands have a member too, which is never touched.
   template <class T, int>
-  using Member = Pack<If<V * sizeof(T) % 4 == 0, T, u32>, V>;
+  using Member = If<Realigns, Unshifted, Pack<If<V * sizeof(T) % 4 == 0, T, u32>, V>>;
   using Loaded = typename K::Inputs::template Each<Member, 0>;
 
   Lane<K> lane;
   i64 first;
-  int count, head = 0, packs;
-  // Each operand's element number `head`.
+  int count;
+  bool packed;
+  // Each operand's element number `first`.
   char* rows[operand_count<K>];
 
-  KS_FN PackedRows(const Lane<K>& lane, int row, i64 first, int count) : lane(lane), first(first), count(count) {
-    bool packed = MayStride || lane.plan.teams.packed;
+  KS_FN PackedRows(const Lane<K>& lane, const Places<K>& staged, i64 first, int count)
+      : lane(lane), first(first), count(count), packed(MayStride || lane.plan.teams.packed) {
     for_lanes<K>([&](auto operand) KS_INLINE {
       const abi::LaneOperand& place = lane.plan.operands[operand];
       char* const global = lane.args.data[operand] + lane.origin[operand] + first * step(operand);
-      const int phase = Realigns && place.keeps_phase ? u64(global) % abi::WIDE_BYTES : 0;
-      rows[operand] = MayStride || place.offset == abi::NOT_STAGED ? global : dynamic_shared + (place.offset + row * place.pitch + phase);
-      if constexpr (Realigns) head = -u32(u64(rows[operand])) % abi::WIDE_BYTES / operand.bytes;
+      const int skipped = Realigns && place.moves == abi::MOVES_BY_ROW ? phase(global) : 0;
+      rows[operand] = is_global(operand) ? global : dynamic_shared + (staged.of[operand] + skipped);
       if constexpr (MayStride) packed &= place.step == operand.bytes && u64(global) % operand.bytes == 0;
     });
-
-    // A shifted load reaches past its pack, which in global memory must not be past the row.
-    int margin = 0;
-    if constexpr (Realigns) {
-      for_lane_inputs<K>([&](auto input) KS_INLINE {
-        if (is_shifted(input, head) && (MayStride || lane.plan.operands[input].offset == abi::NOT_STAGED)) margin = V;
-      });
-      for_lane_outputs<K>([&](auto output) KS_INLINE { packed &= !is_shifted(output, head); });
+    if constexpr (MayStride) {
+      for_lane_outputs<K>([&](auto output) KS_INLINE { packed &= phase(rows[output]) == phase(rows[last_lane<K>]); });
     }
-    packs = packed ? u32(greatest(count - head - 2 * margin, 0)) / V : 0;
-    head = packs > 0 ? head + margin : 0;
-    for_lanes<K>([&](auto operand) KS_INLINE { rows[operand] += head * operand.bytes; });
   }
 
-  KS_FN void load(int pack, Loaded& loaded) const {
+  template <bool Stores>
+  KS_FN Packing<int> packing() const {
+    const int head = Realigns ? -u32(u64(rows[Stores ? last_lane<K> : first_lane<K>])) % abi::WIDE_BYTES / (abi::WIDE_BYTES / V) : 0;
+    return {head, packed ? int(u32(greatest(count - head, 0)) / V) : 0};
+  }
+
+  // A thread has too few loads in flight to hide the latency of global memory.
+  KS_FN void prefetch(const Packing<int>& packing, int pack) const {
     for_lane_inputs<K>([&](auto input) KS_INLINE {
-      if constexpr (Realigns) {
-        if (is_shifted(input, 0)) return load_shifted(loaded[input], whole(input, pack));
-      }
-      loaded[input].load(whole(input, pack));
+      if (input == first_lane<K> && pack < (is_global(input) ? packing.packs : 0)) prefetch_line(whole(input, packing, pack));
     });
   }
 
-  static KS_FN typename K::Inputs::Values unpack(const Loaded& loaded, int v) {
-    typename K::Inputs::Values values;
-    for_lane_inputs<K>([&](auto input) KS_INLINE { values[input] = loaded[input].get(v); });
-    return values;
+  template <bool Stores>
+  KS_FN void load(const Packing<int>& packing, int pack, Loaded& loaded) const {
+    for_lane_inputs<K>([&](auto input) KS_INLINE {
+      if (!is_late<Stores>(input)) load<Stores>(input, packing, pack, loaded);
+    });
   }
 
-  KS_FN void store(int pack, const typename K::Outputs::Values (&values)[V]) const {
+  template <bool Stores>
+  KS_FN void unpack(const Packing<int>& packing, int number, Loaded& loaded, typename K::Inputs::Values (&values)[V]) const {
+    for_lane_inputs<K>([&](auto input) KS_INLINE {
+      if (is_late<Stores>(input)) load<Stores>(input, packing, number, loaded);
+      using T = TypeOf<decltype(input)>;
+      Pack<T, V> pack;
+      if constexpr (Realigns) pack = loaded[input].template shifted<T>(shift<Stores>(input, packing));
+      else pack = loaded[input];
+      KS_UNROLL for (int v = 0; v < V; ++v) values[v][input] = pack.get(v);
+    });
+  }
+
+  KS_FN void store(const Packing<int>& packing, int pack, const typename K::Outputs::Values (&values)[V]) const {
     for_lane_outputs<K>([&](auto output) KS_INLINE {
-      Pack<TypeOf<decltype(output)>, V> packed;
-      KS_UNROLL for (int v = 0; v < V; ++v) packed.put(v, values[v][output]);
-      packed.store(whole(output, pack));
+      Pack<TypeOf<decltype(output)>, V> results;
+      KS_UNROLL for (int v = 0; v < V; ++v) results.put(v, values[v][output]);
+      results.store(whole(output, packing, pack));
     });
   }
 
@@ -119,17 +124,34 @@ struct PackedRows {
   }
 
  private:
+  template <bool Stores>
+  static KS_FN bool is_late(int input) { return Stores && others > 0 && input == first_lane<K>; }
+
+  template <bool Stores, class Tag>
+  KS_FN void load(Tag input, const Packing<int>& packing, int pack, Loaded& loaded) const {
+    const u32 skipped = Realigns ? shift<Stores>(input, packing) : 0;
+    const char* const from = whole(input, packing, pack, skipped);
+    if constexpr (Realigns) loaded[input].load(from, skipped);
+    else loaded[input].load(from);
+  }
+
+  KS_FN bool is_global(int operand) const { return MayStride || lane.plan.operands[operand].offset == abi::NOT_STAGED; }
+
   template <class Tag>
   KS_FN i64 step(Tag operand) const { return MayStride ? lane.plan.operands[operand].step : Tag::bytes; }
 
-  template <class Tag>
-  KS_FN bool is_shifted(Tag operand, int k) const { return (u32(u64(rows[operand])) + k * Tag::bytes) % abi::WIDE_BYTES != 0; }
+  template <bool Stores, class Tag>
+  KS_FN u32 shift(Tag input, const Packing<int>& packing) const {
+    return !Stores && input == first_lane<K> ? 0 : u32(phase(rows[input]) + packing.head * Tag::bytes) % abi::WIDE_BYTES;
+  }
 
   template <class Tag>
-  KS_FN char* whole(Tag operand, int pack) const { return rows[operand] + u64(u32(pack)) * (V * Tag::bytes); }
+  KS_FN char* whole(Tag operand, const Packing<int>& packing, int pack, int back = 0) const {
+    return summed_once(rows[operand] + (packing.head * Tag::bytes - back)) + u64(u32(pack)) * (V * Tag::bytes);
+  }
 
   template <class Tag>
-  KS_FN TypeOf<Tag>* element(Tag operand, int k) const { return reinterpret_cast<TypeOf<Tag>*>(rows[operand] + (k - head) * step(operand)); }
+  KS_FN TypeOf<Tag>* element(Tag operand, int k) const { return reinterpret_cast<TypeOf<Tag>*>(rows[operand] + k * step(operand)); }
 };
 
 }  // namespace ks::lane

@@ -1,8 +1,7 @@
 // Moves a tile between global memory, in any layout, and rows in shared memory.
 #pragma once
-#include "ks/abi/lane.cuh"
-#include "ks/abi/space.cuh"
-#include "ks/block.cuh"
+#include "ks/lane/shift.cuh"
+#include "ks/lane/tiles.cuh"
 
 namespace ks::lane {
 
@@ -46,6 +45,13 @@ KS_FN void copy_small_async(char* shared, const char* global) {
 }
 
 template <bool In, int Bytes>
+KS_FN void move_unit(char* shared, char* global) {
+  if constexpr (!In) *reinterpret_cast<Unit<Bytes>*>(global) = *reinterpret_cast<const Unit<Bytes>*>(shared);
+  else if constexpr (Bytes == 16) copy_async(shared, global);
+  else copy_small_async<Bytes>(shared, global);
+}
+
+template <bool In, int Bytes>
 KS_FN void move_units(char* global, int shared, const Direction& outer, const Direction& inner) {
   constexpr int U = In && Bytes < 4 ? 16 : 4;
   const i64 global_step = inner.step * inner.global;
@@ -54,16 +60,20 @@ KS_FN void move_units(char* global, int shared, const Direction& outer, const Di
     char* far = computed_once(global + o * outer.global + inner.index * inner.global);
     char* near = dynamic_shared + (shared + o * outer.shared + inner.index * inner.shared);
     KS_ROLLED for (int left = inner.count - inner.index; left > 0; left -= U * inner.step) {
-      [[maybe_unused]] Unit<Bytes> units[U];
-      KS_UNROLL for (int u = 0; u < U; ++u) {
-        if (u * inner.step >= left) continue;
-        if constexpr (In && Bytes == 16) copy_async(near + u * shared_step, far + u * global_step);
-        else if constexpr (In && Bytes >= 4) copy_small_async<Bytes>(near + u * shared_step, far + u * global_step);
-        else units[u] = *reinterpret_cast<const Unit<Bytes>*>(In ? far + u * global_step : near + u * shared_step);
-      }
-      if constexpr (!In || Bytes < 4) {
+      if constexpr (In && Bytes < 4) {
+        // The last unit is read again, so that no load waits on a branch.
+        Unit<Bytes> units[U];
+        const char* from = far;
         KS_UNROLL for (int u = 0; u < U; ++u) {
-          if (u * inner.step < left) *reinterpret_cast<Unit<Bytes>*>(In ? near + u * shared_step : far + u * global_step) = units[u];
+          units[u] = *reinterpret_cast<const Unit<Bytes>*>(computed_once(from));
+          if ((u + 1) * inner.step < left) from += global_step;
+        }
+        KS_UNROLL for (int u = 0; u < U; ++u) {
+          if (u * inner.step < left) *reinterpret_cast<Unit<Bytes>*>(near + u * shared_step) = units[u];
+        }
+      } else {
+        KS_UNROLL for (int u = 0; u < U; ++u) {
+          if (u * inner.step < left) move_unit<In, Bytes>(near + u * shared_step, far + u * global_step);
         }
       }
       far += U * global_step, near += U * shared_step;
@@ -71,40 +81,45 @@ KS_FN void move_units(char* global, int shared, const Direction& outer, const Di
   }
 }
 
-// A team's copy of its own contiguous row, which starts as far into a chunk of shared memory as it
-// does into one of global memory.
-template <int Bytes, bool StartsAnywhere>
-KS_FN void fetch_row(const char* global, int shared, int count, int rank, int threads) {
-  constexpr int chunk = abi::WIDE_BYTES, U = 4;
-  count = afresh(count), rank = afresh(rank), threads = afresh(threads);
-  const int phase = StartsAnywhere ? u64(global) % chunk : 0, bytes = count * Bytes, pitch = threads * chunk;
-  const int head = least(-phase & (chunk - 1), bytes), tail = (bytes - head) % chunk, end = bytes - tail;
-  char* const row = dynamic_shared + (shared + phase);
-  KS_ROLLED for (int at = head + rank * chunk; at < end; at += U * pitch) {
-    KS_UNROLL for (int u = 0; u < U; ++u) {
-      if (at + u * pitch < end) copy_async(row + (at + u * pitch), global + u32(at + u * pitch));
-    }
+// Starts to copy contiguous bytes, which then lie `phase(global)` past `shared`. Whole chunks are
+// read: each holds a byte of the array, so none can cross into an unmapped page.
+KS_FN void fetch_run(char* global, int shared, int bytes, int rank, int threads) {
+  constexpr int chunk = abi::WIDE_BYTES;
+  const int chunks = bytes > 0 ? divide_up<u32>(phase(global) + bytes, chunk) : 0;
+  move_units<true, chunk>(global - phase(global), shared, {0, 1, 1, 0, 0}, {afresh(rank), afresh(threads), chunks, chunk, chunk});
+}
+
+// Copies contiguous elements to global memory, in aligned chunks but for the ends. It takes a warp or more.
+template <int Bytes>
+KS_FN void store_run(char* global, int shared, int bytes, int rank, int threads) {
+  constexpr int chunk = abi::WIDE_BYTES;
+  const int thread = afresh(rank), head = least(-phase(global) & (chunk - 1), bytes);
+  const int tail = (bytes - head) % chunk, end = bytes - tail;
+  const u32 shift = u32(shared + head) % chunk;
+  KS_ROLLED for (int at = head + thread * chunk; at < end; at += threads * chunk) {
+    Unshifted words;
+    words.load(dynamic_shared + (shared + at - int(shift)), shift);
+    words.shifted<Unit<Bytes>>(shift).store(global + u32(at));
   }
-  KS_ROLLED for (int edge = rank * Bytes; edge < head + tail; edge += threads * Bytes) {
+  if (const int edge = thread * Bytes; edge < head + tail) {
     const int at = edge < head ? edge : edge - head + end;
-    *reinterpret_cast<Unit<Bytes>*>(row + at) = *reinterpret_cast<const Unit<Bytes>*>(global + at);
+    *reinterpret_cast<Unit<Bytes>*>(global + at) = *reinterpret_cast<const Unit<Bytes>*>(dynamic_shared + (shared + at));
   }
 }
 
 // Copies `count` elements of each of `lanes` lanes, in the widest units that their addresses allow,
 // with neighbouring threads on whichever of lanes and elements are closer in global memory. The
 // whole block calls it; `await_copies` completes a copy inwards.
-template <bool In, int Bytes>
-KS_FN void move_tile(char* global, const abi::LaneOperand& operand, int lanes, int count) {
+template <bool In, int LeastBytes>
+KS_FN void move_tile(char* global, int shared, const abi::LaneOperand& operand, int bytes, int lanes, int count) {
   count = afresh(count);
   const int thread = afresh(threadIdx.x);
-  Direction along{0, 0, count, operand.step, Bytes}, across{0, 0, operand.pitch ? lanes : 1, operand.lane_step, operand.pitch};
-  int unit = Bytes;
-  if (operand.step == Bytes) {
-    if (across.global == count * Bytes && across.shared == count * Bytes) along.count *= across.count, across.count = 1;
-    const u32 bits = u32(u64(global)) | along.count * Bytes | (across.count > 1 ? u32(across.global) | across.shared : 0) | 16;
+  Direction along{0, 0, count, operand.step, bytes}, across{0, 0, operand.pitch ? lanes : 1, operand.lane_step, operand.pitch};
+  int unit = bytes;
+  if (operand.step == bytes) {
+    const u32 bits = u32(u64(global)) | shared | along.count * bytes | (across.count > 1 ? u32(across.global) | across.shared : 0) | 16;
     unit = bits & -bits;
-    along = {0, 0, along.count * Bytes >> (31 - __clz(unit)), unit, unit};
+    along = {0, 0, along.count * bytes >> (31 - __clz(unit)), unit, unit};
   }
   const auto size = [](i64 stride) KS_INLINE { return stride < 0 ? -stride : stride; };
   const bool transposes = across.count > 1 && size(across.global) < size(along.global);
@@ -119,11 +134,62 @@ KS_FN void move_tile(char* global, const abi::LaneOperand& operand, int lanes, i
   const bool fast_is_longer = fast.count >> fast_log >= slow.count >> (threads_log - fast_log);
   const Direction outer = fast_is_longer ? slow : fast, inner = fast_is_longer ? fast : slow;
 
-  if (unit == 16) return move_units<In, 16>(global, operand.offset, outer, inner);
-  if constexpr (Bytes <= 8) if (unit == 8) return move_units<In, 8>(global, operand.offset, outer, inner);
-  if constexpr (Bytes <= 4) if (unit == 4) return move_units<In, 4>(global, operand.offset, outer, inner);
-  if constexpr (Bytes <= 2) if (unit == 2) return move_units<In, 2>(global, operand.offset, outer, inner);
-  if constexpr (Bytes == 1) move_units<In, 1>(global, operand.offset, outer, inner);
+  if (unit == 16) return move_units<In, 16>(global, shared, outer, inner);
+  if constexpr (LeastBytes <= 8) if (unit == 8) return move_units<In, 8>(global, shared, outer, inner);
+  if constexpr (LeastBytes <= 4) if (unit == 4) return move_units<In, 4>(global, shared, outer, inner);
+  if constexpr (LeastBytes <= 2) if (unit == 2) return move_units<In, 2>(global, shared, outer, inner);
+  if constexpr (LeastBytes == 1) move_units<In, 1>(global, shared, outer, inner);
+}
+
+// Stages each of the block's tiles, calls `run(a lane, its places, the seat's count)` for the seat's
+// lanes in it, and stores the staged results. Only with `HasTeams` may an operand move by row.
+template <class K, bool HasTeams, class Run>
+KS_FN void for_each_staged_lane(const typename K::Args& args, const PlanOf<K>& plan, const Seat<K>& seat, Run run) {
+  const int count = afresh(int(seat.count));
+  for_each_tile<K>(args, plan, [&](const Lane<K>& tile, i64 neighbours) KS_INLINE {
+    const int lanes = int(least<i64>(plan.teams.tile_lanes, neighbours));
+    const auto start = [&](int j, i64 origin) KS_INLINE { return args.data[j] + origin + seat.first * plan.operands[j].step; };
+    const auto run_bytes = [&](int j, int bytes) KS_INLINE { return (lanes - 1) * plan.operands[j].pitch + count * bytes; };
+
+    // One copy of the code serves all inputs, for the sake of build time.
+    Places<K> places = {};
+    KS_ROLLED for (int j = afresh(first_lane<K>); j <= last_lane_input<K>; ++j) {
+      const abi::LaneOperand& place = plan.operands[j];
+      int shared = place.offset, bytes = 0;
+      if (shared == abi::NOT_STAGED) continue;
+      i64 origin = 0;
+      for_lane_inputs<K>([&](auto input) KS_INLINE {
+        if (input == first_lane<K> || input == j) bytes = input.bytes, origin = tile.origin[input];
+      });
+      char* const global = start(j, origin);
+      if (HasTeams && place.moves == abi::MOVES_BY_ROW) {
+        KS_ROLLED for (int row = seat.own_lane; row < lanes; row += seat.lanes_abreast) {
+          fetch_run(global + row * place.lane_step, shared + row * place.pitch, count * bytes, seat.crew.rank(), seat.crew.threads());
+        }
+      } else if (place.moves == abi::MOVES_AS_RUN) {
+        fetch_run(global, shared, run_bytes(j, bytes), threadIdx.x, blockDim.x);
+        shared += phase(global);
+      } else {
+        move_tile<true, K::Inputs::smallest_bytes()>(global, shared, place, bytes, lanes, count);
+      }
+      for_lane_inputs<K>([&](auto input) KS_INLINE { places.of[input] = input == j ? shared : places.of[input]; });
+    }
+    places.place_outputs(plan);
+    await_copies();
+
+    KS_ROLLED for (int row = seat.own_lane; row < lanes; row += seat.lanes_abreast) run(tile.beside(row), places.beside(plan, row), count);
+
+    for_lane_outputs<K>([&](auto output) KS_INLINE {
+      constexpr int bytes = decltype(output)::bytes;
+      if (plan.operands[output].offset == abi::NOT_STAGED) return;
+      __syncthreads();
+      const int j = afresh(output);
+      char* const global = start(j, tile.origin[output]);
+      if (plan.operands[j].moves == abi::MOVES_AS_RUN) store_run<bytes>(global, places.of[output], run_bytes(j, bytes), threadIdx.x, blockDim.x);
+      else move_tile<false, bytes>(global, places.of[output], plan.operands[j], bytes, lanes, count);
+    });
+    if (gridDim.x < plan.teams.tiles) __syncthreads();
+  });
 }
 
 }  // namespace ks::lane

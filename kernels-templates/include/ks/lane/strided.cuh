@@ -8,19 +8,19 @@ template <class K>
 struct StridedRows {
   using Index = i64;
   using Loaded = typename K::Inputs::Values;
-  static constexpr int V = 1, head = 0;
+  static constexpr int V = 1;
   static constexpr int U = K::heavy ? 1 : greatest(1, least(abi::LANE_SINGLE_LOADS, 64 / greatest(K::Inputs::total_bytes, 1)));
   static constexpr int store_loads = U;
+  static constexpr bool has_short_tail = false;
 
   Lane<K> lane;
-  i64 first, count, packs;
+  i64 first, count;
 
-  KS_FN StridedRows(const Lane<K>& lane, i64 first, i64 count)
-      : lane(lane), first(first), count(count), packs(lane.plan.teams.lane_rank > 1 ? 0 : count) {}
-
-  KS_FN void load(i64 k, Loaded& loaded) const { loaded = lane.read(lane.along(first + k)); }
-  static KS_FN const Loaded& unpack(const Loaded& loaded, int) { return loaded; }
-  KS_FN void store(i64 k, const typename K::Outputs::Values (&values)[1]) const { lane.write(lane.along(first + k), values[0]); }
+  template <bool> KS_FN Packing<i64> packing() const { return {0, lane.plan.teams.lane_rank > 1 ? 0 : count}; }
+  KS_FN void prefetch(const Packing<i64>&, i64) const {}
+  template <bool> KS_FN void load(const Packing<i64>&, i64 k, Loaded& loaded) const { loaded = lane.read(lane.along(first + k)); }
+  template <bool> KS_FN void unpack(const Packing<i64>&, i64, const Loaded& loaded, Loaded (&values)[1]) const { values[0] = loaded; }
+  KS_FN void store(const Packing<i64>&, i64 k, const typename K::Outputs::Values (&values)[1]) const { lane.write(lane.along(first + k), values[0]); }
   KS_FN Loaded read(i64 k) const { return lane.read(first + k); }
   KS_FN void write(i64 k, const typename K::Outputs::Values& values) const { lane.write(lane.locate(first + k), values); }
 };
@@ -33,8 +33,8 @@ struct Strided {
 
   static KS_FN void run(const typename K::Args& args, const Plan& plan) {
     Seat<K> seat(plan.teams);
-    for_each_tile<K>(args, plan, [&](const Lane<K>& first, int lanes) KS_INLINE {
-      if (seat.first_lane < lanes) seat.run(StridedRows<K>(first.beside(seat.first_lane), seat.first, seat.count));
+    for_each_tile<K>(args, plan, [&](const Lane<K>& first, i64 lanes) KS_INLINE {
+      if (seat.own_lane < lanes) seat.run(StridedRows<K>{first.beside(seat.own_lane), seat.first, seat.count});
     });
   }
 };

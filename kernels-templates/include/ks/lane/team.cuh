@@ -1,5 +1,6 @@
 // Folds, scans and stores of one lane on a GPU. `ks/lane/body.cuh` says what each does.
 #pragma once
+#include "ks/abi/tuning/lane.cuh"
 #include "ks/lane/crew.cuh"
 
 namespace ks::lane {
@@ -7,8 +8,15 @@ namespace ks::lane {
 template <class K>
 using CrewOf = Crew<Widest<K>::message_words>;
 
-// `Rows` reaches the team's part of the lane: `count` elements from number `first`. Of those,
-// `packs * V` from number `head` move `V` at a time, and a thread has `U` such loads in flight.
+// The elements that a sweep takes in packs: so many packs, from number `head` on.
+template <class Index>
+struct Packing {
+  Index head, packs;
+};
+
+// `Rows` reaches the team's part of the lane: `count` elements from number `first`. A pack has `V`
+// of them, and a thread has `U` packs in flight, or `store_loads` in a store. With `has_short_tail`,
+// the packs start at the first element and leave fewer than `V`.
 template <class K, class Rows>
 struct Team {
   using Index = typename Rows::Index;
@@ -38,10 +46,11 @@ struct Team {
       const A value = map(cursor);
       if (!fault) sum = op(sum, value);
     };
-    sweep<Rows::U>(fault, [&](Index pack, const auto& loaded) KS_INLINE {
-      A sum = map(cursor(rows.head + pack * V, rows.unpack(loaded, 0)));
+    sweep<false>(fault, [&](const Packing<Index>& packing, Index pack, const auto& values) KS_INLINE {
+      const Index k = packing.head + pack * V;
+      A sum = map(cursor(k, values[0]));
       KS_UNROLL for (int v = 1; v < V; ++v) {
-        if (!fault) add(sum, cursor(rows.head + pack * V + v, rows.unpack(loaded, v)));
+        if (!fault) add(sum, cursor(k + v, values[v]));
       }
       if (!fault) total = op(total, sum);
     }, [&](Index k) KS_INLINE { add(total, cursor(k, rows.read(k))); });
@@ -89,12 +98,12 @@ struct Team {
 
   template <class Write, class Fault = NoFault>
   KS_FN void store(Write write, Fault&& fault = {}) {
-    sweep<Rows::store_loads>(fault, [&](Index pack, const auto& loaded) KS_INLINE {
+    sweep<true>(fault, [&](const Packing<Index>& packing, Index pack, const auto& values) KS_INLINE {
       typename K::Outputs::Values results[V] = {};
       KS_UNROLL for (int v = 0; v < V; ++v) {
-        if (!fault) write(cursor(rows.head + pack * V + v, rows.unpack(loaded, v)), results[v]);
+        if (!fault) write(cursor(packing.head + pack * V + v, values[v]), results[v]);
       }
-      rows.store(pack, results);
+      rows.store(packing, pack, results);
     }, [&](Index k) KS_INLINE {
       typename K::Outputs::Values results = {};
       write(cursor(k, rows.read(k)), results);
@@ -119,21 +128,36 @@ struct Team {
   KS_FN Cursor<K> in_run(i64 k) const { return {u64(k), rows.read(Index(k - rows.first))}; }
 
   // Neighbouring threads take neighbouring packs, and then the elements that are left.
-  template <int U, class Fault, class OnPack, class OnElement>
+  template <bool Stores, class Fault, class OnPack, class OnElement>
   KS_FN void sweep(Fault& fault, OnPack on_pack, OnElement on_element) const {
+    constexpr int U = Stores ? Rows::store_loads : Rows::U;
     const int threads = crew.threads();
-    KS_ROLLED for (Index pack = crew.rank(); pack < rows.packs && !fault; pack += U * threads) {
+    const Packing<Index> packing = rows.template packing<Stores>();
+    KS_ROLLED for (Index pack = crew.rank(); pack < packing.packs && !fault; pack += U * threads) {
+      // Past the end the first pack is read again, so that no load waits on a branch.
       typename Rows::Loaded loaded[U];
       KS_UNROLL for (int u = 0; u < U; ++u) {
-        if (u == 0 || pack + u * threads < rows.packs) rows.load(pack + u * threads, loaded[u]);
+        rows.template load<Stores>(packing, pack + u * threads < packing.packs ? pack + u * threads : pack, loaded[u]);
       }
+      rows.prefetch(packing, pack + (U - 1) * crew.rank() + abi::LANE_PACKS_AHEAD * threads);
       KS_UNROLL for (int u = 0; u < U; ++u) {
-        if (u > 0 && (pack + u * threads >= rows.packs || fault)) break;
-        on_pack(pack + u * threads, loaded[u]);
+        if (u > 0 && (pack + u * threads >= packing.packs || fault)) break;
+        typename K::Inputs::Values values[V];
+        rows.template unpack<Stores>(packing, pack + u * threads, loaded[u], values);
+        on_pack(packing, pack + u * threads, values);
       }
     }
-    KS_ROLLED for (Index k = crew.rank(); k < rows.count - rows.packs * V && !fault; k += threads) {
-      on_element(k < rows.head ? k : k + rows.packs * V);
+    const Index packed = packing.packs * V;
+    if constexpr (Rows::has_short_tail) {
+      KS_UNROLL for (int turn = 0; turn < V - 1; ++turn) {
+        const Index k = packed + crew.rank() + turn * threads;
+        if (k >= rows.count || fault) break;
+        on_element(k);
+      }
+    } else {
+      KS_ROLLED for (Index k = crew.rank(); k < rows.count - packed && !fault; k += threads) {
+        on_element(k < packing.head ? k : k + packed);
+      }
     }
   }
 };

@@ -1,6 +1,5 @@
 // Where a lane lies in global memory, and which lanes and parts a team takes.
 #pragma once
-#include "ks/abi/tuning/lane.cuh"
 #include "ks/lane/team.cuh"
 #include "ks/space.cuh"
 
@@ -10,6 +9,29 @@ template <class K>
 using PlanOf = abi::LanesPlan<Nest<operand_count<K> + 1>>;
 template <class K>
 using OffsetsOf = typename Nest<operand_count<K> + 1>::Offsets;
+
+// Where in shared memory each staged operand has a lane's first element.
+template <class K>
+struct Places {
+  int of[operand_count<K>];
+
+  KS_FN Places beside(const PlanOf<K>& plan, int rows) const {
+    Places other = *this;
+    for_lanes<K>([&](auto operand) KS_INLINE { other.of[operand] += rows * plan.operands[operand].pitch; });
+    return other;
+  }
+
+  // Follows the inputs, since a result may take the place of one.
+  KS_FN void place_outputs(const PlanOf<K>& plan, int row = 0) {
+    for_lane_outputs<K>([&](auto output) KS_INLINE {
+      const abi::LaneOperand& place = plan.operands[output];
+      of[output] = place.offset + row * place.pitch;
+      for_lane_inputs<K>([&](auto input) KS_INLINE {
+        if (plan.operands[input].offset == place.offset) of[output] = of[input];
+      });
+    });
+  }
+};
 
 // A whole lane, of any layout.
 template <class K>
@@ -53,7 +75,7 @@ struct Lane {
 template <class K>
 struct Seat {
   CrewOf<K> crew;
-  int first_lane, lanes_abreast;
+  int own_lane, lanes_abreast;
   // The team's part of each lane.
   i64 first, count;
   char* scans;
@@ -61,15 +83,15 @@ struct Seat {
   KS_FN explicit Seat(const abi::TeamPlan& plan) : crew{plan.team_log} {
     const int team = threadIdx.x >> plan.team_log, parts_in_block = blockDim.x >> (plan.team_log + plan.abreast_log);
     lanes_abreast = 1 << plan.abreast_log;
-    first_lane = team & (lanes_abreast - 1);
-    const i64 number = i64(blockIdx.x) * lanes_abreast + first_lane;
+    own_lane = team & (lanes_abreast - 1);
+    const i64 number = i64(blockIdx.x) * lanes_abreast + own_lane;
     crew.part = blockIdx.y * parts_in_block + (team >> plan.abreast_log);
     crew.parts = plan.parts, crew.group = plan.group;
     crew.messages = reinterpret_cast<u64*>(plan.messages) + number * plan.parts * (abi::MESSAGES_PER_TEAM * Widest<K>::message_words);
     first = crew.part * plan.part_len;
     count = greatest<i64>(0, least(plan.part_len, plan.len - first));
     scans = plan.scans ? reinterpret_cast<char*>(plan.scans) + number * K::scans * plan.scan_bytes
-                       : dynamic_shared + plan.scans_offset + first_lane * K::scans * plan.scan_bytes;
+                       : dynamic_shared + plan.scans_offset + own_lane * K::scans * plan.scan_bytes;
   }
 
   template <class Rows>
@@ -80,7 +102,7 @@ struct Seat {
   }
 };
 
-// Calls `visit(its first lane, its number of lanes)` for each of the block's tiles.
+// Calls `visit(its first lane, the neighbours from there on)` for each of the block's tiles.
 template <class K, class Visit>
 KS_FN void for_each_tile(const typename K::Args& args, const PlanOf<K>& plan, Visit visit) {
   const abi::TeamPlan& teams = plan.teams;
@@ -92,7 +114,7 @@ KS_FN void for_each_tile(const typename K::Args& args, const PlanOf<K>& plan, Vi
       plan.nest.advance(first.origin, d, coordinate);
       if (d == teams.lane_rank) lanes_before = i64(coordinate) * teams.tile_lanes;
     });
-    visit(first, int(least<i64>(teams.tile_lanes, teams.lanes - lanes_before)));
+    visit(first, teams.lanes - lanes_before);
   }
 }
 

@@ -4,14 +4,21 @@ mod grid;
 mod host;
 mod packed;
 mod segments;
+mod short;
 mod strided;
 
 use arrayvec::ArrayVec;
 use kernsmith_abi::Entry;
 use kernsmith_abi::call::MAX_PARAMS;
-use kernsmith_abi::lane::{LaneOperand, MESSAGES_PER_TEAM, NOT_STAGED, TeamPlan, message_words};
+use kernsmith_abi::lane::{
+    LaneOperand, MESSAGES_PER_TEAM, MOVES_ANYHOW, NOT_STAGED, TeamPlan, message_words,
+};
 use kernsmith_abi::segmented::OffsetsSlot;
+use kernsmith_abi::tuning::lane::{
+    MAX_ACROSS_PARTS, MAX_THREAD_BYTES, MIN_RUN_BYTES, MIN_TILE_BYTES,
+};
 
+use self::grid::Grid;
 pub(crate) use self::host::plan as host;
 use super::{Launch, Nest, PlanBlock, Target};
 
@@ -53,12 +60,51 @@ pub(crate) fn gpu(
     if job.offsets.is_some() {
         return segments::plan(nest, job, target, block);
     }
-    let packed = (target.tries(Entry::LanePacked, true) || target.tries(Entry::LaneRagged, true))
-        .then(|| packed::grid(nest, job, target));
-    packed
-        .flatten()
-        .unwrap_or_else(|| strided::grid(nest, job, target))
-        .write(nest, job, target, block)
+    grid(nest, job, target).write(nest, job, target, block)
+}
+
+fn grid(nest: &Nest, job: &Job, target: &Target) -> Grid {
+    let staged = pack_width(nest, job).and_then(|width| {
+        short::grid(nest, job, target).or_else(|| packed::grid(nest, job, target, width))
+    });
+    staged.unwrap_or_else(|| strided::grid(nest, job, target))
+}
+
+/// Whether the best schedule would still take longer than a copy and a pass over contiguous rows.
+pub(crate) fn is_awkward(nest: &Nest, job: &Job, target: &Target) -> bool {
+    let (grid, neighbours) = (grid(nest, job, target), neighbours(nest));
+    let is_staged = grid.entry != Entry::LaneStrided;
+    let lanes = grid.tile_lanes.min(neighbours);
+    let transposes_well = is_staged
+        && grid.shared_bytes <= grid.threads as usize * MAX_THREAD_BYTES
+        && grid.parts.count() <= MAX_ACROSS_PARTS;
+    let is_scattered = |k: usize| {
+        let (place, bytes) = (&grid.operands[k], nest.operands[k].bytes as u64);
+        let follows = |step: i64, elements: u64| step.unsigned_abs() == elements * bytes;
+        let run = match lies_across(place) {
+            true if !transposes_well => return true,
+            true if follows(place.step, lanes) => lanes * job.len,
+            true => neighbours,
+            false if follows(place.lane_step, job.len) => lanes * job.len,
+            false => job.len,
+        };
+        let least = if k < nest.inputs { MIN_RUN_BYTES } else { 4 * MIN_RUN_BYTES };
+        place.lane_step != 0 && run.saturating_mul(bytes) < least
+    };
+    let row_bytes = job.len * nest.operands[nest.largest_input()].bytes as u64;
+    let has_small_tiles = is_staged && neighbours.saturating_mul(row_bytes) < MIN_TILE_BYTES;
+    0 != 0 && job.lane_operands().any(|k| lies_across(&grid.operands[k]))
+        || nest.reduced > 1
+        || has_small_tiles
+        || job.lane_operands().any(is_scattered)
+}
+
+/// The elements of a pack, if the lanes can be staged.
+fn pack_width(nest: &Nest, job: &Job) -> Option<u64> {
+    let lanes: ArrayVec<_, MAX_PARAMS> = job.lane_operands().map(|k| nest.operands[k]).collect();
+    let width = Nest::lanes(&lanes, 0)? as u64;
+    let moves_whole = lanes.iter().all(|it| it.address != 0 && it.skew(1).is_some());
+    (nest.reduced <= 1 && job.len > 0 && moves_whole).then_some(width)
 }
 
 impl Job {
@@ -66,6 +112,15 @@ impl Job {
     fn lane_operands(&self) -> impl Iterator<Item = usize> + Clone {
         let mask = self.lanes;
         (0..(u64::BITS - mask.leading_zeros()) as usize).filter(move |k| mask >> k & 1 != 0)
+    }
+
+    /// The input among `spare` whose place result `k` can take, as each thread reads before it writes.
+    fn overwritten(nest: &Nest, spare: &mut u64, k: usize) -> Option<usize> {
+        let fits =
+            |&j: &usize| *spare >> j & 1 != 0 && nest.operands[j].bytes == nest.operands[k].bytes;
+        let input = (0..nest.inputs).find(fits).filter(|_| k >= nest.inputs)?;
+        *spare &= !(1 << input);
+        Some(input)
     }
 
     /// The room for one scan of one lane.
@@ -110,7 +165,7 @@ fn unstaged(nest: &Nest) -> Operands {
             lane_step: first(&strides[nest.kept_dims()]),
             offset: NOT_STAGED,
             pitch: 0,
-            keeps_phase: 0,
+            moves: MOVES_ANYHOW,
         })
         .collect()
 }

@@ -1,9 +1,7 @@
 //! Plans lanes as contiguous rows: staged in shared memory where they fit, else where they lie.
 
-use arrayvec::ArrayVec;
 use kernsmith_abi::Entry;
-use kernsmith_abi::call::MAX_PARAMS;
-use kernsmith_abi::lane::{LaneOperand, exchange_bytes};
+use kernsmith_abi::lane::{LaneOperand, MOVES_ANYHOW, MOVES_AS_RUN, MOVES_BY_ROW, exchange_bytes};
 use kernsmith_abi::space::WIDE_BYTES;
 use kernsmith_abi::tuning::lane::{
     ACROSS_BYTES, LANE_PACKED_THREADS, LANE_THREADS, MAX_ROW_BYTES, MIN_PACKED_BYTES, MIN_ROW_TEAM,
@@ -28,17 +26,14 @@ struct Rows<'a> {
     realigns: bool,
 }
 
-pub(super) fn grid(nest: &Nest, job: &Job, target: &Target) -> Option<Grid> {
-    let lanes: ArrayVec<_, MAX_PARAMS> = job.lane_operands().map(|k| nest.operands[k]).collect();
-    let width = Nest::lanes(&lanes, 0)? as u64;
-    let moves_whole = lanes.iter().all(|it| it.address != 0 && it.skew(1).is_some());
-    if nest.reduced > 1 || job.len == 0 || !moves_whole {
+pub(super) fn grid(nest: &Nest, job: &Job, target: &Target, width: u64) -> Option<Grid> {
+    if !target.tries(Entry::LanePacked, true) && !target.tries(Entry::LaneRagged, true) {
         return None;
     }
     let outputs = job.lane_operands().filter(|&k| k >= nest.inputs).count();
     let realigns = target.tries(Entry::LaneRagged, true)
         && outputs <= 1
-        && lanes.iter().all(|it| it.bytes == lanes[0].bytes);
+        && job.lane_operands().all(|k| nest.operands[k].bytes * width as usize == WIDE_BYTES);
     let rows = Rows { nest, job, target, operands: unstaged(nest), width, realigns };
     rows.on_chip().or_else(|| rows.streamed())
 }
@@ -61,7 +56,9 @@ impl Rows<'_> {
     /// The leaner entry point, unless some row needs shifting.
     fn entry(&self, operands: &Operands, packed: bool) -> Entry {
         let is_ragged = |k: usize| match operands[k] {
-            LaneOperand { offset: 0.., keeps_phase: 0, pitch, .. } => {
+            LaneOperand { offset: 0.., moves, pitch, .. }
+                if moves == MOVES_ANYHOW || k >= self.nest.inputs =>
+            {
                 packed && !(pitch as usize).is_multiple_of(WIDE_BYTES)
             }
             _ => !self.nest.operands[k].packs_along(0, self.width as usize),
@@ -85,20 +82,25 @@ impl Rows<'_> {
 
         // Few lanes are spread over more threads.
         let all_threads = self.target.multiprocessors * LANE_PACKED_THREADS as u64;
-        let share = self.nest.size(self.nest.kept_dims()).saturating_mul(len) / all_threads;
+        let lanes = self.nest.size(self.nest.kept_dims());
+        let share = lanes.saturating_mul(len) / all_threads;
         let most_each = (THREAD_BYTES as u64 / element).max(self.width);
         let each = match forced.tile_bytes {
             Some(bytes) => (bytes as u64 / 64).max(1),
             None => share.clamp(self.width, most_each),
         };
+        let row_bytes = len.saturating_mul(element);
         let widest = match least_abreast {
-            1 => LANE_PACKED_THREADS as u64,
+            1 => {
+                // The registers are to have room for about as many blocks as the shared memory has.
+                let by_memory = self.target.max_shared_bytes as u64 / row_bytes;
+                let blocks = by_memory.min(lanes.div_ceil(self.target.multiprocessors)).max(1);
+                1 << (LANE_PACKED_THREADS as u64 * 5 / 4 / blocks).max(TILE_THREADS).ilog2()
+            }
             _ => WARP,
         };
-        let team = len.div_ceil(each).next_power_of_two();
-        // Large blocks leave a multiprocessor few to switch between.
-        let team = if team > TILE_THREADS { team / 2 } else { team }.min(widest);
-        let fits = len.saturating_mul(least_abreast * element) <= MAX_ROW_BYTES as u64;
+        let team = len.div_ceil(each).next_power_of_two().min(widest);
+        let fits = row_bytes.saturating_mul(least_abreast) <= MAX_ROW_BYTES as u64;
         if forced.splits.map_or(fits, |splits| splits == 1 && fits) {
             // A block is at least a warp, and all its teams have lanes of their own.
             let abreast = if team > WARP { 1 } else { (TILE_THREADS / team).max(least_abreast) };
@@ -111,16 +113,28 @@ impl Rows<'_> {
             }
         }
 
-        let team = if least_abreast == 1 { THREADS } else { (THREADS / least_abreast).min(WARP) };
-        let abreast = least_abreast;
-        let parts = Parts::at_least(
-            forced.splits.unwrap_or(len.div_ceil(team * (PART_THREAD_BYTES / element).max(1))),
-            team,
-        );
-        let part_len = len.div_ceil(parts.count()).next_multiple_of(team * self.width);
-        let grid = self.stage(team, abreast, abreast, parts, part_len)?;
+        self.in_parts(least_abreast, element)
+    }
+
+    /// A crew's tile of `abreast` lanes, of which `element` bytes are staged for each position.
+    fn in_parts(&self, abreast: u64, element: u64) -> Option<Grid> {
+        let team = if abreast == 1 { THREADS } else { (THREADS / abreast).min(WARP) };
+        let stage = |parts: Parts| {
+            let len = self.job.len.div_ceil(parts.count()).next_multiple_of(team * self.width);
+            self.stage(team, abreast, abreast, parts, len)
+        };
+        let fewest = self.job.len.div_ceil(team * (PART_THREAD_BYTES / element).max(1));
+        let forced =
+            self.target.forced.splits.map(|splits| splits.min(self.job.len.div_ceil(WARP)));
+        let grid = stage(Parts::at_least(forced.unwrap_or(fewest), team))?;
         let room = resident_blocks(self.target, grid.entry, grid.threads, grid.shared_bytes);
-        (parts.count() <= room).then_some(grid)
+        let crews = (room / grid.parts.count()).min(tiles(self.nest, abreast));
+        // The crews share out the blocks that are left over.
+        let wider = Parts::at_most(room.checked_div(crews)?.min(4 * fewest), 1, team);
+        match forced {
+            None if wider.count() > grid.parts.count() => stage(wider),
+            _ => Some(grid),
+        }
     }
 
     /// Gives operands their places in shared memory, if they fit.
@@ -134,28 +148,29 @@ impl Rows<'_> {
         let has_own_row = team >= MIN_ROW_TEAM || team >= 4 && row_bytes.is_multiple_of(32);
         let mut operands = self.operands.clone();
         let mut end = exchange_bytes(self.job.accumulator_bytes);
-        // The inputs whose rows a result may overwrite, as each thread reads before it writes.
+        let first_input = self.job.lane_operands().next()?;
         let mut spare = 0u64;
         for k in self.job.lane_operands() {
             let (bytes, is_own) = (self.nest.operands[k].bytes, has_own_row && self.packs(k));
             if if k < inputs { self.is_shared(k) } else { is_own } {
                 continue;
             }
-            let fits = |&j: &usize| spare >> j & 1 != 0 && self.nest.operands[j].bytes == bytes;
-            if let Some(j) = (0..inputs).find(fits).filter(|_| k >= inputs) {
-                spare &= !(1 << j);
+            let mut pitch = len as usize * bytes;
+            let is_run = !is_own
+                && self.nest.operands[k].is_contiguous_along(0)
+                && operands[k].lane_step == pitch as i64;
+            if let Some(j) = Job::overwritten(self.nest, &mut spare, k) {
                 (operands[k].offset, operands[k].pitch) = (operands[j].offset, operands[j].pitch);
+                if is_run && operands[k].pitch as usize == pitch {
+                    operands[k].moves = MOVES_AS_RUN;
+                }
                 continue;
             }
             let is_one_row = k < inputs && operands[k].lane_step == 0 && lanes > 1;
             let is_aligned = self.nest.operands[k].has_aligned_rows(Some(0), WIDE_BYTES);
             let keeps_phase = is_own && !is_one_row && (is_aligned || self.realigns);
-            let mut pitch = len as usize * bytes;
             // Rows that follow on in global memory do so here too, and are copied as one.
-            let follows_on = !is_own
-                && operands[k].lane_step == pitch as i64
-                && self.packs(k)
-                && !pitch.is_multiple_of(64);
+            let follows_on = is_run && (self.packs(k) || !packed) && !pitch.is_multiple_of(64);
             if packed && !follows_on {
                 // An odd number of the teams' steps, so that a warp's teams are on different banks.
                 let step = WIDE_BYTES * if team < 8 { team as usize } else { 1 };
@@ -166,10 +181,17 @@ impl Rows<'_> {
             }
             operands[k].offset = i32::try_from(end).ok()?;
             operands[k].pitch = if is_one_row { 0 } else { pitch as i32 };
-            operands[k].keeps_phase = keeps_phase.into();
-            spare |= u64::from(!is_one_row && (!keeps_phase || is_aligned)) << k;
+            operands[k].moves = match (keeps_phase, follows_on) {
+                (true, _) => MOVES_BY_ROW,
+                (_, true) => MOVES_AS_RUN,
+                _ => MOVES_ANYHOW,
+            };
+            // The loads of a shifted row reach into its neighbours.
+            let is_shifted = self.realigns && k != first_input;
+            spare |= u64::from(!is_one_row && !is_shifted && (!keeps_phase || is_aligned)) << k;
             let rows = if is_one_row { 1 } else { lanes as usize };
             end += (pitch * rows).next_multiple_of(WIDE_BYTES);
+            end += if follows_on { WIDE_BYTES } else { 0 };
         }
 
         let scans = self.job.scratch(0, abreast).scan_bytes;

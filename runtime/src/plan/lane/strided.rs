@@ -26,7 +26,8 @@ pub(super) fn grid(nest: &Nest, job: &Job, target: &Target) -> Grid {
     let room = resident_blocks(target, Entry::LaneStrided, threads, shared_bytes);
     let each = threads / (team * abreast);
     let worthwhile = job.len / (team * each * MIN_THREAD_ELEMENTS);
-    let blocks = target.forced.splits.unwrap_or((room / tiles(nest, abreast)).min(worthwhile));
+    let forced = target.forced.splits.map(|splits| splits.min(job.len / 32 + 1));
+    let blocks = forced.unwrap_or((room / tiles(nest, abreast)).min(worthwhile));
     // Teams that have no lane of their own take parts, where those are long enough.
     let (abreast, threads, parts) = match blocks.min(room) {
         0 if worthwhile == 0 => {

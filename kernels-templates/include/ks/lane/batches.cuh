@@ -1,0 +1,127 @@
+// A warp's work on short segments. It stages a *batch* of up to 32 of them, and gives each to a
+// thread, to four or to the whole warp, by its length beside the others'.
+#pragma once
+#include "ks/lane/short.cuh"
+
+namespace ks::lane {
+
+template <class K>
+struct Batches {
+  static constexpr int thread_log = 0, quad_log = 2, warp_log = 5;
+
+  const typename K::Args& args;
+  const PlanOf<K>& plan;
+
+  // Runs those of the segments `next..end` that fit a batch. Returns whether there are others.
+  KS_FN bool run(i64 next, i64 end) const {
+    const abi::TeamPlan& teams = plan.teams;
+    const int thread = threadIdx.x % warp_threads;
+    bool has_others = false;
+    i64 base = read_offset(teams.offsets, next);
+    KS_ROLLED while (next < end) {
+      const i64 reach = read_offset(teams.offsets, least(next + thread + 1, end)) - base;
+      const int segments = __popc(__ballot_sync(all_lanes, next + thread < end && reach <= teams.batch));
+      if (segments == 0) {
+        has_others = true, base = read_offset(teams.offsets, ++next);
+        continue;
+      }
+      const int before = __shfl_up_sync(all_lanes, int(reach), 1), from = thread > 0 ? before : 0;
+      Lane<K> lane{args, plan, {}};
+      lane.origin = lane.along(base);
+      ShortRows<K> batch{lane, {}, __shfl_sync(all_lanes, int(reach), segments - 1)};
+      prefetch(next + 2 * warp_threads + thread, base + batch.count + thread * elements_apart);
+      fetch(batch);
+      run_staged(batch, next, base, segments, from, int(reach) - from);
+      store(batch);
+      next += segments, base += batch.count;
+    }
+    return has_others;
+  }
+
+ private:
+  static constexpr int elements_apart = 8;
+  static constexpr bool can_pack = PackWidth<K>::get() > 0;
+
+  // Has the cache fetch what the next batches start with.
+  KS_FN void prefetch(i64 segment, i64 element) const {
+    const abi::TeamPlan& teams = plan.teams;
+    if (!teams.packed || segment > teams.lanes || element >= teams.len) return;
+    prefetch_line(reinterpret_cast<const char*>(teams.offsets.data) + segment * teams.offsets.step);
+    for_lane_inputs<K>([&](auto input) KS_INLINE { prefetch_line(input.at(args, element * input.bytes)); });
+  }
+
+  // Also gives the batch its places.
+  KS_FN void fetch(ShortRows<K>& batch) const {
+    const int thread = threadIdx.x % warp_threads, warp = threadIdx.x / warp_threads;
+    const bool in_runs = can_pack && plan.teams.packed;
+    __syncwarp();
+    for_lane_inputs<K>([&](auto input) KS_INLINE {
+      int& shared = batch.places.of[input];
+      shared = plan.operands[input].offset + warp * plan.operands[input].pitch;
+      if (!in_runs) return;
+      char* const global = args.data[input] + batch.lane.origin[input];
+      fetch_run(global, shared, batch.count * input.bytes, thread, warp_threads);
+      shared += phase(global);
+    });
+    batch.places.place_outputs(plan, warp);
+    KS_ROLLED for (int k = thread; !in_runs && k < batch.count; k += warp_threads) {
+      const auto values = batch.lane.read(batch.lane.along(k));
+      for_lane_inputs<K>([&](auto input) KS_INLINE { batch.element(input, k) = values[input]; });
+    }
+    await_own_copies();
+    __syncwarp();
+  }
+
+  KS_FN void store(const ShortRows<K>& batch) const {
+    const int thread = threadIdx.x % warp_threads;
+    __syncwarp();
+    for_lane_outputs<K>([&](auto output) KS_INLINE {
+      constexpr int bytes = decltype(output)::bytes;
+      if constexpr (can_pack) {
+        char* const global = args.data[output] + batch.lane.origin[output];
+        if (plan.teams.packed) return store_run<bytes>(global, batch.places.of[output], batch.count * bytes, thread, warp_threads);
+      }
+      KS_ROLLED for (int k = thread; k < batch.count; k += warp_threads) {
+        *output.at(args, batch.lane.along(k)[output]) = batch.element(output, k);
+      }
+    });
+  }
+
+  // The batch starts with segment `first`, at element `base`. Thread `t` knows where in the batch
+  // segment `first + t` starts, and its length.
+  KS_FN void run_staged(const ShortRows<K>& batch, i64 first, i64 base, int segments, int from, int len) const {
+    const int thread = threadIdx.x % warp_threads;
+    const int most_each = greatest(abi::SEGMENT_OF_THREAD, 2 * batch.count / warp_threads);
+    u32 left = all_lanes >> (warp_threads - segments);
+    int team_log = segments > 8 ? thread_log : segments > 2 ? quad_log : warp_log;
+    KS_ROLLED for (; left; team_log = team_log == thread_log ? quad_log : warp_log) {
+      u32 waiting = left & __ballot_sync(all_lanes, len <= most_each << team_log);
+      left &= ~waiting;
+      KS_ROLLED while (waiting) {
+        u32 own = waiting & 1u << thread;
+        if (team_log == thread_log) waiting = 0;
+        else own = deal(waiting, thread >> team_log, warp_threads >> team_log);
+        const int dealt = __ffs(own) - 1;
+        const int start = __shfl_sync(all_lanes, from, dealt), count = __shfl_sync(all_lanes, len, dealt);
+        if (!own) continue;
+
+        ShortRows<K> rows{batch.lane.beside(first + dealt), batch.places, count};
+        rows.lane.origin = rows.lane.along(start);
+        for_lanes<K>([&](auto operand) KS_INLINE { rows.places.of[operand] += start * operand.bytes; });
+        CrewOf<K> crew{team_log};
+        char* const scans = reinterpret_cast<char*>(plan.teams.scans) + (base + start) * Widest<K>::bytes;
+        Team<K, ShortRows<K>> team{crew, rows, count, count, scans, plan.teams.scan_bytes};
+        run_body<K>(args, team, rows.lane.origin);
+      }
+    }
+  }
+
+  // Takes the lowest `teams` bits out of `waiting`, and returns number `team` of them, or zero.
+  static KS_FN u32 deal(u32& waiting, int team, int teams) {
+    u32 own = 0;
+    KS_ROLLED for (int t = 0; t < teams && waiting; ++t, waiting &= waiting - 1) own = t == team ? waiting & -waiting : own;
+    return own;
+  }
+};
+
+}  // namespace ks::lane
