@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-/// Keywords, the macros of the system's headers that are in lower case, and our own names.
+/// Keywords, the macros of the system's headers that are in lower case, our own names and CUDA's.
 const RESERVED: &str = "alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t \
     char32_t class co_await co_return co_yield compl concept const const_cast consteval constexpr constinit continue \
     decltype default delete do double dynamic_cast else enum explicit export extern false float for friend goto if inline \
@@ -11,7 +11,8 @@ const RESERVED: &str = "alignas alignof and and_eq asm auto bitand bitor bool br
     reinterpret_cast requires restrict return short signed sizeof static static_assert static_cast struct switch template \
     this thread_local throw true try typedef typeid typename typeof union unsigned using virtual void volatile wchar_t \
     while xor xor_eq errno i386 linux math_errhandling stderr stdin stdout unix bfloat16 complex float16 ks ptrdiff_t rs \
-    rust f32 f64 i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 env fault i site tag";
+    rust f32 f64 i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 env fault i site tag threadIdx blockIdx blockDim \
+    gridDim warpSize";
 
 fn is_reserved(name: &str) -> bool {
     static WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| RESERVED.split_whitespace().collect());
