@@ -33,14 +33,15 @@ crate::shared! {
 /// The most shared memory that a thread's elements take. On an H200, a layer norm of rows of 768
 /// floats reached 99% of a copy, and 85% with 160 bytes.
 pub const THREAD_BYTES: usize = 256;
-/// The threads of a block whose teams have whole lanes. Rows of 10 reached 86%, and 83% with 256.
+/// The threads of a block whose teams have whole lanes.
 pub const TILE_THREADS: u64 = 128;
-/// The shared memory that a tile of short lanes fills.
+/// The shared memory that a tile of several lanes for each team fills.
 pub const TILE_BYTES: usize = 16 << 10;
-/// A longer lane is cut into parts. A softmax of rows of 128 KiB reached 98% whole, and 89% in two.
+/// A longer lane is cut into parts. On an H200, rows of 128 KiB reached 90% whole, and 79% in two.
 pub const MAX_ROW_BYTES: usize = 216 << 10;
-/// What a thread takes of such a part, so that two blocks fill the shared memory of an H100.
-pub const PART_THREAD_BYTES: u64 = 432;
+/// The thousandths of the shared memory that such a part takes, so that two blocks fit. On an H200,
+/// rows of 1 MiB reached 75% of a copy, and 56% with half as much.
+pub const PART_PER_MILLE: u64 = 476;
 /// Shorter rows that are not whole packs go an element at a time.
 pub const MIN_PACKED_BYTES: usize = 64;
 /// The smallest team that fetches and stores its own row, unless rows are whole sectors.

@@ -5,7 +5,7 @@ use kernsmith_abi::lane::{LaneOperand, MOVES_ANYHOW, MOVES_AS_RUN, MOVES_BY_ROW,
 use kernsmith_abi::space::WIDE_BYTES;
 use kernsmith_abi::tuning::lane::{
     ACROSS_BYTES, LANE_PACKED_THREADS, LANE_THREADS, MAX_ROW_BYTES, MIN_PACKED_BYTES, MIN_ROW_TEAM,
-    MIN_THREAD_ELEMENTS, PART_THREAD_BYTES, THREAD_BYTES, TILE_BYTES, TILE_THREADS,
+    MIN_THREAD_ELEMENTS, PART_PER_MILLE, THREAD_BYTES, TILE_BYTES, TILE_THREADS,
 };
 
 use super::grid::{Grid, Parts, resident_blocks, tiles};
@@ -123,7 +123,8 @@ impl Rows<'_> {
             let len = self.job.len.div_ceil(parts.count()).next_multiple_of(team * self.width);
             self.stage(team, abreast, abreast, parts, len)
         };
-        let fewest = self.job.len.div_ceil(team * (PART_THREAD_BYTES / element).max(1));
+        let each = self.target.max_shared_bytes as u64 * PART_PER_MILLE / 1000 / THREADS / element;
+        let fewest = self.job.len.div_ceil(team * each.max(1));
         let forced =
             self.target.forced.splits.map(|splits| splits.min(self.job.len.div_ceil(WARP)));
         let grid = stage(Parts::at_least(forced.unwrap_or(fewest), team))?;
