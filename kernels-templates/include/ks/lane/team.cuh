@@ -65,6 +65,8 @@ struct Team {
       const A value = map(in_run(k));
       if (!fault) total = op(total, value);
     }
+    // A returned lane may be staged in an input's place, and `store` divides that in another way.
+    if constexpr (K::lane_operands >> K::Inputs::count != 0) meet();
     return crew.all_reduce(total, identity, op, fault);
   }
 
