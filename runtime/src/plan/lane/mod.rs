@@ -93,10 +93,7 @@ pub(crate) fn is_awkward(nest: &Nest, job: &Job, target: &Target) -> bool {
     };
     let row_bytes = job.len * nest.operands[nest.largest_input()].bytes as u64;
     let has_small_tiles = is_staged && neighbours.saturating_mul(row_bytes) < MIN_TILE_BYTES;
-    0 != 0 && job.lane_operands().any(|k| lies_across(&grid.operands[k]))
-        || nest.reduced > 1
-        || has_small_tiles
-        || job.lane_operands().any(is_scattered)
+    nest.reduced > 1 || has_small_tiles || job.lane_operands().any(is_scattered)
 }
 
 /// The elements of a pack, if the lanes can be staged.
