@@ -20,7 +20,7 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-import data_rows
+import named_rows
 
 Array = Any
 Row = dict[str, Any]
@@ -365,7 +365,7 @@ def median_of(sample: Callable[[], float], most: int) -> float:
 def measure_named(peer: Peer, name: str) -> float | None:
     if not isinstance(peer, PyTorch):
         return None
-    call = data_rows.prepare(peer.xp, name.split("/")[1], isinstance(peer, TorchCompile))
+    call = named_rows.prepare(peer.xp, name.split("/")[1], isinstance(peer, TorchCompile))
     if call is None:
         return None
     call()

@@ -54,7 +54,7 @@ pub enum PythonMethod {
     CallCost,
     AllocatingCallCost,
     FirstCall,
-    /// The throughput of the row's twin in `peers/data_rows.py`, with no workload.
+    /// The throughput of the row's twin in `peers/named_rows.py`, with no workload.
     Named,
 }
 

@@ -63,6 +63,7 @@ struct Binding {
 /// [`Traits`], by name.
 #[derive(Serialize)]
 pub(crate) struct Flags {
+    translated: bool,
     checked: bool,
     has_raw: bool,
     faults: bool,
@@ -89,6 +90,7 @@ impl Flags {
         Self {
             windows,
             window_dims,
+            translated: !spec.translations.is_empty(),
             checked: spec.checked,
             has_raw: spec.has_raw(),
             faults: traits.has(Traits::FAULTS),

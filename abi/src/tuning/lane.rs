@@ -22,6 +22,8 @@ crate::shared! {
     const LANE_SINGLE_LOADS: usize = 8;
     /// The longest segment that one thread takes, however short its neighbours are.
     const SEGMENT_OF_THREAD: usize = 16;
+    /// The most rounds of 32 segments that a warp stages at once. It divides 32.
+    const SEGMENT_BATCH_ROUNDS: usize = 8;
     /// The most blocks of a segment's crew that all take part.
     const SEGMENT_SMALL_CREW: usize = 8;
     /// What a segment costs besides its elements, in elements.

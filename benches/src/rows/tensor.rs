@@ -13,6 +13,7 @@ use crate::data::Random;
 use crate::peers::address;
 use crate::peers::cublas::{self, Factor};
 use crate::problem::Problem;
+use crate::record::PythonMethod;
 use crate::record::Record;
 use crate::target::{MUST, Target};
 use crate::timing::{Method, median};
@@ -83,8 +84,9 @@ where
     Ok(())
 }
 
-/// cuBLAS computes only the product, which no peer with the epilogue can beat by much.
+/// cuBLAS is timed on the bare product, to show what the epilogue costs. PyTorch does the whole.
 fn fused(bench: &mut Bench, is_fast: bool) -> Result<()> {
+    bench.record.python = (!bench.settings.small).then_some(PythonMethod::Named);
     let workload = &bench.sized(&halves(&[], [8192, 3072, 768], [N, T]));
     let (problem, columns) = (Problem::<f16>::new(workload)?, workload.output_shape()[1]);
     let (inputs, bias) = (problem.inputs()?, f16::random(2, columns)?);
@@ -139,17 +141,14 @@ pub fn rows() -> Vec<Row> {
     let forced = move |bench: &mut Bench| race::<f16>(bench, &cube(), Some(Entry::Tensor));
     let fused_row = |name, title, is_fast| {
         Row::new(name, title, move |bench| fused(bench, is_fast))
-            .target(of_cublas().must(0.85).goal(1.2))
+            .target(Target::speed_of("PyTorch").must(0.85).goal(1.2))
+            .target(Target::speed_of("torch.compile").must(0.85).goal(1.2))
     };
     rows.extend([
         row::<f16>("scores", "f16, 96 heads of 1024 × 1024 × 64", scores, 0.7),
         row::<f16>("mixes", "f16, 96 heads of 1024 × 64 × 1024", mixes, 0.7),
         row::<f16>("offset", "f16, 4096³ from element 1", Workload { inputs, ..cube() }, 0.7),
-        fused_row(
-            "gelu",
-            "f16, 8192 × 3072 × 768 with bias and GELU, beside the bare product",
-            false,
-        ),
+        fused_row("gelu", "f16, 8192 × 3072 × 768 with bias and GELU; cuBLAS without them", false),
         fused_row("gelu-fast", "the same with `fast_math`", true),
         row::<f64>("f64", "f64, 4096³", cube().of(Type::F64), 0.75),
         row::<f32>("tf32", "tf32, 4096³", cube().of(Type::F32), 0.6),

@@ -1,6 +1,6 @@
 //! Filters, the ready-made functions for data work, and two whole programs.
 //!
-//! `peers/data_rows.py` has PyTorch's twin of each row, by its name.
+//! `peers/named_rows.py` has PyTorch's twin of each row, by its name.
 
 mod counting;
 mod moving;

@@ -1,5 +1,5 @@
-// A warp's work on short segments. It stages a *batch* of up to 32 of them, and gives each to a
-// thread, to four or to the whole warp, by its length beside the others'.
+// A warp's work on short segments. It stages a *batch* of them, and takes 32 in a round. It gives
+// each to a thread, to four or to the whole warp, by its length beside the others'.
 #pragma once
 #include "ks/lane/short.cuh"
 
@@ -19,19 +19,27 @@ struct Batches {
     bool has_others = false;
     i64 base = read_offset(teams.offsets, next);
     KS_ROLLED while (next < end) {
-      const i64 reach = read_offset(teams.offsets, least(next + thread + 1, end)) - base;
-      const int segments = __popc(__ballot_sync(all_lanes, next + thread < end && reach <= teams.batch));
+      // The elements before the `k`th segment from here, and how many segments fit, in steps of `apart`.
+      const auto reach = [&](int k) KS_INLINE { return read_offset(teams.offsets, least(next + k, end)) - base; };
+      const auto fitting = [&](int apart) KS_INLINE {
+        const int k = (thread + 1) * apart;
+        return apart * __popc(__ballot_sync(all_lanes, (next + k <= end) & (reach(k) <= teams.batch)));
+      };
+      int segments = fitting(1);
       if (segments == 0) {
         has_others = true, base = read_offset(teams.offsets, ++next);
         continue;
       }
-      const int before = __shfl_up_sync(all_lanes, int(reach), 1), from = thread > 0 ? before : 0;
+      if (segments == warp_threads && 2 * reach(segments) <= teams.batch) segments = fitting(abi::SEGMENT_BATCH_ROUNDS) & -warp_threads;
       Lane<K> lane{args, plan, {}};
       lane.origin = lane.along(base);
-      ShortRows<K> batch{lane, {}, __shfl_sync(all_lanes, int(reach), segments - 1)};
-      prefetch(next + 2 * warp_threads + thread, base + batch.count + thread * elements_apart);
+      ShortRows<K> batch{lane, {}, int(reach(segments))};
+      prefetch(next + segments + warp_threads + thread, base + batch.count + thread * elements_apart);
       fetch(batch);
-      run_staged(batch, next, base, segments, from, int(reach) - from);
+      KS_ROLLED for (int done = 0; done < segments; done += warp_threads) {
+        const int from = int(reach(done + thread)), len = int(reach(done + thread + 1)) - from;
+        run_staged(batch, next + done, base, least(segments - done, warp_threads), from, len);
+      }
       store(batch);
       next += segments, base += batch.count;
     }
@@ -87,11 +95,12 @@ struct Batches {
     });
   }
 
-  // The batch starts with segment `first`, at element `base`. Thread `t` knows where in the batch
+  // The batch starts at element `base`, and this round at segment `first`. Thread `t` knows where in the batch
   // segment `first + t` starts, and its length.
   KS_FN void run_staged(const ShortRows<K>& batch, i64 first, i64 base, int segments, int from, int len) const {
     const int thread = threadIdx.x % warp_threads;
-    const int most_each = greatest(abi::SEGMENT_OF_THREAD, 2 * batch.count / warp_threads);
+    const int elements = __shfl_sync(all_lanes, from + len, segments - 1) - __shfl_sync(all_lanes, from, 0);
+    const int most_each = greatest(abi::SEGMENT_OF_THREAD, 2 * elements / warp_threads);
     u32 left = all_lanes >> (warp_threads - segments);
     int team_log = segments > 8 ? thread_log : segments > 2 ? quad_log : warp_log;
     KS_ROLLED for (; left; team_log = team_log == thread_log ? quad_log : warp_log) {

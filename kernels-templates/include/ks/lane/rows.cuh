@@ -42,7 +42,7 @@ struct PackedRows {
   // the registers go to the others, such as weights that come from the second-level cache.
   static constexpr int others = bit_count(K::lane_operands & ~(~0ull << K::Inputs::count)) - 1;
   static constexpr int most_loads = MayStride || K::heavy ? 1 : Realigns && V > 4 ? 2 : 4;
-  static constexpr int store_loads = others == 0 ? U : greatest(1, least(most_loads, abi::LANE_STORE_WORDS / (greatest(others, 1) * (Realigns ? 8 : 4))));
+  static constexpr int store_loads = others == 0 ? U : greatest(1, least(most_loads, abi::LANE_STORE_WORDS / (greatest(others, 1) * (Realigns ? 6 : 4))));
   static constexpr bool has_short_tail = false;
 
   // Plain operands have a member too, which is never touched.
@@ -131,8 +131,9 @@ struct PackedRows {
   KS_FN void load(Tag input, const Packing<int>& packing, int pack, Loaded& loaded) const {
     const u32 skipped = Realigns ? shift<Stores>(input, packing) : 0;
     const char* const from = whole(input, packing, pack, skipped);
-    if constexpr (Realigns) loaded[input].load(from, skipped);
-    else loaded[input].load(from);
+    if constexpr (!Realigns) loaded[input].load(from);
+    else if constexpr (!Stores && Tag::value == first_lane<K>) loaded[input].load_aligned(from);
+    else loaded[input].template load<Tag::bytes>(from, skipped);
   }
 
   KS_FN bool is_global(int operand) const { return MayStride || lane.plan.operands[operand].offset == abi::NOT_STAGED; }
@@ -142,7 +143,7 @@ struct PackedRows {
 
   template <bool Stores, class Tag>
   KS_FN u32 shift(Tag input, const Packing<int>& packing) const {
-    return !Stores && input == first_lane<K> ? 0 : u32(phase(rows[input]) + packing.head * Tag::bytes) % abi::WIDE_BYTES;
+    return !Stores && input == first_lane<K> ? 0 : u32(phase(rows[input]) + packing.head * Tag::bytes) % 8;
   }
 
   template <class Tag>

@@ -95,10 +95,10 @@ KS_FN void store_run(char* global, int shared, int bytes, int rank, int threads)
   constexpr int chunk = abi::WIDE_BYTES;
   const int thread = afresh(rank), head = least(-phase(global) & (chunk - 1), bytes);
   const int tail = (bytes - head) % chunk, end = bytes - tail;
-  const u32 shift = u32(shared + head) % chunk;
+  const u32 shift = u32(shared + head) % 8;
   KS_ROLLED for (int at = head + thread * chunk; at < end; at += threads * chunk) {
     Unshifted words;
-    words.load(dynamic_shared + (shared + at - int(shift)), shift);
+    words.load<Bytes>(dynamic_shared + (shared + at - int(shift)), shift);
     words.shifted<Unit<Bytes>>(shift).store(global + u32(at));
   }
   if (const int edge = thread * Bytes; edge < head + tail) {

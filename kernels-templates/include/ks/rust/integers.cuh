@@ -14,10 +14,20 @@ constexpr u32 width = 8 * sizeof(T);
 template <class T>
 KS_FN Word<T> zero_extended(T a) { return Word<T>(a) & ~Word<T>(0) >> (width<Word<T>> - width<T>); }
 
-template <class T> KS_FN T add(T a, T b) { return T(Word<T>(a) + Word<T>(b)); }
-template <class T> KS_FN T sub(T a, T b) { return T(Word<T>(a) - Word<T>(b)); }
-template <class T> KS_FN T mul(T a, T b) { return T(Word<T>(a) * Word<T>(b)); }
-template <class T> KS_FN T neg(T a) { return T(0 - Word<T>(a)); }
+// ptxas 13.0 lets `neg.s16` and `abs.s16` of -32768 give +32768. So arithmetic on 16 bits, which
+// nvcc could turn into either, is kept in 32.
+template <class T>
+KS_FN T wrap(Word<T> word) {
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof(T) == 2) asm("" : "+r"(word));
+#endif
+  return T(word);
+}
+
+template <class T> KS_FN T add(T a, T b) { return wrap<T>(Word<T>(a) + Word<T>(b)); }
+template <class T> KS_FN T sub(T a, T b) { return wrap<T>(Word<T>(a) - Word<T>(b)); }
+template <class T> KS_FN T mul(T a, T b) { return wrap<T>(Word<T>(a) * Word<T>(b)); }
+template <class T> KS_FN T neg(T a) { return wrap<T>(0 - Word<T>(a)); }
 template <class T, class N> KS_FN T shl(T a, N n) { return T(Word<T>(a) << (u32(n) % width<T>)); }
 template <class T, class N> KS_FN T shr(T a, N n) { return T(a >> (u32(n) % width<T>)); }
 

@@ -1,6 +1,11 @@
 // The methods of `f32` and `f64` that are the C library's, or CUDA's, under Rust's names.
 #pragma once
 #include "ks/prelude/half_formats.cuh"
+#ifdef __CUDA_ARCH__
+#include "ks/prelude/numeric/length.cuh"
+#else
+#include "ks/prelude/numeric/exponential.cuh"
+#endif
 #include "ks/rust/types.cuh"
 
 namespace ks::rust {
@@ -10,8 +15,8 @@ namespace ks::rust {
   template <class... A> KS_FN f64 ours(f64 x, A... rest) { return ::theirs(x, rest...); }
 KS_MATH(abs, fabs) KS_MATH(copysign, copysign) KS_MATH(mul_add, fma) KS_MATH(rem, fmod)
 KS_MATH(floor, floor) KS_MATH(ceil, ceil) KS_MATH(trunc, trunc) KS_MATH(round, round) KS_MATH(round_ties_even, rint)
-KS_MATH(sqrt, sqrt) KS_MATH(cbrt, cbrt) KS_MATH(hypot, hypot) KS_MATH(powf, pow)
-KS_MATH(exp, exp) KS_MATH(exp2, exp2) KS_MATH(exp_m1, expm1)
+KS_MATH(sqrt, sqrt) KS_MATH(cbrt, cbrt) KS_MATH(powf, pow)
+KS_MATH(exp_m1, expm1)
 KS_MATH(ln, log) KS_MATH(ln_1p, log1p) KS_MATH(log2, log2) KS_MATH(log10, log10)
 KS_MATH(sin, sin) KS_MATH(cos, cos) KS_MATH(tan, tan)
 KS_MATH(asin, asin) KS_MATH(acos, acos) KS_MATH(atan, atan) KS_MATH(atan2, atan2)
@@ -19,8 +24,14 @@ KS_MATH(sinh, sinh) KS_MATH(cosh, cosh) KS_MATH(tanh, tanh)
 KS_MATH(asinh, asinh) KS_MATH(acosh, acosh) KS_MATH(atanh, atanh)
 KS_MATH(erf, erf) KS_MATH(erfc, erfc)
 #ifdef __CUDA_ARCH__
-KS_MATH(rsqrt, rsqrt)
+KS_MATH(rsqrt, rsqrt) KS_MATH(exp, exp) KS_MATH(exp2, exp2)
+template <class F> KS_FN F hypot(F x, F y) { return numeric::length(x, y); }
 #else
+KS_MATH(hypot, hypot)
+KS_FN f64 exp(f64 x) { return ::exp(x); }
+KS_FN f64 exp2(f64 x) { return ::exp2(x); }
+KS_FN f32 exp(f32 x) { return numeric::inline_exp(x); }
+KS_FN f32 exp2(f32 x) { return numeric::inline_exp2(x); }
 template <class F> KS_FN F rsqrt(F x) { return 1 / sqrt(x); }
 #endif
 #undef KS_MATH

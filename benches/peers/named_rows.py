@@ -1,4 +1,4 @@
-"""PyTorch's twins of the rows in src/rows/data/, on data of the same kind and size."""
+"""PyTorch's twins of the rows that no workload describes, on data of the same kind and size."""
 
 import math
 from collections.abc import Callable
@@ -12,9 +12,27 @@ PRODUCTS = 100_000
 ROW = 128
 
 
+def gelu_layer(torch: Any, compiles: bool) -> Call:
+    x, weight, bias = (
+        (torch.rand(shape, device="cuda") * 2 - 1).half()
+        for shape in [(8192, 768), (3072, 768), (3072,)]
+    )
+    if not compiles:
+        # The one eager operator that reaches cuBLASLt's fused epilogue.
+        return lambda: torch._addmm_activation(bias, x, weight.T, use_gelu=True)
+    functions = torch.nn.functional
+    torch.compiler.reset()
+    layer = torch.compile(
+        lambda *operands: functions.gelu(functions.linear(*operands), approximate="tanh")
+    )
+    return lambda: layer(x, weight, bias)
+
+
 def prepare(torch: Any, name: str, compiles: bool) -> Call | None:
-    """The call for the row `data/NAME`. Only the whole programs are compiled."""
+    """The call for the row `GROUP/NAME`. Of data work, only the whole programs are compiled."""
     kind, *words = name.split("-")
+    if kind == "gelu":
+        return gelu_layer(torch, compiles)
 
     def floats(size: int = LEN) -> Any:
         return torch.rand(size, device="cuda") * 2 - 1
