@@ -1,4 +1,4 @@
-// escape_time: Heavy, can fault: false, reads position: false, reads coordinates: false
+// escape_time: Looping, can fault: false, reads position: false, reads coordinates: false
 using namespace rs::primitive;
 struct TupleF32F32 { f32 v0; f32 v1; };
 
@@ -24,7 +24,7 @@ static KS_FN void fn_element(rs::Context env, float re, float im, unsigned int& 
   result = rs::bit_cast<unsigned int>(_result);
 }
 
-// in_order: Heavy, can fault: false, reads position: false, reads coordinates: false
+// in_order: Looping, can fault: false, reads position: false, reads coordinates: false
 using namespace rs::primitive;
 
 static KS_FN u32 fn_next(u32* state) {

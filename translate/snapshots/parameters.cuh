@@ -62,10 +62,22 @@ static KS_FN void fn_element(rs::Context env, const ks::abi::RawSlot& table, int
 // tally: Light, can fault: true, reads position: false, reads coordinates: false
 using namespace rs::primitive;
 
+static KS_FN u64 fn_ScatterU32_len(rs::Scatter<u32>* self) {
+  return rs::len(rs::cells(self));
+}
+
+static KS_FN u64 fn_ScatterU32_checked(rs::Scatter<u32>* self, u64 at, int site, int& fault) {
+  if (!(at < fn_ScatterU32_len(self))) {
+    fault = site + 0;
+    return {};
+  }
+  return at;
+}
+
 static KS_FN void fn_ScatterU32_add(rs::Scatter<u32>* self, u64 at, u32 value, int site, int& fault) {
-  rs::Slice<u32> t = rs::cells(self);
-  if (rs::unlikely(at >= t.len)) { fault = site + 0; return; }
-  rs::atomic_add<unsigned int>(&t[at], value);
+  u64 t = fn_ScatterU32_checked(self, at, site + 0, fault);
+  if (fault) return;
+  rs::atomic_add<unsigned int>(self, t, value);
 }
 
 static KS_FN void fn_tally(u8 byte, rs::Scatter<u32>* counts, int& fault) {
@@ -73,14 +85,14 @@ static KS_FN void fn_tally(u8 byte, rs::Scatter<u32>* counts, int& fault) {
   if (fault) return;
 }
 
-static KS_FN void fn_element(rs::Context env, unsigned char byte, const ks::abi::RawSlot& counts) {
-  auto _1 = rs::Scatter<u32>{rs::slice<u32>(counts, env.is_dense)};
+static KS_FN void fn_element(rs::Context env, unsigned char byte, rs::Cells counts) {
+  auto _1 = rs::Scatter<u32>{rs::slice<u32>(counts.slot, env.is_dense), counts.table};
   int fault = 0;
   fn_tally(rs::bit_cast<u8>(byte), &_1, fault);
   if (rs::unlikely(fault)) ks::report(env.faults, ks::abi::FAULT_PANIC, 0, fault - 1);
 }
 
-// accumulate: Heavy, can fault: true, reads position: false, reads coordinates: false
+// accumulate: Looping, can fault: true, reads position: false, reads coordinates: false
 using namespace rs::primitive;
 struct RangeFromUsize { u64 start; };
 

@@ -59,7 +59,9 @@ impl Marked<'_> {
 
     /// The statements of `proof`, as a statement of their own.
     fn dead_code(&self, proof: &str, locals: &HashMap<String, Span>) -> TokenStream {
-        let (krate, proof) = (&self.names.krate, proof.parse().unwrap_or_default());
+        // `proc_macro2` would lex it once more, with a lexer that users' builds do not optimise.
+        let proof = proof.parse::<proc_macro::TokenStream>().unwrap_or_default().into();
+        let krate = &self.names.krate;
         let proof = if locals.is_empty() { proof } else { respan(proof, locals) };
         quote! {
             #[allow(warnings, unused, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
