@@ -145,6 +145,7 @@ fn a_panic_is_reported_and_the_next_call_is_clean() -> Result<()> {
 
     let (mut out, mut count) = (Array::zeros([4])?, Array::zeros([])?);
     exact_share::into(6, &parts, &mut out, &mut count)?;
+    out.slice_mut(s![..1])?.fill(0)?;
     assert!(out.to_vec().is_err() && count.item().is_err());
     exact_share::into(6, parts.slice(s![2..])?, &mut out, &mut count)?;
     assert_eq!((out.to_vec()?[0], count.item()?), (2, 1));

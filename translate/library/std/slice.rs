@@ -43,8 +43,8 @@ impl<T> [T] {
         Parts { whole: self, size, step: 1, left: 0..(self.len() + 1).saturating_sub(size) }
     }
 
-    pub fn chunks(&self, size: usize) -> Parts<&[T]> { Parts::of(self, size, self.len() + size - 1) }
-    pub fn chunks_mut(&mut self, size: usize) -> Parts<&mut [T]> { Parts::of(self, size, self.len() + size - 1) }
+    pub fn chunks(&self, size: usize) -> Parts<&[T]> { Parts::of(self, size, self.len().saturating_add(size - 1)) }
+    pub fn chunks_mut(&mut self, size: usize) -> Parts<&mut [T]> { Parts::of(self, size, self.len().saturating_add(size - 1)) }
     pub fn chunks_exact(&self, size: usize) -> Parts<&[T]> { Parts::of(self, size, self.len()) }
     pub fn chunks_exact_mut(&mut self, size: usize) -> Parts<&mut [T]> { Parts::of(self, size, self.len()) }
 

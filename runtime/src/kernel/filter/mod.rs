@@ -186,6 +186,8 @@ impl Filter {
         let mut call = Call::new(self.variant, &mut args)?.on_behalf_of(self.source);
         submit(call.name(), |submission| {
             call.declare(submission, &self.layout)?;
+            // The call has declared only their first elements.
+            kept.iter().for_each(|result| submission.produce(result.storage, || result.region()));
             if self.layout.is_empty() {
                 submission.produce(count.storage, || count.region());
                 // SAFETY: these are the bytes of the count, which was declared.

@@ -91,7 +91,7 @@ pub(crate) fn is_awkward(nest: &Nest, job: &Job, target: &Target) -> bool {
         let least = if k < nest.inputs { MIN_RUN_BYTES } else { 4 * MIN_RUN_BYTES };
         place.lane_step != 0 && run.saturating_mul(bytes) < least
     };
-    let row_bytes = job.len * nest.operands[nest.largest_input()].bytes as u64;
+    let row_bytes = job.len.saturating_mul(nest.operands[nest.largest_input()].bytes as u64);
     let has_small_tiles = is_staged && neighbours.saturating_mul(row_bytes) < MIN_TILE_BYTES;
     nest.reduced > 1 || has_small_tiles || job.lane_operands().any(is_scattered)
 }
