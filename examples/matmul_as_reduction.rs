@@ -56,8 +56,8 @@ fn run() -> Result<(), Box<dyn Error>> {
     for form in ["strings", "Rust"] {
         c.fill(0.0)?;
         let seconds = median_seconds(&stream, || match form {
-            "strings" => mul_sum::into(&rows, &columns, 1, &mut c),
-            _ => dot::into(&rows, &columns, 1, &mut c),
+            "strings" => mul_sum::into(rows, columns, 1, &mut c),
+            _ => dot::into(rows, columns, 1, &mut c),
         })?;
 
         let error = relative_error(&a_values, &b_values, &c.to_vec()?, [m, k, n]);
