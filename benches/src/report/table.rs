@@ -143,7 +143,9 @@ fn notes(run: &Run, readers: Readers) -> Vec<String> {
         (speed < 0.98).then(|| format!("{} ({speed:.2} × {peer})", record.name))
     });
     let behind = Vec::from_iter(behind).join(", ");
-    notes.extend((!behind.is_empty()).then(|| format!("More than 2% behind a library: {behind}.")));
+    if readers == Readers::Tuners && !behind.is_empty() {
+        notes.push(format!("More than 2% behind a library: {behind}."));
+    }
 
     let mut problems = BTreeMap::<String, Vec<&str>>::new();
     for record in &run.records {
