@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+import pair_rows
+
 Call = Callable[[], Any]
 
 LEN = 1 << 26
@@ -30,6 +32,8 @@ def gelu_layer(torch: Any, compiles: bool) -> Call:
 
 def prepare(torch: Any, name: str, compiles: bool) -> Call | None:
     """The call for the row `GROUP/NAME`. Of data work, only the whole programs are compiled."""
+    if name in pair_rows.ROWS:
+        return pair_rows.ROWS[name](torch, compiles)
     kind, *words = name.split("-")
     if kind == "gelu":
         return gelu_layer(torch, compiles)
