@@ -3,7 +3,11 @@
 //! Element `i` is a hash of the seed and `i`, so a reference on the host can know any element of a
 //! gigabyte without downloading it.
 
-use kernsmith::{Array, Element, Result, bf16, elementwise, f16};
+use std::sync::LazyLock;
+
+use kernsmith::{
+    Array, Compiled, Element, Float, Position, Result, Rng, bf16, device, elementwise, f16, kernel,
+};
 
 // SplitMix64, as in `hash` below.
 #[elementwise(
@@ -17,6 +21,7 @@ use kernsmith::{Array, Element, Result, bf16, elementwise, f16};
 )]
 fn randomize();
 
+#[device]
 fn hash(seed: u64, index: usize) -> u32 {
     let mut h = ((seed << 40) + index as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     h = (h ^ (h >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
@@ -101,4 +106,27 @@ random! {
 
 fn signed_unit(bits: u32) -> f32 {
     bits as f32 / (1 << 23) as f32 - 1.0
+}
+
+/// Normal data is picked from these, since a GPU's logarithm would not give the host's bits.
+static NORMALS: LazyLock<Vec<f64>> =
+    LazyLock::new(|| (0..1 << 16).map(|stream| Rng::new(0, stream).normal()).collect());
+
+#[kernel(types(T = [f16, bf16, f32, f64]))]
+pub fn pick<T: Float>(table: &[T], seed: u64, at: Position) -> T {
+    table[hash(seed, at.linear()) as usize % table.len()]
+}
+
+/// Numbers from the standard normal distribution.
+pub fn normal<T: Float>(seed: u64, len: usize) -> Result<Array<T>>
+where
+    pick: Compiled<(T,)>,
+{
+    let table = Vec::from_iter(NORMALS.iter().copied().map(T::of));
+    pick::over([len], &Array::from_slice(&table, [table.len()])?, seed)
+}
+
+/// Element `index` of `normal(seed, _)`.
+pub fn normal_at<T: Float>(seed: u64, index: usize) -> T {
+    T::of(NORMALS[hash(seed, index) as usize % NORMALS.len()])
 }

@@ -20,11 +20,20 @@ pub struct Problem<T: Random> {
 
 impl<T: Random> Problem<T> {
     pub fn new(workload: &Workload) -> Result<Self> {
-        let buffers = (0..).zip(&workload.inputs).map(|(seed, input)| T::random(seed, input.len));
+        Self::with_data(workload, T::random, T::at)
+    }
+
+    /// Input `k` is `make(k, len)`, whose elements are `at(k, index)`.
+    pub fn with_data(
+        workload: &Workload,
+        make: impl Fn(u64, usize) -> kernsmith::Result<Array<T>>,
+        at: impl Fn(u64, usize) -> T + Sync,
+    ) -> Result<Self> {
+        let buffers = (0..).zip(&workload.inputs).map(|(seed, input)| make(seed, input.len));
         Ok(Self {
             workload: workload.clone(),
             buffers: buffers.collect::<kernsmith::Result<_>>()?,
-            expected: Expected::of::<T>(workload),
+            expected: Expected::of(workload, &at),
         })
     }
 
@@ -39,6 +48,11 @@ impl<T: Random> Problem<T> {
             0 => Array::zeros(shape),
             offset => Array::zeros([offset + shape.iter().product::<usize>()]),
         }
+    }
+
+    /// Expects the outputs as [`Expected::then`] changes them.
+    pub fn then(self, times: f64, finish: impl Fn(usize, f64) -> f64) -> Self {
+        Self { expected: self.expected.then(times, finish), ..self }
     }
 
     pub fn check<U: Value>(&self, out: &Array<U>) -> Result<()> {

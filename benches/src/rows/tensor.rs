@@ -1,4 +1,4 @@
-//! Products on the tensor cores, beside cuBLAS with the same accumulator.
+//! Products on the tensor cores, beside cuBLAS with the same accumulator, on normal data.
 
 use anyhow::Result;
 use fastrand::Rng;
@@ -9,7 +9,7 @@ use super::contraction::{Lie, product};
 use super::{Row, Summary};
 use crate::bench::Bench;
 use crate::contender::Contender;
-use crate::data::Random;
+use crate::data::{Random, normal, normal_at, pick};
 use crate::peers::address;
 use crate::peers::cublas::{self, Factor};
 use crate::problem::Problem;
@@ -17,7 +17,7 @@ use crate::record::PythonMethod;
 use crate::record::Record;
 use crate::target::{MUST, Target};
 use crate::timing::{Method, median};
-use crate::workload::{Expected, Op, Operand, Type, Workload};
+use crate::workload::{Op, Operand, Type, Workload};
 
 use Lie::{N, T};
 
@@ -53,6 +53,7 @@ fn halves(batch: &[usize], [m, n, k]: [usize; 3], lies: [Lie; 2]) -> Workload {
 fn row<E: Random + Factor + Float>(name: &str, title: &str, workload: Workload, must: f64) -> Row
 where
     dot: Compiled<(E,)>,
+    pick: Compiled<(E,)>,
 {
     Row::new(name, title, move |bench| race::<E>(bench, &workload, None))
         .target(Target::speed_of(cublas::NAME).must(must).goal(1.0))
@@ -65,11 +66,11 @@ fn race<E: Random + Factor + Float>(
 ) -> Result<()>
 where
     dot: Compiled<(E,)>,
+    pick: Compiled<(E,)>,
 {
     let workload = &bench.sized(workload);
-    let problem = Problem::<E>::new(workload)?;
     let slack = if size_of::<E>() == size_of::<f32>() { TF32_SLACK } else { 1.0 };
-    let expected = Expected::of::<E>(workload).then(slack, |_, sum| sum);
+    let problem = Problem::<E>::with_data(workload, normal, normal_at)?.then(slack, |_, sum| sum);
     let (inputs, axes) = (problem.inputs()?, &workload.axes[..]);
     let contenders = vec![
         Contender::ours(|out| dot::into(inputs[0], inputs[1], axes, out)),
@@ -77,7 +78,7 @@ where
     ];
     let (mut out, mut explanation) = (problem.output::<E>()?, None);
     with_forced(Forced { entry, ..Forced::default() }, || {
-        bench.race(Method::Throughput, &mut out, |out| expected.check(out), contenders);
+        bench.race(Method::Throughput, &mut out, |out| problem.check(out), contenders);
         explanation = Some(dot::explain(inputs[0], inputs[1], axes));
     });
     explanation.transpose()?.inspect(|it| bench.explained(it));
@@ -88,15 +89,15 @@ where
 fn fused(bench: &mut Bench, is_fast: bool) -> Result<()> {
     bench.record.python = (!bench.settings.small).then_some(PythonMethod::Named);
     let workload = &bench.sized(&halves(&[], [8192, 3072, 768], [N, T]));
-    let (problem, columns) = (Problem::<f16>::new(workload)?, workload.output_shape()[1]);
-    let (inputs, bias) = (problem.inputs()?, f16::random(2, columns)?);
-    let expected = Expected::of::<f16>(workload).then(
+    let columns = workload.output_shape()[1];
+    let problem = Problem::<f16>::with_data(workload, normal, normal_at)?.then(
         if is_fast { FAST_TANH_SLACK } else { 2.0 },
         |at, sum| {
-            let v = sum + f16::at(2, at % columns).to_f64();
+            let v = sum + normal_at::<f16>(2, at % columns).to_f64();
             0.5 * v * (1.0 + (0.797_884_56 * (v + 0.044_715 * v.powi(3))).tanh())
         },
     );
+    let (inputs, bias) = (problem.inputs()?, normal::<f16>(2, columns)?);
     let product = cublas::on_tensor_cores(workload, [address(inputs[0])?, address(inputs[1])?]);
     let contenders = vec![
         Contender::ours(|out| match is_fast {
@@ -105,7 +106,7 @@ fn fused(bench: &mut Bench, is_fast: bool) -> Result<()> {
         }),
         Contender { writes_output: false, ..product },
     ];
-    bench.race(Method::Throughput, &mut problem.output()?, |out| expected.check(out), contenders);
+    bench.race(Method::Throughput, &mut problem.output()?, |out| problem.check(out), contenders);
     bench.explained(&gelu_layer::explain(inputs[0], inputs[1], &bias, 1)?);
     Ok(())
 }

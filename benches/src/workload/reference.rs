@@ -5,7 +5,7 @@ use kernsmith::{Array, s};
 use rayon::prelude::*;
 
 use super::{Op, Workload};
-use crate::data::{Random, Value};
+use crate::data::Value;
 
 /// About how many terms the reference computes, unless a single output has more.
 const TERMS: usize = 1 << 22;
@@ -18,6 +18,11 @@ pub struct Expected {
     windows: Vec<(usize, Vec<Estimate>)>,
 }
 
+/// Takes the number of an input, and a place in its allocation.
+pub trait Data<T>: Fn(u64, usize) -> T + Sync {}
+
+impl<T, F: Fn(u64, usize) -> T + Sync> Data<T> for F {}
+
 #[derive(Clone, Copy)]
 struct Estimate {
     exact: f64,
@@ -26,8 +31,8 @@ struct Estimate {
 }
 
 impl Expected {
-    /// Input `k` is taken to hold `T::random(k, _)`.
-    pub fn of<T: Random>(workload: &Workload) -> Self {
+    /// Input `k` is taken to hold `data(k, _)`.
+    pub fn of<T: Value>(workload: &Workload, data: &impl Data<T>) -> Self {
         let outputs: usize = workload.output_shape().iter().product();
         let terms = workload.shape().iter().product::<usize>() / outputs;
         let affordable = (TERMS / terms).max(1);
@@ -40,7 +45,8 @@ impl Expected {
         starts.dedup();
 
         let reference = Reference::new(workload);
-        let window = |start| (start..start + len).into_par_iter().map(|k| reference.output::<T>(k));
+        let window =
+            |start| (start..start + len).into_par_iter().map(|k| reference.output(data, k));
         let windows =
             starts.into_par_iter().map(|k| (workload.output_offset + k, window(k).collect()));
         Self { windows: windows.collect() }
@@ -116,13 +122,13 @@ impl Reference {
         }
     }
 
-    fn output<T: Random>(&self, output: usize) -> Estimate {
+    fn output<T: Value>(&self, data: &impl Data<T>, output: usize) -> Estimate {
         let origin = advance(self.offsets, &self.kept, output);
         let terms: usize = self.reduced.iter().map(|axis| axis.0).product();
         let fold = (0..terms.div_ceil(TERMS_PER_TASK))
             .into_par_iter()
             .map(|task| task * TERMS_PER_TASK)
-            .map(|start| self.fold::<T>(origin, start, terms.min(start + TERMS_PER_TASK)))
+            .map(|start| self.fold(data, origin, start, terms.min(start + TERMS_PER_TASK)))
             .reduce(|| Fold::EMPTY, Fold::then);
         match self.op {
             Op::Argmax => Estimate { exact: fold.least_at as f64, slack: 0.0 },
@@ -137,14 +143,20 @@ impl Reference {
         }
     }
 
-    fn fold<T: Random>(&self, origin: [usize; 2], start: usize, end: usize) -> Fold {
+    fn fold<T: Value>(
+        &self,
+        data: &impl Data<T>,
+        origin: [usize; 2],
+        start: usize,
+        end: usize,
+    ) -> Fold {
         let (extent, steps) = self.reduced.last().copied().unwrap_or((1, [0; 2]));
         let (mut fold, mut index) = (Fold::EMPTY, start);
         while index < end {
             let mut at = advance(origin, &self.reduced, index);
             let run_end = end.min((index / extent + 1) * extent);
             for index in index..run_end {
-                let (x, y) = (T::at(0, at[0]).to_f64(), || T::at(1, at[1]).to_f64());
+                let (x, y) = (data(0, at[0]).to_f64(), || data(1, at[1]).to_f64());
                 let term = match self.op {
                     Op::Argmax => -x,
                     Op::Add | Op::MinPlus => x + y(),
@@ -178,10 +190,11 @@ fn advance(origin: [usize; 2], axes: &[Axis], mut index: usize) -> [usize; 2] {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::data::Random;
 
     #[test]
     fn a_sum_that_lacks_one_term_or_was_never_written_is_refused() {
-        let expected = Expected::of::<f32>(&Workload::sum(&[2, 5000], &[1]));
+        let expected = Expected::of(&Workload::sum(&[2, 5000], &[1]), &f32::at);
         let total = |range: std::ops::Range<usize>| range.map(|k| f32::at(0, k)).sum::<f32>();
         let check =
             |last| expected.check(&Array::from_slice(&[total(0..5000), last], [2]).unwrap());
