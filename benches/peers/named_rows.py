@@ -1,23 +1,21 @@
 """PyTorch's twins of the rows that no workload describes, on data of the same kind and size."""
 
-import math
 from collections.abc import Callable
 from typing import Any
 
 import pair_rows
+import programs
 
 Call = Callable[[], Any]
 
 LEN = 1 << 26
 TABLE = 1 << 20
-PRODUCTS = 100_000
 ROW = 128
 
 
 def gelu_layer(torch: Any, compiles: bool) -> Call:
     x, weight, bias = (
-        (torch.rand(shape, device="cuda") * 2 - 1).half()
-        for shape in [(8192, 768), (3072, 768), (3072,)]
+        torch.randn(shape, device="cuda").half() for shape in [(8192, 768), (3072, 768), (3072,)]
     )
     if not compiles:
         # The one eager operator that reaches cuBLASLt's fused epilogue.
@@ -31,12 +29,14 @@ def gelu_layer(torch: Any, compiles: bool) -> Call:
 
 
 def prepare(torch: Any, name: str, compiles: bool) -> Call | None:
-    """The call for the row `GROUP/NAME`. Of data work, only the whole programs are compiled."""
+    """The call for the row `GROUP/NAME`. Data work is not compiled."""
     if name in pair_rows.ROWS:
         return pair_rows.ROWS[name](torch, compiles)
     kind, *words = name.split("-")
     if kind == "gelu":
         return gelu_layer(torch, compiles)
+    if kind in programs.KINDS:
+        return programs.prepare(torch, name, compiles)
 
     def floats(size: int = LEN) -> Any:
         return torch.rand(size, device="cuda") * 2 - 1
@@ -44,31 +44,11 @@ def prepare(torch: Any, name: str, compiles: bool) -> Call | None:
     def integers(bound: int, size: int = LEN) -> Any:
         return torch.randint(bound, (size,), device="cuda", dtype=torch.int32)
 
-    def query(product: Any, price: Any, sold: Any) -> Any:
-        refunds = torch.where(sold < 0, -price.long() * sold, 0)
-        totals = torch.zeros(PRODUCTS, dtype=torch.int64, device="cuda")
-        return totals.index_add_(0, product, refunds).topk(10)
-
-    def masked_query(product: Any, price: Any, sold: Any) -> Any:
-        rows = (sold < 0).nonzero()[:, 0]
-        totals = torch.zeros(PRODUCTS, dtype=torch.int64, device="cuda")
-        return totals.index_add_(0, product[rows], -price[rows].long() * sold[rows]).topk(10)
-
-    def call_price() -> Any:
-        growth = torch.exp(0.03 + 0.2 * torch.randn(LEN, device="cuda"))
-        return (100 * growth - 105).clamp(min=0).mean() * math.exp(-0.05)
-
     def bound(function: Callable[..., Any], *arguments: Any) -> Call:
         return lambda: function(*arguments)
 
-    def table() -> tuple[Any, Any, Any]:
-        return integers(PRODUCTS), integers(10_000), integers(20) - 2
-
     if compiles:
-        torch.compiler.reset()
-        if kind == "query":
-            return bound(torch.compile(query, dynamic=False), *table())
-        return torch.compile(call_price, dynamic=False) if kind == "price" else None
+        return None
 
     if kind == "filter":
         limit = int(words[0]) / 50 - 1
@@ -97,7 +77,5 @@ def prepare(torch: Any, name: str, compiles: bool) -> Call | None:
         "add-at": lambda: bound(floats(TABLE).index_add_, 0, integers(TABLE), floats()),
         "uniform": lambda: lambda: torch.rand(LEN, device="cuda"),
         "normal": lambda: lambda: torch.randn(LEN, device="cuda"),
-        "query": lambda: bound(masked_query, *table()),
-        "price": lambda: call_price,
     }
     return calls[name]()

@@ -4,6 +4,7 @@ Reads one JSON request on standard input, and prints a JSON line for each result
 """
 
 import importlib
+import importlib.metadata
 import json
 import math
 import multiprocessing
@@ -182,7 +183,7 @@ class CudaCompute(CuPy):
     def __init__(self) -> None:
         self.compute = importlib.import_module("cuda.compute")
         super().__init__()
-        self.version = f"cuda.compute {getattr(self.compute, '__version__', '')}".strip()
+        self.version = f"cuda.compute {importlib.metadata.version('cuda-cccl')}"
 
     def prepare(self, case: Case) -> Call | None:
         if len(case.shape) > 1 or case.element != "float32" or "allocating" in case.method:
@@ -407,15 +408,18 @@ def compile_ahead(name: str, row: Row) -> None:
     """Fills a library's cache on disk. Whatever fails here is reported when the row is timed."""
     with suppress(Exception):
         peer = load(name)
-        call = peer.prepare(Case(peer, row))
-        if call is not None:
+        if row["method"] == "named":
+            measure_named(peer, row["name"])
+        elif (call := peer.prepare(Case(peer, row))) is not None:
             wall_micros(peer, call, 1)
-        del call
+            del call
         peer.free_bytes()
 
 
 def compile_in_parallel(names: list[str], rows: list[Row]) -> None:
-    jobs = [(name, row) for name in names for row in rows if row["method"] == "throughput"]
+    # The whole programs take the longest, and are among the last rows.
+    rows = [row for row in reversed(rows) if row["method"] in ("throughput", "named")]
+    jobs = [(name, row) for name in names for row in rows]
     if not jobs:
         return
     room = load(names[0]).free_bytes() // BYTES_PER_WORKER

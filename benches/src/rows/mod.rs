@@ -9,6 +9,7 @@ mod host;
 mod lanes;
 mod one_fold;
 mod patterns;
+mod programs;
 mod reduction;
 mod scan;
 mod segmented;
@@ -51,6 +52,7 @@ pub const GROUPS: &[Group] = &[
         .summed_up(sort::summary),
     Group::new("sort", "Sorts along an axis", |_| sort::rows()),
     Group::new("data", "Data work, 2^26 elements", |_| data::rows()),
+    Group::new("programs", "Whole programs", |_| programs::rows()),
     Group::new("host", "Host device", |_| host::rows()),
     Group::new("split", "2^24 elements as (2^k, 2^(24-k))", |_| splits::rows())
         .summed_up(splits::summary),

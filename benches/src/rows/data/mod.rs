@@ -1,10 +1,9 @@
-//! Filters, the ready-made functions for data work, and two whole programs.
+//! Filters, and the ready-made functions for data work.
 //!
 //! `peers/named_rows.py` has PyTorch's twin of each row, by its name.
 
 mod counting;
 mod moving;
-mod programs;
 mod selecting;
 
 use anyhow::{Result, ensure};
@@ -19,14 +18,15 @@ use crate::target::{Measure, Target};
 const PYTORCH: &str = "PyTorch";
 
 pub fn rows() -> Vec<Row> {
-    [selecting::rows(), counting::rows(), moving::rows(), programs::rows()]
-        .into_iter()
-        .flatten()
-        .collect()
+    [selecting::rows(), counting::rows(), moving::rows()].into_iter().flatten().collect()
 }
 
 /// A row whose `run` is given the number of elements.
-fn row(name: &str, title: &str, run: impl Fn(&mut Bench, usize) -> Result<()> + 'static) -> Row {
+pub(super) fn row(
+    name: &str,
+    title: &str,
+    run: impl Fn(&mut Bench, usize) -> Result<()> + 'static,
+) -> Row {
     Row::new(name, title, move |bench| {
         bench.record.python = (!bench.settings.small).then_some(PythonMethod::Named);
         let len = bench.size(1 << 26, 1 << 13);
@@ -34,7 +34,7 @@ fn row(name: &str, title: &str, run: impl Fn(&mut Bench, usize) -> Result<()> + 
     })
 }
 
-fn beside_best(must: f64, goal: f64) -> Target {
+pub(super) fn beside_best(must: f64, goal: f64) -> Target {
     Target::from(Measure::SpeedOfBest).must(must).goal(goal)
 }
 
@@ -49,12 +49,12 @@ fn scale_all(x: f32, bound: usize) -> i32 {
     scale(x, bound)
 }
 
-fn integers(seed: u64, len: usize, bound: usize) -> Result<Array<i32>> {
+pub(super) fn integers(seed: u64, len: usize, bound: usize) -> Result<Array<i32>> {
     Ok(scale_all(&f32::random(seed, len)?, bound)?)
 }
 
 /// Element `at` of those.
-fn integer(seed: u64, at: usize, bound: usize) -> usize {
+pub(super) fn integer(seed: u64, at: usize, bound: usize) -> usize {
     scale(f32::at(seed, at), bound) as usize
 }
 
@@ -69,7 +69,10 @@ fn starts_with<T: Value>(found: &Array<T>, expected: impl Iterator<Item = f64>) 
     Ok(count)
 }
 
-fn equals<T: Value>(found: &Array<T>, expected: impl Iterator<Item = f64>) -> Result<()> {
+pub(super) fn equals<T: Value>(
+    found: &Array<T>,
+    expected: impl Iterator<Item = f64>,
+) -> Result<()> {
     let count = starts_with(found, expected)?;
     ensure!(count == found.len(), "there are {} elements, not {count}", found.len());
     Ok(())
