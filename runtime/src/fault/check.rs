@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, OnceLock};
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::record;
 use super::source::Fault;
@@ -54,28 +54,52 @@ impl Check {
         }
     }
 
+    /// Lets go of the evidence, and leaves a verdict if anyone can still ask for one.
+    ///
+    /// # Safety
+    ///
+    /// The call has finished.
+    pub(super) unsafe fn close(&mut self) {
+        match Arc::get_mut(&mut self.0) {
+            Some(node) => *node = Node::default(),
+            // SAFETY: the caller's promise.
+            None => _ = unsafe { self.settle() },
+        }
+    }
+
     /// The earliest fault. It does not recurse, since a chain is as long as a stream's backlog.
     ///
     /// # Safety
     ///
     /// The call has finished.
     pub(super) unsafe fn settle(&self) -> Option<Fault> {
-        let mut path: Checks = smallvec![self.clone()];
-        while let Some(Self(node)) = path.pop() {
-            let mut evidence = lock(&node.evidence);
-            match evidence.earlier.iter().find(|check| check.0.verdict.get().is_none()) {
-                Some(open) => path.extend([Self(Arc::clone(&node)), open.clone()]),
-                None => {
-                    let Evidence { earlier, record } = std::mem::take(&mut *evidence);
-                    let inherited = earlier.iter().find_map(|check| *check.0.verdict.get()?);
-                    // SAFETY: the caller's promise, and a ledger keeps a record until it has been
-                    // through here.
-                    let own = || unsafe { record::read(record?) };
-                    node.verdict.get_or_init(|| inherited.or_else(own));
-                }
+        let mut path = Checks::new();
+        while self.0.verdict.get().is_none() {
+            // SAFETY: the caller's promise; the calls on the path finished before this one.
+            match unsafe { path.last().unwrap_or(self).decide() } {
+                Ok(()) => _ = path.pop(),
+                Err(open) => path.push(open),
             }
         }
         *self.0.verdict.get()?
+    }
+
+    /// Gives the verdict, or returns an earlier check that must have one first.
+    ///
+    /// # Safety
+    ///
+    /// The call has finished.
+    unsafe fn decide(&self) -> Result<(), Self> {
+        let mut evidence = lock(&self.0.evidence);
+        if let Some(open) = evidence.earlier.iter().find(|check| check.0.verdict.get().is_none()) {
+            return Err(open.clone());
+        }
+        let Evidence { earlier, record } = std::mem::take(&mut *evidence);
+        let inherited = earlier.iter().find_map(|check| *check.0.verdict.get()?);
+        // SAFETY: the caller's promise, and a ledger keeps a record until it has been through here.
+        let own = || unsafe { record::read(record?) };
+        self.0.verdict.get_or_init(|| inherited.or_else(own));
+        Ok(())
     }
 }
 

@@ -6,8 +6,9 @@ use super::{Check, Checks, Sheet};
 use crate::error::Error;
 
 /// After this many new checks, the stream is asked how far it has got. That costs an event.
-const CHECKS_PER_POLL: usize = 128;
-/// Settled checks are kept for reuse, so that a loop of checked calls allocates nothing.
+const CHECKS_PER_POLL: usize = 512;
+/// Settled checks and blank records are kept for reuse, so that a loop of checked calls allocates
+/// nothing, and shares no lock with other streams.
 const MAX_SPARES: usize = 4 * CHECKS_PER_POLL;
 
 /// Each entry has the number of its submission, and they ascend.
@@ -16,6 +17,8 @@ pub(crate) struct Ledger {
     open: VecDeque<(u64, Check)>,
     sheets: VecDeque<(u64, Sheet)>,
     spares: VecDeque<Check>,
+    /// Each of one record.
+    blank_sheets: Vec<Sheet>,
     opened_since_poll: usize,
     /// The first error since the last report.
     error: Option<Error>,
@@ -25,6 +28,11 @@ impl Ledger {
     /// Keeps the records that submission `sequence` writes, and reports their first fault.
     pub fn keep(&mut self, sequence: u64, sheet: Sheet) {
         self.sheets.push_back((sequence, sheet));
+    }
+
+    /// A blank record, if one is at hand.
+    pub fn blank_sheet(&mut self) -> Option<Sheet> {
+        self.blank_sheets.pop()
     }
 
     /// One check for all of `earlier` and for `record`, which is kept here for the same submission.
@@ -58,10 +66,10 @@ impl Ledger {
     /// Every submission up to `finished` has finished.
     pub unsafe fn settle(&mut self, finished: u64) {
         while self.open.front().is_some_and(|entry| entry.0 <= finished)
-            && let Some((_, check)) = self.open.pop_front()
+            && let Some((_, mut check)) = self.open.pop_front()
         {
             // SAFETY: the caller's promise.
-            unsafe { check.settle() };
+            unsafe { check.close() };
             if self.spares.len() < MAX_SPARES {
                 self.spares.push_back(check);
             }
@@ -72,6 +80,8 @@ impl Ledger {
             // SAFETY: the caller's promise.
             if let Some(fault) = unsafe { sheet.first_fault() } {
                 self.post(fault.into());
+            } else if sheet.is_single() && self.blank_sheets.len() < MAX_SPARES {
+                self.blank_sheets.push(sheet);
             }
         }
         self.opened_since_poll = self.opened_since_poll.min(self.open.len());

@@ -40,6 +40,10 @@ impl Sheet {
         self.address + (index * RECORD_BYTES) as u64
     }
 
+    pub(super) fn is_single(&self) -> bool {
+        self.len == 1
+    }
+
     /// # Safety
     ///
     /// The work that writes the records has finished.

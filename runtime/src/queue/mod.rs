@@ -151,9 +151,9 @@ impl Queue {
         unsafe { lock(&self.ledger).settle(self.finished()) };
     }
 
-    /// Keeps the open checks few in a program that never waits.
-    pub fn poll_checks(&self, operation: &'static str) {
-        let due = lock(&self.ledger).due();
+    /// Keeps the open checks few in a program that never waits. `due` is the ledger's.
+    #[inline]
+    pub fn poll_checks(&self, operation: &'static str, due: Option<u64>) {
         if due.is_some_and(|oldest| self.has_finished(operation, oldest) == Ok(true)) {
             self.settle_checks();
         }

@@ -8,12 +8,14 @@ use crate::fault::{Checks, FaultSource, Region, Sheet};
 use crate::memory::Storage;
 use crate::process::lock;
 
-/// What the submission in progress has to pass on. Empty between submissions.
+/// What the submission in progress has to pass on. Empty between submissions, but for `blank`.
 #[derive(Default)]
 pub(super) struct Flow {
     pub inherited: Checks,
     /// The call's own record.
     sheet: Option<Sheet>,
+    /// A record for the next call that needs one, fetched while the ledger was locked anyway.
+    blank: Option<Sheet>,
     results: Vec<(Storage, Region)>,
 }
 
@@ -63,7 +65,10 @@ impl Submission<'_> {
         let record = match (&self.state.capture, &mut self.state.flow.sheet) {
             (Some(_), _) => self.captured_record()?,
             (None, Some(sheet)) => sheet.record(0),
-            (None, absent) => absent.insert(self.queue.device.sheet(self.operation, 1)?).record(0),
+            (None, absent) => {
+                let fresh = || self.queue.device.sheet(self.operation, 1);
+                absent.insert(self.state.flow.blank.take().map_or_else(fresh, Ok)?).record(0)
+            }
         };
         Ok(source.origin(record))
     }
@@ -81,16 +86,20 @@ impl Submission<'_> {
         if sheet.is_none() && flow.results.is_empty() {
             return;
         }
-        let check = {
-            let mut ledger = lock(&self.queue.ledger);
-            let record = sheet.as_ref().map(|sheet| sheet.record(0));
-            sheet.into_iter().for_each(|sheet| ledger.keep(sequence, sheet));
-            ledger.join(sequence, inherited, record)
-        };
-        for (storage, part) in flow.results.drain(..) {
-            let join = |checks| lock(&self.queue.ledger).join(sequence, checks, None);
-            storage.lock().taint.write(part, check.clone(), join);
+        let mut ledger = lock(&self.queue.ledger);
+        let record = sheet.as_ref().map(|sheet| sheet.record(0));
+        if let Some(sheet) = sheet {
+            ledger.keep(sequence, sheet);
+            flow.blank = ledger.blank_sheet();
         }
-        self.queue.poll_checks(self.operation);
+        let (check, due) = (ledger.join(sequence, inherited, record), ledger.due());
+        drop(ledger);
+
+        let copies = std::iter::repeat_n(check, flow.results.len());
+        for ((storage, part), check) in flow.results.drain(..).zip(copies) {
+            let join = |checks| lock(&self.queue.ledger).join(sequence, checks, None);
+            storage.lock().taint.write(part, check, join);
+        }
+        self.queue.poll_checks(self.operation, due);
     }
 }

@@ -169,8 +169,9 @@ impl Graph {
             }
         }
         sheets.into_iter().for_each(|sheet| ledger.keep(sequence, sheet));
+        let due = ledger.due();
         drop(ledger);
-        to.queue.poll_checks(LAUNCH);
+        to.queue.poll_checks(LAUNCH, due);
     }
 }
 
