@@ -17,5 +17,6 @@ pub mod sort;
 pub mod stencil;
 pub mod tensor;
 pub mod tiles;
+pub mod transfer;
 
 pub use by_arch::ByArch;

@@ -1,12 +1,12 @@
 //! Moves elements between arrays and the host's slices.
 
 use crate::array::{Array, RawView, View, ViewMut};
-use crate::fault::{self, Checks};
+use crate::fault;
 use crate::kernel::{Arg, copy};
 use crate::layout::Layout;
 use crate::memory::Storage;
-use crate::stream::{Submission, current, submit};
-use crate::{Device, Element, Error, Result};
+use crate::stream::{Relay, Submission, current, submit};
+use crate::{Device, Element, Error, Result, host};
 
 impl<T: Element> Array<T> {
     pub(crate) fn upload(operation: &'static str, data: &[T], shape: &[usize]) -> Result<Self> {
@@ -25,13 +25,37 @@ fn upload(
 ) -> Result<(Storage, Layout)> {
     let layout = Layout::contiguous(operation, shape)?;
     check_length(operation, &layout, len)?;
-    submit(operation, |submission| {
+    let (storage, is_relayed) = submit(operation, |submission| {
         submission.forbid_capture("uploading")?;
         let storage = submission.allocate(bytes.len())?;
-        // SAFETY: as many bytes were just allocated.
-        unsafe { submission.upload(storage.address(), bytes) }?;
-        Ok((storage, layout))
-    })
+        let is_relayed = submission.relays(bytes)?;
+        if !is_relayed {
+            // SAFETY: as many bytes were just allocated.
+            unsafe { submission.upload(storage.address(), bytes) }?;
+        }
+        Ok((storage, is_relayed))
+    })?;
+    if is_relayed {
+        // SAFETY: as above.
+        unsafe { relay_upload(operation, &storage, storage.address(), bytes) }?;
+    }
+    Ok((storage, layout))
+}
+
+/// # Safety
+///
+/// `to` starts as many bytes of `storage`, which is on the current device, and may be written.
+unsafe fn relay_upload(
+    operation: &'static str,
+    storage: &Storage,
+    to: u64,
+    bytes: &[u8],
+) -> Result<()> {
+    let stream = current::stream(operation)?;
+    // SAFETY: the caller's promise.
+    unsafe {
+        Relay::new(operation, &stream, bytes.len())?.upload(storage, to, bytes.as_ptr() as u64)
+    }
 }
 
 pub(super) fn overwrite<T: Element>(to: ViewMut<'_, T>, data: &[T]) -> Result<()> {
@@ -72,8 +96,24 @@ impl<'a> RawView<'a> {
     ///
     /// The view may be written, and `bytes` are exactly its number of valid elements.
     unsafe fn upload(self, operation: &'static str, bytes: &[u8]) -> Result<()> {
-        // SAFETY: the address has room for the view's elements.
-        self.write_packed(operation, |submission, to| unsafe { submission.upload(to, bytes) })
+        self.unpacked_from(operation, |packed| {
+            let is_relayed = submit(operation, |submission| {
+                submission.write(packed.storage)?;
+                if submission.relays(bytes)? {
+                    return Ok(true);
+                }
+                // SAFETY: the address has room for the view's elements.
+                unsafe { submission.upload(packed.address, bytes) }?;
+                submission.produce(packed.storage, || packed.region());
+                Ok(false)
+            })?;
+            if is_relayed {
+                // SAFETY: as above.
+                unsafe { relay_upload(operation, packed.storage, packed.address, bytes) }?;
+                submit(operation, |it| it.overwrite(packed.storage, || packed.region()))?;
+            }
+            Ok(())
+        })
     }
 
     /// Waits for the elements, and stores them in C order at `to`.
@@ -85,17 +125,24 @@ impl<'a> RawView<'a> {
         current::forbid_capture(operation, "waiting")?;
         let (device, bytes) = (self.storage.device(), self.bytes(operation)?);
         let stream = current::stream_on(operation, device)?;
-        if device.is_cuda() {
-            // A copy to pageable memory waits inside the driver. Waiting here holds up no one.
-            stream.submit(operation, |submission| submission.read(self.storage))?;
-            stream.queue().drain(operation)?;
-        }
-        let mut checks = Checks::new();
-        self.read_packed(operation, |submission, from| {
-            checks = submission.inherited();
-            // SAFETY: the caller's promise, and the wait just below.
-            unsafe { submission.download(to, from, bytes) }
-        })?;
+        let checks = if Relay::pays(device, bytes) {
+            host::prefer_large_pages(to, bytes);
+            let relay = Relay::new(operation, &stream, bytes)?;
+            // SAFETY: the caller's promise.
+            self.packed_for(operation, |packed| unsafe {
+                relay.download(packed.storage, to, packed.address)
+            })?
+        } else {
+            if device.is_cuda() {
+                // A copy to pageable memory waits inside the driver. Waiting here holds up no one.
+                stream.submit(operation, |submission| submission.read(self.storage))?;
+                stream.queue().drain(operation)?;
+            }
+            self.read_packed(operation, |submission, from| {
+                // SAFETY: the caller's promise, and the wait just below.
+                unsafe { submission.download(to, from, bytes) }.map(|()| submission.inherited())
+            })?
+        };
         stream.queue().drain(operation)?;
         device.sweep();
         // SAFETY: the download followed the calls that wrote the elements, and has finished.
@@ -103,11 +150,25 @@ impl<'a> RawView<'a> {
     }
 
     /// Has `read` queue a read of the elements laid end to end, on a stream of their device.
-    pub(super) fn read_packed(
+    pub(super) fn read_packed<R>(
         self,
         operation: &'static str,
-        read: impl FnOnce(&mut Submission<'_>, u64) -> Result<()>,
-    ) -> Result<()> {
+        read: impl FnOnce(&mut Submission<'_>, u64) -> Result<R>,
+    ) -> Result<R> {
+        self.packed_for(operation, |packed| {
+            submit(operation, |submission| {
+                submission.read(packed.storage)?;
+                read(submission, packed.address)
+            })
+        })
+    }
+
+    /// Gives `read` the elements laid end to end, while a stream of their device is current.
+    fn packed_for<R>(
+        self,
+        operation: &'static str,
+        read: impl FnOnce(RawView<'_>) -> Result<R>,
+    ) -> Result<R> {
         current::forbid_capture(operation, "downloading")?;
         let _guard = current::stream_on(operation, self.storage.device())?.enter();
         let temporary = self.packing_space(operation)?;
@@ -116,10 +177,7 @@ impl<'a> RawView<'a> {
             // SAFETY: the same elements, into memory that is ours alone.
             unsafe { copy::assign(operation, Arg::array(self, &self.layout), packed) }?;
         }
-        submit(operation, |submission| {
-            submission.read(packed.storage)?;
-            read(submission, packed.address)
-        })
+        read(packed)
     }
 
     /// Has `write` queue a write of the elements laid end to end, on a stream of their device.
@@ -128,16 +186,27 @@ impl<'a> RawView<'a> {
         operation: &'static str,
         write: impl FnOnce(&mut Submission<'_>, u64) -> Result<()>,
     ) -> Result<()> {
+        self.unpacked_from(operation, |packed| {
+            submit(operation, |submission| {
+                submission.write(packed.storage)?;
+                write(submission, packed.address)?;
+                submission.produce(packed.storage, || packed.region());
+                Ok(())
+            })
+        })
+    }
+
+    /// Has `write` fill in the elements laid end to end, while a stream of their device is current.
+    fn unpacked_from(
+        self,
+        operation: &'static str,
+        write: impl FnOnce(RawView<'_>) -> Result<()>,
+    ) -> Result<()> {
         current::forbid_capture(operation, "uploading")?;
         let _guard = current::stream_on(operation, self.storage.device())?.enter();
         let temporary = self.packing_space(operation)?;
         let packed = self.packed_in(operation, temporary.as_ref())?;
-        submit(operation, |submission| {
-            submission.write(packed.storage)?;
-            write(submission, packed.address)?;
-            submission.produce(packed.storage, || packed.region());
-            Ok(())
-        })?;
+        write(packed)?;
         match temporary {
             // SAFETY: the same elements, into a view that the caller may write.
             Some(_) => unsafe { copy::assign(operation, Arg::array(packed, &packed.layout), self) },

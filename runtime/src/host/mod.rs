@@ -43,10 +43,10 @@ pub(crate) fn in_pool(job: &(dyn Fn() + Sync)) {
 /// Large enough to hide the cost of waking a thread.
 const CHUNK_BYTES: usize = 2 << 20;
 
-fn in_chunks(bytes: usize, chunk: impl Fn(u64, usize) + Sync) {
-    parallel_for(bytes.div_ceil(CHUNK_BYTES), |index| {
-        let start = index * CHUNK_BYTES;
-        chunk(start as u64, CHUNK_BYTES.min(bytes - start));
+fn in_chunks(bytes: usize, chunk_bytes: usize, chunk: impl Fn(u64, usize) + Sync) {
+    parallel_for(bytes.div_ceil(chunk_bytes), |index| {
+        let start = index * chunk_bytes;
+        chunk(start as u64, chunk_bytes.min(bytes - start));
     });
 }
 
@@ -55,15 +55,39 @@ fn in_chunks(bytes: usize, chunk: impl Fn(u64, usize) + Sync) {
 /// The bytes are the caller's to write.
 pub(crate) unsafe fn fill(address: u64, byte: u8, bytes: usize) {
     // SAFETY: the caller's promise; the chunks are disjoint.
-    in_chunks(bytes, |at, bytes| unsafe { ((address + at) as *mut u8).write_bytes(byte, bytes) });
+    in_chunks(bytes, CHUNK_BYTES, |at, bytes| unsafe {
+        ((address + at) as *mut u8).write_bytes(byte, bytes)
+    });
 }
 
 /// # Safety
 ///
 /// As for [`std::ptr::copy_nonoverlapping`].
 pub(crate) unsafe fn copy(to: u64, from: u64, bytes: usize) {
+    // SAFETY: the caller's promise.
+    unsafe { copy_in_chunks(to, from, bytes, CHUNK_BYTES) }
+}
+
+/// # Safety
+///
+/// As for [`copy`].
+pub(crate) unsafe fn copy_in_chunks(to: u64, from: u64, bytes: usize, chunk_bytes: usize) {
     // SAFETY: the caller's promise; the chunks are disjoint.
-    in_chunks(bytes, |at, bytes| unsafe {
+    in_chunks(bytes, chunk_bytes, |at, bytes| unsafe {
         ((to + at) as *mut u8).copy_from_nonoverlapping((from + at) as *const u8, bytes);
     });
+}
+
+/// Asks for large pages under memory that is about to be written for the first time, which otherwise
+/// takes a fault for every 4 KiB. It is only advice, and changes no byte.
+#[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+pub(crate) fn prefer_large_pages(address: u64, bytes: usize) {
+    #[cfg(target_os = "linux")]
+    {
+        const PAGE_BYTES: usize = 2 << 20;
+        let start = (address as usize).next_multiple_of(PAGE_BYTES);
+        let whole = (address as usize + bytes).saturating_sub(start) / PAGE_BYTES * PAGE_BYTES;
+        // SAFETY: this advice leaves the contents and the access rights as they are.
+        unsafe { libc::madvise(start as *mut _, whole, libc::MADV_HUGEPAGE) };
+    }
 }

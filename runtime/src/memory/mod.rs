@@ -11,6 +11,7 @@ mod pool;
 mod resources;
 mod storage;
 
+pub(crate) use pinned::Lease;
 pub(crate) use pool::release;
 pub(crate) use resources::Scratch;
 pub(crate) use storage::{Storage, Tracked};

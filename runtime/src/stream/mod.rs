@@ -12,6 +12,7 @@ mod flow;
 mod graph;
 #[cfg(feature = "nvtx")]
 mod nvtx;
+mod relay;
 mod submission;
 mod transfer;
 mod usage;
@@ -26,6 +27,7 @@ pub use current::StreamGuard;
 pub(crate) use current::submit;
 pub use event::Event;
 pub use graph::Graph;
+pub(crate) use relay::Relay;
 use submission::State;
 pub(crate) use submission::Submission;
 pub use usage::MemoryUsage;

@@ -47,8 +47,8 @@ pub(crate) struct Submission<'a> {
     marks_end: bool,
     /// Something that it touches is in doubt, or it can fault itself, or it is being captured.
     pub(super) follows_faults: bool,
-    /// Held until the submission has been issued.
-    split_turn: Option<MutexGuard<'static, ()>>,
+    /// Held until the submission has been issued, so nothing under it may wait for a stream.
+    pub(super) split_turn: Option<MutexGuard<'static, ()>>,
 }
 
 impl Stream {

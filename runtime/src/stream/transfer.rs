@@ -20,10 +20,10 @@ impl Submission<'_> {
             _ if bytes == 0 => {}
             Backend::Gpu(stream) => {
                 let is_direct = self.gpu().is_some_and(|gpu| gpu.reads_pageable_memory);
-                let (source, waits) = match is_direct {
-                    true if bytes <= Staging::MAX_COPY_BYTES => (self.stage(from)?, false),
-                    true => (source, true),
-                    false => (source, !driver::is_pageable(source).during(operation)?),
+                let is_read_late = is_direct || !driver::is_pageable(source).during(operation)?;
+                let (source, waits) = match is_read_late && bytes <= Staging::MAX_COPY_BYTES {
+                    true => (self.stage(from)?, false),
+                    false => (source, is_read_late),
                 };
                 // SAFETY: the source is our own copy, or is waited for, or is out of the GPU's
                 // reach, so that the driver has to copy it before it returns.
@@ -48,7 +48,11 @@ impl Submission<'_> {
     /// A copy of `bytes` that lasts until this submission has finished.
     fn stage(&self, bytes: &[u8]) -> Result<*const u8> {
         let overdue = lock(&self.queue.staging).overdue();
-        overdue.map_or(Ok(()), |oldest| self.queue.wait_for(self.operation, oldest))?;
+        match (overdue, &self.split_turn) {
+            (Some(oldest), None) => self.queue.wait_for(self.operation, oldest)?,
+            (Some(oldest), Some(_)) => _ = self.queue.has_finished(self.operation, oldest)?,
+            (None, _) => {}
+        }
         let copy = copy_of(self.operation, bytes)?;
         let mut staging = lock(&self.queue.staging);
         staging.release(self.queue.finished());

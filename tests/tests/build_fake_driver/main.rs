@@ -146,6 +146,17 @@ fn a_slice_is_never_read_after_its_upload_returns() -> Result<()> {
 }
 
 #[test]
+fn a_pinned_piece_is_refilled_only_after_its_copy() -> Result<()> {
+    with_driver(WORKING, "cuda:1", || {
+        let data = Vec::from_iter((0..7 * MIB + 3).map(|k| (k % 251) as u8));
+        let x = Array::from_slice(&data, [data.len()])?;
+        assert!(x.to_vec()? == data);
+        assert_eq!([c"cuMemcpyHtoDAsync_v2", c"cuMemcpyDtoHAsync_v2"].map(calls), [4, 4]);
+        Ok(())
+    })
+}
+
+#[test]
 fn a_borrowed_stream_is_left_alone_while_its_owner_captures_it() -> Result<()> {
     with_driver(WORKING, "", || {
         const RAW: usize = 0x5000;

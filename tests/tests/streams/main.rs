@@ -13,3 +13,4 @@ mod pinned;
 mod processes;
 mod support;
 mod threads;
+mod transfers;

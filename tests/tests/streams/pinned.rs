@@ -38,12 +38,14 @@ fn a_buffer_cannot_be_changed_or_reused_before_its_upload() -> Result<()> {
 #[test]
 fn an_ordinary_upload_from_pinned_memory_is_over_when_it_returns() -> Result<()> {
     let _turn = turn()?;
-    let mut buffer = PinnedBuffer::from_slice(&[1u32; LEN])?;
-    let elements = buffer.as_mut_slice()?;
-    delay(&Stream::current()?)?;
-    let x = Array::from_slice(elements, [LEN])?;
-    elements.fill(2);
-    assert_all(&x, 1);
+    for len in [LEN, 5 * LEN] {
+        let mut buffer = PinnedBuffer::from_slice(&vec![1u32; len])?;
+        let elements = buffer.as_mut_slice()?;
+        delay(&Stream::current()?)?;
+        let x = Array::from_slice(elements, [len])?;
+        elements.fill(2);
+        assert_all(&x, 1);
+    }
     Ok(())
 }
 
