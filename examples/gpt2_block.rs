@@ -39,7 +39,7 @@ fn linear_gelu<T: Float>(x: &Lane<T>, weight: &Lane<T>, bias: T) -> T {
 }
 
 /// Of scores `(batch, head, query, key)`, whose queries start at token `first`.
-#[kernel(types(T = [f16, f32]))]
+#[kernel(fast_math, types(T = [f16, f32]))]
 fn causal_softmax<T: Float>(scores: &Lane<T>, first: usize, at: Position) -> Lane<T> {
     let (query, scale) = (first + at.axis(2), (HEAD_WIDTH as f32).rsqrt());
     let scores = scores.enumerate().map(|(key, score)| match key <= query {
