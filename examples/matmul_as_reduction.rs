@@ -2,6 +2,7 @@
 //!
 //! The inputs are broadcast views, so the M x K x N products never exist in memory. The
 //! kernel is written twice: in CuPy's strings, and in Rust. Both run on the same schedule.
+//! Then the one in Rust runs in `f16`, where it takes the tensor cores.
 //!
 //! Usage: `matmul_as_reduction [N | M K N]`
 
@@ -9,7 +10,7 @@ use std::error::Error;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use kernsmith::{Array, Lane, Stream, kernel, reduction};
+use kernsmith::{Array, Float, Lane, Number, Stream, f16, kernel, reduction};
 
 reduction! {
     fn mul_sum("S x, T y -> U out",
@@ -17,9 +18,9 @@ reduction! {
         reduce = "a + b", post = "out = a", identity = "0");
 }
 
-#[kernel]
-fn dot(x: &Lane<f32>, y: &Lane<f32>) -> f32 {
-    x.dot(y)
+#[kernel(types(T = [f32, f16]))]
+fn dot<T: Float>(x: &Lane<T>, y: &Lane<T>) -> f32 {
+    x.dot(y).cast()
 }
 
 const USAGE: &str = "usage: matmul_as_reduction [N | M K N], with sizes above zero";
@@ -45,19 +46,23 @@ fn run() -> Result<(), Box<dyn Error>> {
     let mut b = Array::<f32>::zeros([k, n])?;
     let mut c = Array::<f32>::zeros([m, n])?;
     let mut rng = fastrand::Rng::with_seed(1);
-    let mut random = |len| -> Vec<f32> { (0..len).map(|_| rng.f32() * 2.0 - 1.0).collect() };
+    let mut random = |len| Vec::from_iter((0..len).map(|_| f16::from_f32(rng.f32() * 2.0 - 1.0)));
     let (a_values, b_values) = (random(a.len()), random(b.len()));
-    a.copy_from_slice(&a_values)?;
-    b.copy_from_slice(&b_values)?;
+    let widen = |values: &[f16]| Vec::from_iter(values.iter().map(|value| value.to_f32()));
+    a.copy_from_slice(&widen(&a_values))?;
+    b.copy_from_slice(&widen(&b_values))?;
+    let half_rows = Array::from_slice(&a_values, [m, k, 1])?;
+    let half_columns = Array::from_slice(&b_values, [1, k, n])?;
 
     println!("device   {}", stream.device().name());
-    println!("product  ({m}, {k}) x ({k}, {n}), f32");
+    println!("product  ({m}, {k}) x ({k}, {n})");
     let (rows, columns) = (a.insert_axis(2)?, b.insert_axis(0)?);
-    for form in ["strings", "Rust"] {
+    for form in ["strings, f32", "Rust, f32", "Rust, f16"] {
         c.fill(0.0)?;
         let seconds = median_seconds(&stream, || match form {
-            "strings" => mul_sum::into(rows, columns, 1, &mut c),
-            _ => dot::into(rows, columns, 1, &mut c),
+            "strings, f32" => mul_sum::into(rows, columns, 1, &mut c),
+            "Rust, f32" => dot::into(rows, columns, 1, &mut c),
+            _ => dot::into(&half_rows, &half_columns, 1, &mut c),
         })?;
 
         let error = relative_error(&a_values, &b_values, &c.to_vec()?, [m, k, n]);
@@ -102,7 +107,7 @@ fn median_seconds(
 }
 
 /// `‖c - reference‖ / ‖reference‖`, over a sample of the outputs where there are many.
-fn relative_error(a: &[f32], b: &[f32], c: &[f32], [m, k, n]: [usize; 3]) -> f64 {
+fn relative_error(a: &[f16], b: &[f16], c: &[f32], [m, k, n]: [usize; 3]) -> f64 {
     let (mut difference, mut norm) = (0.0, 0.0);
     for at in fastrand::Rng::with_seed(2).choose_multiple(0..m * n, CHECKED_OUTPUTS) {
         let (row, column) = (at / n, at % n);
