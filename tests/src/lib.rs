@@ -11,6 +11,8 @@ pub mod samples;
 mod manual {
     #[doc = include_str!("../../README.md")]
     mod readme {}
+    #[doc = include_str!("../../docs/tutorial.md")]
+    mod tutorial {}
     #[doc = include_str!("../../docs/schedules.md")]
     mod schedules {}
     #[doc = include_str!("../../docs/tensor-cores.md")]

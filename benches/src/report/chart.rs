@@ -1,4 +1,4 @@
-//! The README's chart: each row's bandwidth as a share of the copy's, ours as a bar and the peers'
+//! The manual's chart: each row's bandwidth as a share of the copy's, ours as a bar and the peers'
 //! as marks.
 
 use crate::record::{Record, Run};
