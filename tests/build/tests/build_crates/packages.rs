@@ -19,13 +19,17 @@ const PUBLISHED: &[&str] = &[
     "cargo-kernsmith",
 ];
 
+/// With a program of string kernels, and an example of Rust bodies and `import!`.
 fn project(name: &str, source: &str, more: &str) -> Project {
     let project = Project::new(name);
     project
         .write("src/main.rs", PROGRAM)
+        .write("examples/in_rust.rs", include_str!("programs/in_rust.rs"))
         .write("build.rs", "fn main() { kernsmith_build::build(); }");
     project.manifest(&format!(
-        "[dependencies]\nkernsmith = {source}\n[build-dependencies]\nkernsmith-build = {source}\n{more}"
+        "[dependencies]\nkernsmith = {{ {source} }}\n\
+         kernsmith-kernels = {{ {source}, default-features = false }}\n\
+         [build-dependencies]\nkernsmith-build = {{ {source} }}\n{more}"
     ));
     project
 }
@@ -47,9 +51,12 @@ fn from_a_path_on_the_default_device() {
 fn from_the_packaged_crates() {
     let version = env!("CARGO_PKG_VERSION");
     let patch = |name| format!("{name} = {{ path = \"../unpacked/{name}-{version}\" }}\n");
-    let patches: String = PUBLISHED[..7].iter().map(patch).collect();
-    let project =
-        project("from_packages", &format!("{version:?}"), &format!("[patch.crates-io]\n{patches}"));
+    let patches: String = PUBLISHED[..10].iter().map(patch).collect();
+    let project = project(
+        "from_packages",
+        &format!("version = {version:?}"),
+        &format!("[patch.crates-io]\n{patches}"),
+    );
 
     let unpacked = Project::new("unpacked");
     let mut package = unpacked.cargo("package --no-verify --allow-dirty --exclude-lockfile");
@@ -70,6 +77,7 @@ fn from_the_packaged_crates() {
         );
     }
     project.succeeds("run");
+    project.succeeds("run --example in_rust");
 }
 
 #[test]
@@ -95,8 +103,9 @@ fn from_a_git_url() {
         git(args);
     }
 
-    let url = format!("{{ git = \"file://{}\" }}", repository.root.display());
+    let url = format!("git = \"file://{}\"", repository.root.display());
     let project = project("from_git", &url, "");
     // Cargo counts even a local clone as going online.
     Outcome::of(project.cargo("run").env_remove("CARGO_NET_OFFLINE"), true);
+    project.succeeds("run --example in_rust");
 }
