@@ -57,12 +57,14 @@ impl fmt::Display for RenderError {
 
 impl std::error::Error for RenderError {}
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Default, Serialize)]
 struct EntryPoint {
     name: &'static str,
     schedule: &'static str,
     /// Whether the schedule calls `await_earlier_kernels`, so that it can get ready first.
     waits_itself: bool,
+    /// Whether the tensor cores take its work from Ampere on, so that it is left empty there.
+    only_before_ampere: bool,
 }
 
 /// Writes the C++ for `spec`.
@@ -110,18 +112,22 @@ pub fn render(spec: &Spec) -> Result<Sources, RenderError> {
         tera.render("unit", &context).map_err(RenderError)
     };
 
-    let on_gpu = |entry: Entry| EntryPoint {
+    let on_gpu = |entry: Entry, all: EntrySet| EntryPoint {
         name: entry.name(),
         schedule: entry.schedule().0,
         waits_itself: entry == Entry::TensorHopper,
+        only_before_ampere: entry == Entry::ContractSmall && all.contains(Entry::Tensor),
     };
-    let of_variant = |variant: &Symbols| EntrySet(variant.entries).iter().map(on_gpu).collect();
+    let of_variant = |variant: &Symbols| {
+        let all = EntrySet(variant.entries);
+        all.iter().map(|entry| on_gpu(entry, all)).collect()
+    };
     let entry_points: Vec<_> = symbols.iter().map(of_variant).collect();
     let cuda =
         unit("gpu", &entry_points, entries.iter().map(|entry| entry.schedule().1).collect())?;
     let (schedule, header) = kind.host;
-    let entry_points =
-        vec![vec![EntryPoint { name: "host", schedule, waits_itself: false }]; symbols.len()];
+    let on_host = EntryPoint { name: "host", schedule, ..EntryPoint::default() };
+    let entry_points = vec![vec![on_host]; symbols.len()];
     let host = unit("host", &entry_points, [header].into())?;
 
     let headers = headers_for(&format!("{cuda}\n{host}"));

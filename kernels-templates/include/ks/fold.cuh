@@ -95,12 +95,14 @@ struct Fold {
     }
   }
 
-  // `outputs` holds their values before the call.
-  KS_FN void post(const Acc& total, Place place, typename K::Outputs::Values& outputs) const {
+  // `outputs` holds their values before the call. A schedule that has read the arguments for this
+  // result passes them too.
+  template <class... Given>
+  KS_FN void post(const Acc& total, Place place, typename K::Outputs::Values& outputs, const Given&... given) const {
     if constexpr (plain) {
-      K::post(args, place, total, outputs);
+      K::post(args, place, total, outputs, given...);
     } else {
-      K::post(args, place, total.get(), outputs);
+      K::post(args, place, total.get(), outputs, given...);
     }
   }
 
@@ -114,12 +116,12 @@ struct Fold {
   }
 
   // Runs `post` on the outputs' elements at `offsets[output]`.
-  template <class Offsets>
-  KS_FN void write(const Acc& total, Place place, const Offsets& offsets) const {
+  template <class Offsets, class... Given>
+  KS_FN void write(const Acc& total, Place place, const Offsets& offsets, const Given&... given) const {
     typename K::Outputs::Values outputs;
     K::Outputs::for_each(
         [&](auto output) KS_INLINE { outputs[output] = read_output(args, output, offsets[output]); });
-    post(total, place, outputs);
+    post(total, place, outputs, given...);
     K::Outputs::for_each(
         [&](auto output) KS_INLINE { *output.at(args, offsets[output]) = outputs[output]; });
   }

@@ -159,7 +159,7 @@ impl Shapes {
             Axis { of_loop: axis, of_outputs: Some(axis - removed as usize) }
         }));
         call.fill_nest(nest, shape, &axes, &self.outputs);
-        if !on_host && call.variant.info.entries.contains(Entry::Tensor) {
+        if !on_host && call.variant.info.entries.contains(Entry::ContractSmall) {
             call.add_per_result(nest);
         }
         plan::reduce::simplify(nest, traits, on_host);

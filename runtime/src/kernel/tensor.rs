@@ -25,6 +25,7 @@ impl Variant {
         }
         let (arch, is_cubin) = self.kernel().image.code_for(gpu.compute_capability);
         let works = |entry: &Entry| match entry {
+            Entry::ContractSmall => arch < AMPERE,
             Entry::Tensor => arch >= AMPERE,
             Entry::TensorHopper => arch == HOPPER && is_cubin && has_tensor_maps(),
             _ => true,

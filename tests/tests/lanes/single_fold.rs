@@ -2,7 +2,8 @@
 
 use fastrand::Rng;
 use kernsmith::{
-    Array, Axes, Element, InPlace, Lane, Position, Result, Stream, device, kernel, reduction,
+    Array, Axes, Element, InPlace, Lane, NewAxis, Position, Result, Stream, device, kernel,
+    reduction, s,
 };
 use kernsmith_tests::layouts::coordinates;
 use kernsmith_tests::samples::vector;
@@ -70,6 +71,23 @@ fn a_product_with_an_epilogue_runs_as_the_string_kernel_does() -> Result<()> {
         let (x, bias) = (Array::zeros([1024, 256])?, Array::zeros([1024])?);
         let ours = linear::explain(x.insert_axis(1)?, &x, &bias, -1)?;
         assert_eq!(ours.schedule(), products::explain(x.insert_axis(1)?, &x, -1)?.schedule());
+    }
+    Ok(())
+}
+
+/// The batch and the rows follow on in memory in all operands but the bias.
+#[test]
+fn a_products_epilogue_reads_an_argument_that_repeats_along_any_axis() -> Result<()> {
+    let [batch, m, k, n] = [3, 50, 9, 70];
+    let ((x, xs), (w, ws)) = (rows(1, batch * m, k), rows(2, n, k));
+    let ((bias, _), shape) = (rows(3, m, n), [batch, m, n]);
+    let biases =
+        [bias.view(), bias.slice(s![..;-1, ..1])?, bias.slice(s![..batch, NewAxis, ..;-1])?];
+    for bias in biases {
+        let y = linear(x.reshape([batch, m, 1, k])?, &w, bias, -1)?;
+        let each = bias.broadcast(shape)?.to_vec()?.into_iter().enumerate();
+        let each = each.map(|(at, bias)| linear::body(&xs[at / n], &ws[at % n], bias));
+        assert_same(&y, each, bias.strides());
     }
     Ok(())
 }

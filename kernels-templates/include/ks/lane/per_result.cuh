@@ -14,17 +14,20 @@ KS_FN T value_in(const abi::RawSlot& slot) {
 }
 
 // Any other has the results' shape, merged into two axes or more.
+KS_FN i64 per_result_offset(const abi::RawSlot& slot, i64 result) {
+  if (slot.rank != 2) return strided_offset(&slot, result);
+  const i64 column = take_coordinate(result, slot.shape[1]);
+  return result * slot.strides[0] + column * slot.strides[1];
+}
+
+// Null for a value.
+KS_FN const char* per_result_address(const abi::RawSlot& slot, i64 result) {
+  return slot.rank == 0 ? nullptr : reinterpret_cast<const char*>(slot.data + per_result_offset(slot, result));
+}
+
 template <class T>
 KS_FN T per_result(const abi::RawSlot& slot, i64 result) {
-  if (slot.rank == 0) return value_in<T>(slot);
-  i64 offset;
-  if (slot.rank == 2) {
-    const i64 column = take_coordinate(result, slot.shape[1]);
-    offset = result * slot.strides[0] + column * slot.strides[1];
-  } else {
-    offset = strided_offset(&slot, result);
-  }
-  return *reinterpret_cast<const T*>(slot.data + offset);
+  return slot.rank == 0 ? value_in<T>(slot) : *reinterpret_cast<const T*>(slot.data + per_result_offset(slot, result));
 }
 
 }  // namespace ks

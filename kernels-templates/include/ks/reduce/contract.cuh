@@ -12,6 +12,7 @@ namespace ks::reduce {
 template <class K, int Side, int Threads, int First, int Count, int MaxBytes>
 struct Contract {
   using Inputs = typename K::Inputs;
+  using PerResult = typename K::PerResult;
   using Acc = typename Fold<K>::Acc;
   using Offsets = typename ReductionNest<K>::Offsets;
 
@@ -166,6 +167,27 @@ struct Contract {
     __syncthreads();
   }
 
+  // Steps through an argument that `post` reads for each result. The planner merges no dimensions
+  // across which that would be uneven.
+  template <class T, int>
+  struct Walk {
+    const char* next;  // null for a value
+    i64 step;
+
+    template <class Tag>
+    KS_FN void start(const typename K::Args& args, Tag argument, i64 result, i64 pace) {
+      next = K::address(args, argument, result);
+      step = K::address(args, argument, result + pace) - next;
+    }
+
+    template <class Tag>
+    KS_FN T take(const typename K::Args& args, Tag argument) {
+      const T element = next ? *reinterpret_cast<const T*>(next) : K::value(args, argument);
+      next += step;
+      return element;
+    }
+  };
+
   // Results leave through shared memory a quadrant at a time, so that stores are contiguous
   // whichever way the outputs lie, and `post` is not compiled for each result.
   KS_FN void write(const Acc (&acc)[M * N]) const {
@@ -194,13 +216,20 @@ struct Contract {
       const Words<Acc>* from = exchange + m * pitch + n;
       Offsets step = {};
       plan.nest.advance(step, transposed ? column_dim : row_dim, u32(pace));
+      typename PerResult::template Each<Walk, 0> walks;
+      PerResult::for_each([&](auto argument) KS_INLINE { walks[argument].start(fold.args, argument, offsets[counter], step[counter]); });
       int line = 0;
       const auto write_lines = [&](auto count) KS_INLINE {
         KS_ROLLED for (; line + (count - 1) * pace < lines; line += count * pace) {
           Words<Acc> totals[decltype(count)::value];
           KS_UNROLL for (int u = 0; u < count; ++u, from += transposed ? pace : pace * pitch) totals[u] = *from;
+          // No load can move above a store, so all come first.
+          typename PerResult::Values given[decltype(count)::value];
+          PerResult::for_each([&](auto argument) KS_INLINE {
+            KS_UNROLL for (int u = 0; u < count; ++u) given[u][argument] = walks[argument].take(fold.args, argument);
+          });
           KS_UNROLL for (int u = 0; u < count; ++u) {
-            fold.write(totals[u].get(), {0, offsets[counter], plan.share.count}, offsets);
+            fold.write(totals[u].get(), {0, offsets[counter], plan.share.count}, offsets, given[u]);
             KS_UNROLL for (int j = 0; j <= counter; ++j) offsets[j] += step[j];
           }
         }

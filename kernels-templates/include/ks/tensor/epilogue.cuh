@@ -139,6 +139,9 @@ struct Epilogue {
     PerResult::for_each([&](auto argument) KS_INLINE {
       if (nest.strides[argument].step[column_dim] == 0) {
         KS_UNROLL for (int k = 0; k < N; ++k) given[k][argument].fill(read(argument, nth(k)));
+      } else if (N > 1 && nest.strides[argument].step[row_dim] == 0) {
+        given[0][argument].load(address(argument, cursor));
+        KS_UNROLL for (int k = 1; k < N; ++k) given[k][argument] = given[0][argument];
       } else {
         KS_UNROLL for (int k = 0; k < N; ++k) given[k][argument].load(address(argument, nth(k)));
       }
@@ -161,8 +164,8 @@ struct Epilogue {
     load_outputs<K, V>(args, cursor.offsets, before);
     KS_UNROLL for (int v = 0; v < V; ++v) {
       auto values = unpack<Outputs, V>(before, v);
-      K::post_given(args, place(moved(cursor, 0, v)), sums.chunks[v / per_chunk].get(v % per_chunk), values,
-                    unpack<PerResult, V>(given, v));
+      K::post(args, place(moved(cursor, 0, v)), sums.chunks[v / per_chunk].get(v % per_chunk), values,
+              unpack<PerResult, V>(given, v));
       Outputs::for_each([&](auto output) KS_INLINE { after[output].put(v, values[output]); });
     }
     Outputs::for_each([&](auto output) KS_INLINE { after[output].store(output.at(args, cursor.offsets[output])); });
@@ -213,7 +216,7 @@ struct Epilogue {
           if (row + b >= rows) continue;
           typename Outputs::Values values;
           Outputs::for_each([&](auto output) KS_INLINE { values[output] = read_output(args, output, cursor.offsets[output]); });
-          K::post_given(args, place(cursor), sums[b], values, given[b]);
+          K::post(args, place(cursor), sums[b], values, given[b]);
           Outputs::for_each([&](auto output) KS_INLINE { *output.at(args, cursor.offsets[output]) = values[output]; });
         }
       }

@@ -85,27 +85,43 @@ struct Hopper {
     }
   }
 
-  // A group multiplies `Boxes` boxes of rows.
+  // Starts the products of one stage, for `Boxes` boxes of rows.
   template <int Width, int Boxes, bool RowsDepthMajor, bool ColumnsDepthMajor>
-  static KS_FN void main_loop(int group, u32 steps, Ring& ring, Sums& sums) {
+  static KS_FN void start_stage(u64 a, u64 b, Sums& sums) {
     // In a description's units: from one box to the next, and from one layer.
     constexpr int next_box = box_bytes / 16, along_lines = 32 / 16, across_lines = 16 * abi::TENSOR_LINE_BYTES / 16;
+    open_products();
+    KS_UNROLL for (int layer = 0; layer < layers; ++layer) {
+      KS_UNROLL for (int box = 0; box < Boxes; ++box) {
+        start_product<T, Width, RowsDepthMajor, ColumnsDepthMajor>(
+            a + box * next_box + layer * (RowsDepthMajor ? along_lines : across_lines),
+            b + layer * (ColumnsDepthMajor ? along_lines : across_lines), sums + box * Width / 2);
+      }
+    }
+    close_products();
+  }
+
+  // The width and the layouts are part of the instruction. Choosing the layouts at each step takes no
+  // time beside the products, and a loop for each would take twice as long to compile.
+  template <int Width, int Boxes>
+  static KS_FN void main_loop(const abi::TensorPlan& tensor, int group, u32 steps, Ring& ring, Sums& sums) {
     constexpr bool takes_turns = Boxes == row_boxes;
     const bool leads = threadIdx.x % warp_threads == 0;
+    const int layouts = 2 * tensor.depth_major[tensor.row_input] + tensor.depth_major[1 - tensor.row_input];
+    // Were this done before the choice of width, ptxas would wait for each product.
+    KS_UNROLL for (float& sum : sums) sum = 0;
+    hold(sums);
     Barrier previous = {};
     KS_ROLLED for (u32 step = 0; step < steps; ++step, ring.advance()) {
       const u64 a = describe_boxes(ring.boxes() + (takes_turns ? 0 : group * box_bytes));
       const u64 b = describe_boxes(ring.boxes() + row_boxes * box_bytes);
       ring.full().await(ring.lap);
-      open_products();
-      KS_UNROLL for (int layer = 0; layer < layers; ++layer) {
-        KS_UNROLL for (int box = 0; box < Boxes; ++box) {
-          start_product<T, Width, RowsDepthMajor, ColumnsDepthMajor>(
-              a + box * next_box + layer * (RowsDepthMajor ? along_lines : across_lines),
-              b + layer * (ColumnsDepthMajor ? along_lines : across_lines), sums + box * Width / 2);
-        }
-      }
-      close_products();
+      // Only halves can be read across the depth.
+      if constexpr (sizeof(T) != 2) start_stage<Width, Boxes, true, true>(a, b, sums);
+      else if (layouts == 3) start_stage<Width, Boxes, true, true>(a, b, sums);
+      else if (layouts == 2) start_stage<Width, Boxes, true, false>(a, b, sums);
+      else if (layouts == 1) start_stage<Width, Boxes, false, true>(a, b, sums);
+      else start_stage<Width, Boxes, false, false>(a, b, sums);
       await_products<1>();
       if (step > 0 && leads) previous.arrive();
       previous = ring.empty();
@@ -116,33 +132,16 @@ struct Hopper {
     if (leads) previous.arrive();
   }
 
-  // The width and the layouts are part of the instruction.
-  template <int Width, int Boxes>
-  static KS_FN void multiply_as(const abi::TensorPlan& tensor, int group, u32 steps, Ring& ring, Sums& sums) {
-    // Were this done before the choice of width, ptxas would wait for each product.
-    KS_UNROLL for (float& sum : sums) sum = 0;
-    hold(sums);
-    // Only halves can be read across the depth.
-    if constexpr (sizeof(T) == 2) {
-      switch (2 * tensor.depth_major[tensor.row_input] + tensor.depth_major[1 - tensor.row_input]) {
-        case 0: return main_loop<Width, Boxes, false, false>(group, steps, ring, sums);
-        case 1: return main_loop<Width, Boxes, false, true>(group, steps, ring, sums);
-        case 2: return main_loop<Width, Boxes, true, false>(group, steps, ring, sums);
-      }
-    }
-    main_loop<Width, Boxes, true, true>(group, steps, ring, sums);
-  }
-
   template <int Width = Box>
   static KS_FN void multiply(const abi::TensorPlan& tensor, int group, const Tile& tile, Ring& ring, Sums& sums) {
     const u32 steps = tile.end - tile.begin;
     if constexpr (Width == Box) {
-      if (tensor.takes_turns) return multiply_as<abi::TURN_WIDTH, row_boxes>(tensor, group, steps, ring, sums);
+      if (tensor.takes_turns) return main_loop<abi::TURN_WIDTH, row_boxes>(tensor, group, steps, ring, sums);
     }
     if constexpr (Width < abi::MAX_HOPPER_WIDTH) {
       if (tile.columns > Width) return multiply<Width + Box>(tensor, group, tile, ring, sums);
     }
-    multiply_as<Width, 1>(tensor, group, steps, ring, sums);
+    main_loop<Width, 1>(tensor, group, steps, ring, sums);
   }
 
   // A multiplying warp's work. Where groups take turns, the depth is not split.

@@ -26,16 +26,20 @@ struct Warps {
   static KS_FN int row() { return warp() / 2 * warp_rows; }
   static KS_FN int column() { return warp() % 2 * warp_columns; }
 
-  // `meanwhile` is given the number of each layer, while that is being read.
-  template <bool RowsDepthMajor, bool ColumnsDepthMajor, class Meanwhile>
-  static KS_FN void multiply(const char* stage, Sums& sums, Meanwhile meanwhile) {
-    KS_UNROLL for (int depth = 0; depth < Depth; depth += Rows::layer) {
-      Factors<T> a[M][4], b[N / 2][4];
+  // A warp's part of one layer of a stage.
+  struct Fragments {
+    Factors<T> a[M][4], b[N / 2][4];
+
+    template <bool RowsDepthMajor, bool ColumnsDepthMajor>
+    KS_FN void read(const char* stage, int layer) {
+      const int depth = layer * Rows::layer;
       KS_UNROLL for (int m = 0; m < M; ++m) Rows::template read<RowsDepthMajor, true>(stage, row(), 16 * m, depth, a[m]);
       KS_UNROLL for (int n = 0; n < N / 2; ++n) {
         Columns::template read<ColumnsDepthMajor, false>(stage + Rows::bytes, column(), 16 * n, depth, b[n]);
       }
-      meanwhile(depth / Rows::layer);
+    }
+
+    KS_FN void multiply(Sums& sums) const {
       KS_UNROLL for (int n = 0; n < N; ++n) {
         KS_UNROLL for (int turn = 0; turn < M; ++turn) {
           // To and fro, so that each instruction shares an operand with the last.
@@ -44,7 +48,7 @@ struct Warps {
         }
       }
     }
-  }
+  };
 
   // Each turn fetches into the stage that the turn before multiplied.
   struct Stages {
@@ -60,18 +64,30 @@ struct Warps {
   template <bool RowsDepthMajor, bool ColumnsDepthMajor>
   static KS_FN void take_turns(const Rows& rows, const Columns& columns, u32 wanted, int more, Stages& stages, Sums& sums) {
     const char *row_chunk = rows.first_chunk(), *column_chunk = columns.first_chunk();
-    KS_ROLLED while (true) {
+    // Only halves leave the registers to read a layer ahead.
+    constexpr int ahead = sizeof(T) == 2, parts = layers - ahead;
+    Fragments fragments[2];
+    const auto read = [&](int layer) KS_INLINE {
+      fragments[layer % 2].template read<RowsDepthMajor, ColumnsDepthMajor>(dynamic_shared + stages.full, layer);
+    };
+    if constexpr (ahead) read(0);
+    KS_ROLLED do {
       char* const empty = dynamic_shared + stages.empty;
-      multiply<RowsDepthMajor, ColumnsDepthMajor>(dynamic_shared + stages.full, sums, [&](int layer) KS_INLINE {
-        rows.template fetch_part<layers>(empty, layer, wanted, row_chunk);
-        columns.template fetch_part<layers>(empty + Rows::bytes, layer, wanted >> Rows::chunks, column_chunk);
-      });
-      if (more-- == 0) return;
-      close_copy_group();
-      stages.advance();
-      stages.await();
-      __syncthreads();
-    }
+      KS_UNROLL for (int layer = 0; layer < parts; ++layer) {
+        read(layer + ahead);
+        rows.template fetch_part<parts>(empty, layer, wanted, row_chunk);
+        columns.template fetch_part<parts>(empty + Rows::bytes, layer, wanted >> Rows::chunks, column_chunk);
+        fragments[layer % 2].multiply(sums);
+      }
+      if (more > 0) {
+        close_copy_group();
+        stages.advance();
+        stages.await();
+        __syncthreads();
+        if constexpr (ahead) read(0);
+      }
+      if constexpr (ahead) fragments[parts % 2].multiply(sums);
+    } while (more-- > 0);
   }
 
   // Adds the products of the next `depths` of both panels.
