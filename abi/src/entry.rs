@@ -88,6 +88,8 @@ entries! {
     Tensor = "tensor", "tensor::Warps" in "ks/tensor/warps.cuh";
     /// A sum of products of aligned halves or tf32, on Hopper's tensor cores.
     TensorHopper = "tensor_hopper", "tensor::Hopper" in "ks/tensor/hopper.cuh";
+    /// A reduction whose results all fold the same elements, which pass through shared memory.
+    ReducePairs = "pairs", "reduce::Pairs" in "ks/reduce/pairs.cuh";
 }
 
 /// A set of entry points.

@@ -61,6 +61,7 @@ pub const HEADERS: &[Header] = &[
     tuning::lines::HEADER,
     tuning::reduce::HEADER,
     tuning::contract::HEADER,
+    tuning::pairs::HEADER,
     tuning::scan::HEADER,
     tuning::segmented::HEADER,
     tuning::sort::HEADER,

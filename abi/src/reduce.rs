@@ -14,6 +14,8 @@ crate::shared! {
     const MAX_COLUMNS_ACCUMULATOR_BYTES: usize = 64;
     /// The most inputs of a contraction.
     const MAX_CONTRACTED_INPUTS: usize = 4;
+    /// The most inputs of a fold over all pairs: each has a bit of `SweepPlan::swept`.
+    const MAX_PAIRED_INPUTS: usize = 32;
     /// The largest accumulator or element of a small contraction tile, in bytes.
     const MAX_SMALL_TILE_BYTES: usize = 16;
     /// The largest accumulator or element of a large contraction tile, in bytes.
@@ -102,6 +104,19 @@ crate::shared! {
             packed: u32,
             /// Non-zero where the outputs' shorter step is from row to row.
             transposed_outputs: u32,
+        }
+
+        /// The shape of a fold over all pairs. Its space is the reduced dimensions, those along which
+        /// no swept input moves, and then the batch.
+        SweepPlan {
+            /// The inputs that move along the reduced dimensions, as a mask.
+            swept: u32,
+            /// The results in one member of the batch.
+            results: u32,
+            /// The blocks that take those.
+            tiles: u32,
+            /// Zero.
+            padding: u32,
         }
     }
 }

@@ -58,6 +58,7 @@ struct Binding {
     /// Its place among the plain inputs and outputs, which those read for each result follow.
     operand: usize,
     is_lane: bool,
+    is_invariant: bool,
 }
 
 /// [`Traits`], by name.
@@ -166,7 +167,8 @@ fn bindings(spec: &Spec, types: &[Type]) -> Vec<Binding> {
         };
         let cpp = param.ty.resolve(types).cpp_name().into();
         let is_lane = kind::is_lane(spec, position);
-        Binding { name: param.name.clone(), cpp, role, position, operand, is_lane }
+        let is_invariant = kind::is_invariant(spec, position);
+        Binding { name: param.name.clone(), cpp, role, position, operand, is_lane, is_invariant }
     };
     spec.params.iter().enumerate().map(describe).collect()
 }

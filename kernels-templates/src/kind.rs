@@ -1,9 +1,9 @@
 //! All that differs between the kinds of generated kernel.
 
-use kernsmith_abi::reduce::MAX_CONTRACTED_INPUTS;
+use kernsmith_abi::reduce::{MAX_CONTRACTED_INPUTS, MAX_PAIRED_INPUTS};
 use kernsmith_abi::tile::MAX_TILED_OPERANDS;
 use kernsmith_abi::{Entry, EntrySet, Role, Traits};
-use kernsmith_syntax::{Algorithm, Builtin, Fold, FoldKind, Lanes, Spec, Type};
+use kernsmith_syntax::{Algorithm, Builtin, Fold, FoldKind, Lanes, Product, Spec, Type};
 
 use crate::traits::{self, plain_operands};
 
@@ -124,6 +124,7 @@ fn reduction(spec: &Spec, fold: &Fold) -> Kind {
     let reorders = !kind.traits.has(Traits::HEAVY) && !fold.ordered;
     let tiles = !kind.traits.has(Traits::HEAVY) && fits_tiles(spec);
     let contracts = (2..=MAX_CONTRACTED_INPUTS).contains(&inputs);
+    let is_product = matches!(spec.analysis.product, Product::Plain { .. });
     let unrolls = contracts && kind.traits.has(Traits::CHEAP);
     let entries = wanted(&[
         (Entry::ReduceRows, reorders),
@@ -131,6 +132,7 @@ fn reduction(spec: &Spec, fold: &Fold) -> Kind {
         (Entry::ReduceTiled, tiles),
         (Entry::ReduceShort, tiles),
         (Entry::ReduceStrided, true),
+        (Entry::ReducePairs, (2..=MAX_PAIRED_INPUTS).contains(&inputs) && !is_product),
         (Entry::ContractSmall, contracts),
         (Entry::ContractLarge, unrolls),
         (Entry::ContractLast, unrolls && inputs > 2),
@@ -194,6 +196,11 @@ pub(crate) fn is_lane(spec: &Spec, position: usize) -> bool {
 /// Whether a fold's `post` is given one element of the parameter at `position`.
 pub(crate) fn is_per_result(spec: &Spec, position: usize) -> bool {
     matches!(&spec.algorithm, Algorithm::Fold(fold) if fold.per_result >> position & 1 != 0)
+}
+
+/// Whether every call holds the input at `position` constant along the folded axes.
+pub(crate) fn is_invariant(spec: &Spec, position: usize) -> bool {
+    matches!(&spec.algorithm, Algorithm::Fold(fold) if fold.invariant >> position & 1 != 0)
 }
 
 fn any_fold(

@@ -69,6 +69,7 @@ impl Parser<'_> {
             reduce_type,
             ordered,
             per_result: 0,
+            invariant: 0,
         };
         let Signature { params, placeholders, .. } = &signature;
         analysis.product = analyse_product(&fold, &preamble, &options, params, placeholders, tf32);

@@ -159,4 +159,6 @@ pub struct Fold {
     pub ordered: bool,
     /// The raw inputs of which `post` is given one element for each result, as a mask of positions.
     pub per_result: u64,
+    /// The inputs that every call holds constant along the folded axes, as a mask of positions.
+    pub invariant: u64,
 }

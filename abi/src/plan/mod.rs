@@ -10,7 +10,7 @@ mod layout;
 use crate::elementwise::PackPlan;
 use crate::filter::{FilterPlan, KeptStep};
 use crate::lane::{LaneOperand, TeamPlan};
-use crate::reduce::{ContractPlan, PiecePlan, Share};
+use crate::reduce::{ContractPlan, PiecePlan, Share, SweepPlan};
 use crate::scan::{HostScanPlan, ScanPlan, WalkSteps};
 use crate::segmented::SegmentedPlan;
 use crate::stencil::{StencilTiles, WindowStage};
@@ -58,6 +58,8 @@ plans! {
     PiecesPlan { share: Share, pieces: PiecePlan; stages: [Stage] }
     /// Of contractions.
     PanelsPlan { share: Share, contract: ContractPlan }
+    /// Of folds over all pairs.
+    PairsPlan { share: Share, sweep: SweepPlan }
 }
 
 plans! {

@@ -10,6 +10,7 @@ pub mod filter;
 pub mod host;
 pub mod lane;
 pub mod lines;
+pub mod pairs;
 pub mod reduce;
 pub mod scan;
 pub mod segmented;

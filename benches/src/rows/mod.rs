@@ -8,6 +8,7 @@ mod elementwise;
 mod host;
 mod lanes;
 mod one_fold;
+mod pairs;
 mod patterns;
 mod programs;
 mod reduction;
@@ -19,6 +20,7 @@ mod statistics;
 mod subscripts;
 mod sweep;
 mod tensor;
+mod transfer;
 
 use anyhow::Result;
 
@@ -48,11 +50,13 @@ pub const GROUPS: &[Group] = &[
     Group::new("subscripts", "Checked subscripts", |_| subscripts::rows()),
     Group::new("rust", "Kernels written in Rust, 8192²", |_| bodies::rows()),
     Group::new("patterns", "Loops, windows and scatters", |_| patterns::rows()),
+    Group::new("pairs", "All pairs of 65,536 points", |_| pairs::rows()),
     Group::new("segmented-sort", "Segmented sorts of 2^26 keys", |_| sort::segmented_rows())
         .summed_up(sort::summary),
     Group::new("sort", "Sorts along an axis", |_| sort::rows()),
     Group::new("data", "Data work, 2^26 elements", |_| data::rows()),
     Group::new("programs", "Whole programs", |_| programs::rows()),
+    Group::new("transfer", "Copies of pageable memory", |_| transfer::rows()),
     Group::new("host", "Host device", |_| host::rows()),
     Group::new("split", "2^24 elements as (2^k, 2^(24-k))", |_| splits::rows())
         .summed_up(splits::summary),

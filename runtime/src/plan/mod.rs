@@ -13,6 +13,7 @@ pub(crate) mod lane;
 mod lines;
 mod memo;
 mod nest;
+mod pairs;
 pub(crate) mod reduce;
 mod reduce_tiled;
 pub(crate) mod scan;

@@ -14,7 +14,7 @@ use kernsmith_abi::{Entry, Traits};
 use super::nest::MAX_NARROW;
 use super::share::{Sharing, Team, is_laborious, is_lean, splits_to_fill, word_bytes};
 use super::{
-    Launch, Nest, Operand, PlanBlock, Target, contract, lines, memo, reduce_tiled, tensor,
+    Launch, Nest, Operand, PlanBlock, Target, contract, lines, memo, pairs, reduce_tiled, tensor,
 };
 
 const WARP: u64 = 32;
@@ -52,6 +52,9 @@ pub(crate) fn plan(nest: &mut Nest, count: u64, target: &Target, block: &mut Pla
         return launch;
     }
     if let Some(launch) = contract::plan(nest, target, block) {
+        return launch;
+    }
+    if let Some(launch) = pairs::plan(nest, target, block) {
         return launch;
     }
     let lead = nest.operands[nest.largest_input()];

@@ -3,6 +3,7 @@
 mod elementwise;
 mod filters;
 mod lanes;
+mod pairs;
 mod reductions;
 mod scans;
 mod scatters;

@@ -61,11 +61,24 @@ impl Case {
             // The last two kept axes are the rows and columns, wherever they stand.
             Entry::ContractSmall | Entry::ContractLarge | Entry::ContractLast => {
                 let side = |rng: &mut Rng| {
-                    [rng.usize(2..70), 64, 128, rng.usize(120..140)][rng.usize(0..4)]
+                    [rng.usize(2..20), rng.usize(20..70), 64, 128, rng.usize(120..140)]
+                        [rng.usize(0..5)]
                 };
-                let depth = [rng.usize(2..20), 16, 24][rng.usize(0..3)];
-                shape = vec![rng.usize(1..3), side(rng), depth, side(rng), rng.usize(1..3)];
+                let (rows, columns) = (side(rng), side(rng));
+                // A thin tile fetches several stages ahead.
+                let longest = if rows.min(columns) < 20 { 70 } else { 24 };
+                let depth = [rng.usize(2..20), 16, longest][rng.usize(0..3)];
+                shape = vec![rng.usize(1..3), rows, depth, columns, rng.usize(1..3)];
                 axes = if rng.bool() { vec![2, 0] } else { vec![2] };
+            }
+            // A batch, then results and steps in turn. Either may overflow a block.
+            Entry::ReducePairs => {
+                let (few, many) =
+                    (rng.usize(2..24), [rng.usize(2..70), rng.usize(250..600)][rng.usize(0..2)]);
+                let (results, steps) = if rng.bool() { (few, many) } else { (many, few) };
+                shape =
+                    vec![rng.usize(1..3), results, steps, rng.usize(1..3), 1 + rng.usize(0..4) / 3];
+                axes = vec![2, 4];
             }
             _ => {}
         }
@@ -103,6 +116,8 @@ impl Case {
     /// Two inputs that together have the whole shape.
     fn pair<S: Integer, T: Integer>(&self, rng: &mut Rng) -> (Arranged<S>, Arranged<T>) {
         let (first, second): (Vec<_>, Vec<_>) = match (self.contracts(), rng.bool()) {
+            (_, true) if self.entry == Entry::ReducePairs => (vec![1, 3], vec![2, 4]),
+            (_, false) if self.entry == Entry::ReducePairs => (vec![2, 4], vec![1, 3]),
             (true, true) => (vec![3], vec![1]),
             (true, false) => (vec![1], vec![3]),
             (false, true) => (vec![], vec![]),
@@ -194,9 +209,12 @@ fn divides(rng: &mut Rng, entry: Entry) {
 fn scales(rng: &mut Rng, entry: Entry) {
     let case = Case::new(rng, entry);
     let ((x, y), mut z) = (case.pair::<u32, u32>(rng), case.output::<u32>(rng));
-    let fixed = [&[1, 3][..], &[1], &[3]][rng.usize(0..3)];
-    let array =
-        (entry == Entry::ContractSmall && rng.bool()).then(|| case.input::<u32>(rng, fixed));
+    let fixed = match entry {
+        Entry::ReducePairs => [&[1, 3][..], &[2, 4], &[0, 2, 3, 4]][rng.usize(0..3)],
+        _ => [&[1, 3][..], &[1], &[3]][rng.usize(0..3)],
+    };
+    let takes_three = matches!(entry, Entry::ContractSmall | Entry::ReducePairs);
+    let array = (takes_three && rng.bool()).then(|| case.input::<u32>(rng, fixed));
     let how = match &array {
         Some(w) => scaled::into(w.view(), x.view(), y.view(), case.axes(), z.view_mut())
             .and_then(|()| scaled::explain(w.view(), x.view(), y.view(), case.axes())),
@@ -274,9 +292,19 @@ fn strided() {
 }
 
 #[test]
+fn pairs() {
+    let entry = Entry::ReducePairs;
+    force(entry, 16, |rng| weighs(rng, entry));
+    force(entry, 8, |rng| divides(rng, entry));
+    force(entry, 12, |rng| scales(rng, entry));
+    force(entry, 16, |rng| composes(rng, entry));
+}
+
+#[test]
 fn small_contraction() {
     let entry = Entry::ContractSmall;
-    force(entry, 8, |rng| weighs(rng, entry));
+    force(entry, 16, |rng| weighs(rng, entry));
+    force(entry, 12, |rng| divides(rng, entry));
     force(entry, 8, |rng| scales(rng, entry));
     force(entry, 8, |rng| composes(rng, entry));
 }

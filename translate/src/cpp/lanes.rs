@@ -170,6 +170,7 @@ impl Fragments<'_> {
             per_result: (0..self.arguments.len())
                 .filter(|&at| self.arguments[at].is_per_result)
                 .fold(0, |mask, at| mask | 1 << at),
+            invariant: self.lanes().fold(u64::MAX, |mask, at| mask & !(1 << at)),
         }
     }
 
