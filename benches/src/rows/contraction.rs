@@ -45,14 +45,17 @@ pub fn rows() -> Vec<Row> {
 }
 
 pub fn other_products() -> Vec<Row> {
-    let row = |name, batch: &[usize], sizes: [usize; 3], lies: [Lie; 2]| {
+    let untargeted = |name, batch: &[usize], sizes: [usize; 3], lies: [Lie; 2]| {
         let [m, k, n] = sizes;
         let [a, b] = lies.map(|lie| if lie == T { "ᵀ" } else { "" });
         let batches = batch.first().map_or(String::new(), |count| format!("{count} of "));
         let title = format!("{batches}({m}, {k}){a} × ({k}, {n}){b}");
         Row::native(name, &title, product(Op::MulSum, batch, sizes, lies))
-            .target(Target::speed_of(cublas::NAME))
     };
+    let of_cublas = || Target::speed_of(cublas::NAME);
+    let row = |name, batch, sizes, lies| untargeted(name, batch, sizes, lies).target(of_cublas());
+    let skinny =
+        |name, sizes| untargeted(name, &[], sizes, [N, N]).target(of_cublas().must(0.75).goal(1.0));
     vec![
         row("nt", &[], [4096; 3], [N, T]),
         row("tn", &[], [4096; 3], [T, N]),
@@ -66,8 +69,8 @@ pub fn other_products() -> Vec<Row> {
         row("batch-64", &[4096], [64; 3], [N, N]),
         row("batch-8", &[1 << 18], [8; 3], [N, N]),
         row("short-k", &[], [8192, 16, 8192], [N, N]),
-        row("skinny-n", &[], [16384, 8192, 16], [N, N]),
-        row("skinny-m", &[], [8, 8192, 16384], [N, N]),
+        skinny("skinny-n", [16384, 8192, 16]),
+        skinny("skinny-m", [8, 8192, 16384]),
         row("tall", &[], [1 << 20, 64, 64], [N, T]),
         row("vector", &[], [16384, 16384, 1], [N, N]),
         row("vector-t", &[], [16384, 16384, 1], [T, N]),

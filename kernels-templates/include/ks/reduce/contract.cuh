@@ -24,6 +24,9 @@ struct Contract {
   static constexpr int row_pace = 4 * 16, column_pace = 4 * threads / 16;
   static constexpr int M = 4 * Side / row_pace, N = 4 * Side / column_pace;
   static constexpr int quadrant = 64, Q = Side / quadrant;
+  // Small tiles take the products with few rows or columns, and spend no time on those that are absent.
+  static constexpr bool may_be_thin = Side == quadrant;
+  static constexpr int band = 16;  // the rows of a warp, or its columns where it is turned
   static constexpr int depth_dim = 0, row_dim = 1, column_dim = 2;
 
   using Plan = abi::PanelsPlan<ReductionNest<K>>;
@@ -54,7 +57,10 @@ struct Contract {
   const Plan& plan;
   Offsets origin;     // of the tile's first result
   int rows, columns;  // that exist in this tile
-  int row, column;    // of this thread's first result
+  int thread;         // this thread's place among the results
+  int row, column;    // of its first result
+  int column_step = column_pace;
+  bool works = true;  // whether any of its warp's results exist
   typename Inputs::Values constants;
 
   KS_FN Contract(const typename K::Args& args, const Plan& plan) : fold{args}, plan(plan) {
@@ -68,12 +74,31 @@ struct Contract {
     rows = int(least(i64(Side), extent(row_dim) - first_row));
     columns = int(least(i64(Side), extent(column_dim) - first_column));
 
-    // A warp covers 4 by 8 quads, so that its reads of either panel are one transaction.
-    const int warp = threadIdx.x / warp_threads, lane = threadIdx.x % warp_threads;
-    constexpr int warps_across = column_pace / 32;
-    row = pinned(4 * (warp / warps_across * 4 + lane / 2 % 4));
-    column = pinned(4 * (warp % warps_across * 8 + lane / 8 * 2 + lane % 2));
+    place_thread();
     constants = fold.read(origin);
+  }
+
+  KS_FN void place_thread() {
+    thread = threadIdx.x;
+    if constexpr (may_be_thin) {
+      // The blocks of a multiprocessor leave different warps idle, so that all its schedulers work.
+      thread = (thread + (blockIdx.y * gridDim.x + blockIdx.x) / plan.contract.wave * warp_threads) % threads;
+    }
+    // A warp covers 4 by 8 quads, so that its reads of either panel are one transaction.
+    const int warp = thread / warp_threads, lane = thread % warp_threads;
+    constexpr int warps_across = column_pace / 32;
+    row = 4 * (warp / warps_across * 4 + lane / 2 % 4);
+    column = 4 * (warp % warps_across * 8 + lane / 8 * 2 + lane % 2);
+    if constexpr (may_be_thin) {
+      if (divide_up(columns, band) < divide_up(rows, band)) {
+        constexpr int lanes_across = band / N;
+        row = 4 * (warp % warps_across * 8 + lane / lanes_across);
+        column = warp / warps_across * band + 4 * (lane % lanes_across);
+        column_step = 4 * lanes_across;
+      }
+      works = __any_sync(all_lanes, row < rows && column < columns);
+    }
+    row = pinned(row), column = pinned(column);
   }
 
   KS_FN i64 extent(int d) const { return plan.nest.space.dims[d].extent; }
@@ -99,7 +124,7 @@ struct Contract {
                        (follows_columns(input) ? column : row);
       KS_UNROLL for (int q = 0; q < N / 4; ++q) {
         if (follows_columns(input)) {
-          fragments[input][q].load(first + q * column_pace);
+          fragments[input][q].load(first + q * column_step);
         } else if (q < M / 4) {
           fragments[input][q].load(first + q * row_pace);
         }
@@ -116,7 +141,7 @@ struct Contract {
         });
         const i64 result = origin[counter] +
                            least(row + m / 4 * row_pace + m % 4, rows - 1) * stride(counter, row_dim) +
-                           least(column + n / 4 * column_pace + n % 4, columns - 1) * stride(counter, column_dim);
+                           least(column + n / 4 * column_step + n % 4, columns - 1) * stride(counter, column_dim);
         acc[m * N + n] = fold.reduce(acc[m * N + n], fold.map(values, {index, result, plan.share.count}));
       }
     }
@@ -130,6 +155,7 @@ struct Contract {
 
     // Each turn loads a stage while it folds in the one before.
     const int stages = int((end - begin) / Depth);
+    const int prefetches = may_be_thin ? pinned(plan.contract.stages_ahead ? stages - plan.contract.stages_ahead : 0) : 0;
     int stage = 0;
     KS_ROLLED for (int turn = 0; turn <= stages; ++turn) {
       if (turn < stages) {
@@ -138,7 +164,13 @@ struct Contract {
           panels[input].load(source(input, 0));
         });
       }
-      if (turn > 0) {
+      if (turn < prefetches) {
+        for_each_panel([&](auto input, int) KS_INLINE {
+          if (Count > 2 && fold.args.data[input] == nullptr) return;
+          panels[input].prefetch(source(input, 0), plan.contract.stages_ahead - 1);
+        });
+      }
+      if (turn > 0 && works) {
         const i64 depth = begin + i64(turn - 1) * Depth;
         // Wide or run-time-sided layers gain too little from unrolling to pay for the build time.
         constexpr int run = !K::cheap ? 1 : Count == 2 && sizeof(Acc) <= 4 ? Depth : 4;
@@ -163,7 +195,7 @@ struct Contract {
           [&](i64 offset) KS_INLINE { return read_input<K>(fold.args, input, offsets[input] + offset); });
     });
     __syncthreads();
-    KS_ROLLED for (int k = 0; k < layers; ++k) take_layer(0, k, index(end - layers + k), acc);
+    KS_ROLLED for (int k = 0; works && k < layers; ++k) take_layer(0, k, index(end - layers + k), acc);
     __syncthreads();
   }
 
@@ -200,9 +232,9 @@ struct Contract {
     KS_ROLLED for (int part = 0; part < Q * Q; ++part) {
       KS_UNROLL for (int m = 0; m < M; ++m) {
         KS_UNROLL for (int n = 0; n < N; ++n) {
-          const int across = n / 4 * column_pace;
-          if (m / 4 * Q + across / quadrant != part) continue;
-          exchange[(row + m % 4) * pitch + column + across % quadrant + n % 4] = Words<Acc>::of(acc[m * N + n]);
+          if (m / 4 * Q + n / 4 * column_pace / quadrant != part) continue;
+          const int across = may_be_thin ? n / 4 * column_step : n / 4 * column_pace % quadrant;
+          exchange[(row + m % 4) * pitch + column + across + n % 4] = Words<Acc>::of(acc[m * N + n]);
         }
       }
       __syncthreads();
@@ -256,7 +288,7 @@ struct Contract {
                          greatest(steps.begin - outer * tiles, 0ll) * Depth,
                          least((steps.end - outer * tiles) * Depth, self.extent(depth_dim)), acc);
       }
-      const Team alone{1, threads, 0, threads, int(threadIdx.x)};
+      const Team alone{1, threads, 0, threads, self.thread};
       if (combine_splits(self.fold, plan.share, alone, acc, []() KS_INLINE {})) self.write(acc);
     } else {
       refuse_plan();
