@@ -63,6 +63,10 @@ crate::shared! {
             group: i32,
             /// Non-zero where rows can be taken in wide accesses.
             packed: i32,
+            /// While a block runs a tile, the cache fetches the one so many lanes further on.
+            lanes_ahead: i32,
+            /// The bytes of that tile's first input, or zero to fetch none.
+            bytes_ahead: i32,
         }
 
         /// How an operand's part of a tile is reached.

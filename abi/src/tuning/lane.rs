@@ -44,6 +44,9 @@ pub const MAX_ROW_BYTES: usize = 216 << 10;
 /// The thousandths of the shared memory that such a part takes, so that two blocks fit. On an H200,
 /// rows of 1 MiB reached 75% of a copy, and 56% with half as much.
 pub const PART_PER_MILLE: u64 = 476;
+/// How far ahead of the blocks the second-level cache fetches. On an H200, a layer norm of rows of
+/// 32,768 floats reached 86% of a copy with about this much, 76% with none, and 64% with twice it.
+pub const AHEAD_BYTES: u64 = 8 << 20;
 /// Shorter rows that are not whole packs go an element at a time.
 pub const MIN_PACKED_BYTES: usize = 64;
 /// The smallest team that fetches and stores its own row, unless rows are whole sectors.

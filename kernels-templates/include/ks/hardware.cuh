@@ -102,14 +102,23 @@ KS_FN void prefetch_range([[maybe_unused]] const char* first, [[maybe_unused]] i
 #endif
 }
 
-// Has a global address computed once, here. The compiler would redo the sum for each access.
-template <class T>
+// Has an address computed once, here. The compiler would redo the sum for each access.
+template <bool IsGlobal = true, class T>
 KS_FN T* computed_once(T* address) {
 #ifdef __CUDA_ARCH__
   asm("" : "+l"(address));
-  __builtin_assume(__isGlobal(address));
+  if constexpr (IsGlobal) __builtin_assume(__isGlobal(address));
 #endif
   return address;
+}
+
+// The opposite: what follows from the value cannot be computed ahead of the loop that this stands in,
+// where it would crowd the rest of that loop out of its registers.
+KS_FN int afresh(int value) {
+#ifdef __CUDA_ARCH__
+  asm volatile("" : "+r"(value));
+#endif
+  return value;
 }
 
 // The lanes whose `byte` equals this lane's. The match instruction takes a step for each distinct

@@ -22,14 +22,6 @@ struct PackWidth<K, OperandList<F, Types<I...>, N>, OperandList<G, Types<O...>, 
   }
 };
 
-// `computed_once`, for an address in either memory.
-KS_FN char* summed_once(char* address) {
-#ifdef __CUDA_ARCH__
-  asm("" : "+l"(address));
-#endif
-  return address;
-}
-
 // With `Realigns`, which needs lanes whose elements have one size, rows may start anywhere: a fold's
 // packs then follow the alignment of the first input, and a store's that of the last output. Other
 // inputs are shifted to suit. Without it, the planner aligns every row.
@@ -148,7 +140,7 @@ struct PackedRows {
 
   template <class Tag>
   KS_FN char* whole(Tag operand, const Packing<int>& packing, int pack, int back = 0) const {
-    return summed_once(rows[operand] + (packing.head * Tag::bytes - back)) + u64(u32(pack)) * (V * Tag::bytes);
+    return computed_once<false>(rows[operand] + (packing.head * Tag::bytes - back)) + u64(u32(pack)) * (V * Tag::bytes);
   }
 
   template <class Tag>

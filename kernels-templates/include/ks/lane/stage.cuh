@@ -5,15 +5,6 @@
 
 namespace ks::lane {
 
-// The same value, but what follows from it cannot be computed ahead of the loop that this stands in.
-// The set-up of every copy would otherwise be, and crowd the body out of its registers.
-KS_FN int afresh(int value) {
-#ifdef __CUDA_ARCH__
-  asm volatile("" : "+r"(value));
-#endif
-  return value;
-}
-
 // One direction of a copy: the thread's first index and its step, and the strides on either side.
 struct Direction {
   int index, step, count;
@@ -28,27 +19,11 @@ template <> struct Unit<4> { u32 word; };
 template <> struct Unit<8> { u64 word; };
 template <> struct Unit<16> { uint4 word; };
 
-// `copy_async` of 4 or 8 bytes.
-template <int Bytes>
-KS_FN void copy_small_async(char* shared, const char* global) {
-#ifdef __CUDA_ARCH__
-#define KS_COPY(bytes, bits)                                                                                   \
-  asm volatile(KS_PTX_SINCE(80, "cp.async.ca.shared.global [%0], [%1], " bytes ";",                            \
-                            "{ .reg .b" bits " a; ld.global.b" bits " a, [%1]; st.shared.b" bits " [%0], a; }") \
-               : : "r"(u32(__cvta_generic_to_shared(shared))), "l"(__cvta_generic_to_global(global)) : "memory")
-  if constexpr (Bytes == 4) KS_COPY("4", "32");
-  else KS_COPY("8", "64");
-#undef KS_COPY
-#else
-  *reinterpret_cast<Unit<Bytes>*>(shared) = *reinterpret_cast<const Unit<Bytes>*>(global);
-#endif
-}
-
 template <bool In, int Bytes>
 KS_FN void move_unit(char* shared, char* global) {
   if constexpr (!In) *reinterpret_cast<Unit<Bytes>*>(global) = *reinterpret_cast<const Unit<Bytes>*>(shared);
   else if constexpr (Bytes == 16) copy_async(shared, global);
-  else copy_small_async<Bytes>(shared, global);
+  else copy_element_async<Bytes>(shared, global);
 }
 
 template <bool In, int Bytes>
@@ -141,6 +116,16 @@ KS_FN void move_tile(char* global, int shared, const abi::LaneOperand& operand, 
   if constexpr (LeastBytes == 1) move_units<In, 1>(global, shared, outer, inner);
 }
 
+// Has the cache fetch the first input of a whole tile further on, if the plan says so and `neighbours`
+// reach that far. Its rows follow on.
+template <class K>
+KS_FN void prefetch_ahead(const Lane<K>& tile, i64 neighbours) {
+  constexpr int j = first_lane<K>;
+  const abi::TeamPlan& teams = tile.plan.teams;
+  if (threadIdx.x > 0 || teams.bytes_ahead == 0 || neighbours - teams.tile_lanes < teams.lanes_ahead) return;
+  prefetch_range(tile.args.data[j] + tile.beside(teams.lanes_ahead).origin[j], teams.bytes_ahead);
+}
+
 // Stages each of the block's tiles, calls `run(a lane, its places, the seat's count)` for the seat's
 // lanes in it, and stores the staged results. Only with `HasTeams` may an operand move by row.
 template <class K, bool HasTeams, class Run>
@@ -176,6 +161,7 @@ KS_FN void for_each_staged_lane(const typename K::Args& args, const PlanOf<K>& p
     }
     places.place_outputs(plan);
     await_copies();
+    if constexpr (HasTeams) prefetch_ahead(tile, neighbours);
 
     KS_ROLLED for (int row = seat.own_lane; row < lanes; row += seat.lanes_abreast) run(tile.beside(row), places.beside(plan, row), count);
 

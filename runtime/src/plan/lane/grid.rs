@@ -1,9 +1,9 @@
 //! Lays teams, crews and tiles out as a launch.
 
 use kernsmith_abi::Entry;
-use kernsmith_abi::lane::TeamPlan;
+use kernsmith_abi::lane::{NOT_STAGED, TeamPlan};
 use kernsmith_abi::plan::LanesPlan;
-use kernsmith_abi::tuning::lane::{LANE_MAX_THREADS, LANE_PACKED_THREADS};
+use kernsmith_abi::tuning::lane::{AHEAD_BYTES, LANE_MAX_THREADS, LANE_PACKED_THREADS};
 
 use super::{Job, Operands, Scratch, neighbours};
 use crate::plan::{Launch, MAX_BLOCKS, Nest, PlanBlock, Target};
@@ -77,6 +77,22 @@ pub(super) fn tiles(nest: &Nest, tile_lanes: u64) -> u64 {
 }
 
 impl Grid {
+    /// How many lanes ahead of each block the cache fetches a tile, and the bytes of that.
+    /// Crews gain nothing from it, as the tiles that they take next are too much for the cache.
+    fn lookahead(&self, nest: &Nest, job: &Job) -> Option<(u64, u64)> {
+        let first = job.lane_operands().next()?;
+        let (place, bytes) = (&self.operands[first], nest.operands[first].bytes as u64);
+        if place.offset == NOT_STAGED || place.step != bytes as i64 || self.parts.count() > 1 {
+            return None;
+        }
+        // The cache takes the rows as one range, gaps included.
+        let (row, pitch) = (job.len * bytes, place.lane_step as u64);
+        (self.tile_lanes == 1 || (row..=row + row / 8).contains(&pitch)).then(|| {
+            let tile = (self.tile_lanes - 1) * pitch + row;
+            (AHEAD_BYTES.div_ceil(tile) * self.tile_lanes, tile)
+        })
+    }
+
     pub fn write(
         self,
         nest: &mut Nest,
@@ -100,6 +116,7 @@ impl Grid {
             if has_global_scans { lanes } else { 0 },
         );
 
+        let (lanes_ahead, bytes_ahead) = self.lookahead(nest, job).unwrap_or_default();
         let teams = TeamPlan {
             part_len: self.part_len as i64,
             tiles: tiles as i64,
@@ -110,6 +127,8 @@ impl Grid {
             parts: parts as i32,
             group: self.parts.group as i32,
             packed: self.packed.into(),
+            lanes_ahead: lanes_ahead as i32,
+            bytes_ahead: bytes_ahead as i32,
             ..job.head(nest)
         };
         if nest.reduced < nest.rank {
