@@ -80,6 +80,8 @@ entries! {
     LanePacked = "lane_packed", "lane::Packed" in "ks/lane/packed.cuh";
     /// The same over rows that start anywhere.
     LaneRagged = "lane_ragged", "lane::Ragged" in "ks/lane/packed.cuh";
+    /// A body for each contiguous lane that fits in a block, wherever it starts.
+    LaneWhole = "lane_whole", "lane::Whole" in "ks/lane/whole.cuh";
     /// A body for each lane of any layout, an element at a time.
     LaneStrided = "lane_strided", "lane::Strided" in "ks/lane/strided.cuh";
     /// A body for each segment.

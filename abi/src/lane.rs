@@ -65,8 +65,8 @@ crate::shared! {
             packed: i32,
             /// While a block runs a tile, the cache fetches the one so many lanes further on.
             lanes_ahead: i32,
-            /// The bytes of that tile's first input, or zero to fetch none.
-            bytes_ahead: i32,
+            /// The elements of each of that tile's rows that it fetches, if any.
+            len_ahead: i32,
         }
 
         /// How an operand's part of a tile is reached.

@@ -176,6 +176,7 @@ fn lanes(spec: &Spec, lanes: &Lanes) -> Kind {
             (Entry::LaneShort, !lanes.segmented),
             (Entry::LanePacked, !lanes.segmented),
             (Entry::LaneRagged, !lanes.segmented && !traits::common(spec).has(Traits::HEAVY)),
+            (Entry::LaneWhole, !lanes.segmented && !traits::common(spec).has(Traits::HEAVY)),
             (Entry::LaneStrided, !lanes.segmented),
             (Entry::LaneSegments, lanes.segmented),
         ]),

@@ -20,6 +20,8 @@ crate::shared! {
     const LANE_PACKS_AHEAD: usize = 4;
     /// The single elements that a thread has in flight.
     const LANE_SINGLE_LOADS: usize = 8;
+    /// The bytes of each input that a thread has in flight, where ragged rows are stored singly.
+    const LANE_SINGLE_BYTES: usize = 32;
     /// The longest segment that one thread takes, however short its neighbours are.
     const SEGMENT_OF_THREAD: usize = 16;
     /// The most rounds of 32 segments that a warp stages at once. It divides 32.
@@ -47,6 +49,10 @@ pub const PART_PER_MILLE: u64 = 476;
 /// How far ahead of the blocks the second-level cache fetches. On an H200, a layer norm of rows of
 /// 32,768 floats reached 86% of a copy with about this much, 76% with none, and 64% with twice it.
 pub const AHEAD_BYTES: u64 = 8 << 20;
+/// The shortest row that a team takes with the schedule for whole lanes.
+pub const MIN_WHOLE_BYTES: u64 = 500;
+/// There, a team takes several rows if a thread's elements still take no more than this.
+pub const WHOLE_TURNS_BYTES: u64 = 200;
 /// Shorter rows that are not whole packs go an element at a time.
 pub const MIN_PACKED_BYTES: usize = 64;
 /// The smallest team that fetches and stores its own row, unless rows are whole sectors.

@@ -47,19 +47,25 @@ reduction! {
             // The mean is `sample + offset`: kept apart, neither rounds away the spread.
             struct Moments { Real count, sample, offset, squares; };
 
-            // The update of Chan, Golub and LeVeque.
+            __device__ inline float share(float part, float all) { return __fdividef(part, all); }
+            __device__ inline double share(double part, double all) { return part / all; }
+
+            // The update of Chan, Golub and LeVeque. Any element that is not finite spoils `sample`.
             __device__ inline Moments merge(Moments a, Moments b) {
-                if (a.count == 0) return b;
-                if (b.count == 0) return a;
-                const Real count = a.count + b.count;
-                const Real gap = (b.sample - a.sample) + (b.offset - a.offset);
-                const Real step = gap * (b.count / count);
-                const Real squares = a.squares + b.squares + gap * step * a.count;
-                // After an overflow, an infinite offset would turn the next gap into NaN.
-                return {count, a.sample, isfinite(squares) ? a.offset + step : 0, squares};
+                const Real count = a.count + b.count, weight = share(b.count, fmax(count, Real(1)));
+                const Real sample = a.count == 0 ? b.sample : a.sample;
+                const Real gap = (b.sample - sample) + (b.offset - a.offset);
+                const Real squares = a.squares + b.squares + gap * (gap * (weight * a.count));
+                return {count, sample + 0 * b.sample, a.offset + gap * weight, squares};
+            }
+
+            // If every element is finite, only an overflow can have made NaN of the squares.
+            __device__ inline Real squares(Moments a) {
+                return (isnan(a.squares) ? Real(INFINITY) : a.squares) + (a.sample - a.sample);
             }",
         reduce_type = "Moments", identity = "Moments{}", reduce = "merge(a, b)",
-        map = "Moments{1, Real(x), 0, Real(x) - Real(x)}", post = "y = a.squares / _count");
+        // Adding minus zero takes no instruction.
+        map = "Moments{1, Real(x), -Real(0), -Real(0)}", post = "y = squares(a) / _count");
 
     /// The Euclidean norm. As in NumPy, the squares are not scaled, and may overflow.
     pub fn norm("T x -> U y", types((T, U) = [$norms]),

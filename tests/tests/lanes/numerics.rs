@@ -1,6 +1,8 @@
 //! What folds give at the edges of their types, and the ready-made rows.
 
-use kernsmith::{Array, Lane, Number, Result, f16, kernel};
+use kernsmith::__private::testing::Entry;
+use kernsmith::{Array, Lane, Number, Result, f16, kernel, s};
+use kernsmith_tests::forcing::force;
 use kernsmith_tests::samples::{Samples, array, assert_close, vector};
 
 kernsmith_kernels::import!(softmax, log_softmax, layer_norm, rms_norm; f32, f16);
@@ -8,6 +10,11 @@ kernsmith_kernels::import!(softmax, log_softmax, layer_norm, rms_norm; f32, f16)
 #[kernel(types(T = [u8, f16, f64]))]
 fn summary<T: Number>(x: &Lane<T>) -> (T, T, T, f64) {
     (x.sum(), x.min(), x.max(), x.dot(x).cast())
+}
+
+#[kernel]
+fn two_to(x: f64) -> f64 {
+    x.exp2()
 }
 
 #[test]
@@ -101,5 +108,38 @@ fn layer_norm_keeps_a_small_spread_beside_a_large_mean() -> Result<()> {
     for (value, len) in [(7.0, 5), (0.1, 1000), (12345.678, 777)] {
         assert_eq!(of(&vec![value; len])?, vec![0.25; len]);
     }
+    Ok(())
+}
+
+/// Words with weights are stored singly. The slice leaves two kept axes that do not merge.
+#[test]
+fn layer_norm_keeps_to_its_formula_on_ragged_rows() {
+    let mut samples = Samples::new(2);
+    for entry in [Entry::LaneWhole, Entry::LaneRagged] {
+        force(entry, 8, |rng| {
+            let len = rng.usize(20..1500);
+            let ((x, xs), (w, ws)) =
+                (samples.draw::<f32>(&[2, 4, len], -5.0..5.0), samples.draw(&[len], 0.5..2.0));
+            let rows = xs.chunks(len).enumerate().filter(|(number, _)| number % 4 > 0);
+            let expected = rows.flat_map(|(_, row)| {
+                let mean = row.iter().sum::<f64>() / len as f64;
+                let variance = row.iter().map(|v| (v - mean).powi(2)).sum::<f64>() / len as f64;
+                row.iter().zip(&ws).map(move |(v, w)| (v - mean) / (variance + 1e-5).sqrt() * w + w)
+            });
+            let found = layer_norm(x.slice(s![.., 1.., ..]).unwrap(), &w, &w, 1e-5, -1).unwrap();
+            assert_close(&found, expected);
+        });
+    }
+}
+
+#[test]
+fn powers_of_two_are_accurate_from_zero_to_infinity() -> Result<()> {
+    let edges = [f64::NEG_INFINITY, -1e300, -1075.5, -1074.0, -0.0, 1023.999, 1024.0, 1e300];
+    let spread = (-3000..3000).map(|k| f64::from(k) * 0.3701);
+    let exponents = Vec::from_iter(spread.chain(edges).chain([f64::INFINITY]));
+    for (found, x) in two_to(&vector(&exponents))?.to_vec()?.into_iter().zip(exponents) {
+        assert!(found.to_bits().abs_diff(x.exp2().to_bits()) <= 1, "2^{x} is not {found:e}");
+    }
+    assert!(two_to(&vector(&[f64::NAN]))?.item()?.is_nan());
     Ok(())
 }

@@ -90,6 +90,18 @@ fn ragged_lanes_match_the_reference() {
 }
 
 #[test]
+fn whole_lanes_match_the_reference() {
+    force(Entry::LaneWhole, 48, |rng| {
+        let len = (2 << rng.usize(..11)) + rng.usize(0..3);
+        let shape = [rng.usize(1..3), rng.usize(2..4 + 600 / len), len];
+        let padded =
+            |shape: [usize; 3]| Arrangement::dense(&shape, rng.usize(..16)).padded(rng.usize(..3));
+        let layouts = [shape, [1, 1, len], shape].map(padded);
+        check(rng, shape, layouts);
+    });
+}
+
+#[test]
 fn strided_lanes_match_the_reference() {
     lanes_match_the_reference(Entry::LaneStrided, 11, 300);
 }

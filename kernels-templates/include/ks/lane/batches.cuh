@@ -5,6 +5,10 @@
 
 namespace ks::lane {
 
+KS_FN void prefetch_offset(const abi::TeamPlan& plan, i64 k) {
+  if (k <= plan.lanes) prefetch_line(reinterpret_cast<const char*>(plan.offsets.data) + k * plan.offsets.step);
+}
+
 template <class K>
 struct Batches {
   static constexpr int thread_log = 0, quad_log = 2, warp_log = 5;
@@ -53,8 +57,8 @@ struct Batches {
   // Has the cache fetch what the next batches start with.
   KS_FN void prefetch(i64 segment, i64 element) const {
     const abi::TeamPlan& teams = plan.teams;
-    if (!teams.packed || segment > teams.lanes || element >= teams.len) return;
-    prefetch_line(reinterpret_cast<const char*>(teams.offsets.data) + segment * teams.offsets.step);
+    if (!teams.packed || element >= teams.len) return;
+    prefetch_offset(teams, segment);
     for_lane_inputs<K>([&](auto input) KS_INLINE { prefetch_line(input.at(args, element * input.bytes)); });
   }
 

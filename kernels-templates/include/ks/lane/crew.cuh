@@ -29,8 +29,9 @@ struct Crew {
   template <class A, class Op, class Fault>
   KS_FN A all_reduce(A value, const A& identity, Op op, Fault& fault) {
     static_assert(Words<A>::count < MessageWords, "an accumulator is missing from `ks_accumulators`");
-    value = team_reduce(value, op, fault);
-    KS_ROLLED for (int round = 0, apart = 1; apart < parts; ++round) {
+    KS_ROLLED for (int round = 0, apart = 1;; ++round) {
+      value = team_reduce(value, op, fault);
+      if (apart >= parts) return value;
       epoch += round == 0;
       const u32 beside = threads_in_step();
       const int members = round == 0 ? group : parts / group;
@@ -44,10 +45,8 @@ struct Crew {
         if (!fault) value = op(value, other);
       }
       __syncwarp(beside);
-      value = team_reduce(value, op, fault);
       apart = round == 0 ? group : parts;
     }
-    return value;
   }
 
   // A barrier, after which each thread sees what the others wrote, and has the same fault.

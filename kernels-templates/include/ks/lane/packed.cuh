@@ -18,9 +18,11 @@ struct Packed {
       refuse_plan();
     } else {
       Seat<K> seat(plan.teams);
-      for_each_staged_lane<K, true>(args, plan, seat, [&](const Lane<K>& lane, const Places<K>& places, int count) KS_INLINE {
-        seat.crew.team_log = afresh(plan.teams.team_log);
-        seat.run(PackedRows<K, Realigns>(lane, places, seat.first, afresh(count)));
+      for_each_staged_tile<K, true>(args, plan, seat, [&](const Tile<K>& tile, const Places<K>& places, int count) KS_INLINE {
+        seat.for_own(tile.lanes(), [&](int row) KS_INLINE {
+          seat.crew.team_log = afresh(plan.teams.team_log);
+          seat.run(PackedRows<K, Realigns>(tile.first.beside(row), places.beside(plan, row), seat.first, afresh(count)), plan.teams.len);
+        });
       });
     }
   }

@@ -22,18 +22,47 @@ struct PackWidth<K, OperandList<F, Types<I...>, N>, OperandList<G, Types<O...>, 
   }
 };
 
+// The same rows with neighbouring threads on neighbouring elements, which need no alignment.
+template <class K, class Rows>
+struct Singles {
+  static constexpr int V = 1, U = 1, store_loads = greatest(1, abi::LANE_SINGLE_BYTES / K::Inputs::largest_bytes());
+  static constexpr bool has_short_tail = false;
+  using Loaded = typename K::Inputs::Values;
+
+  const Rows& rows;
+
+  template <bool> KS_FN Packing<int> packing() const { return {0, rows.count}; }
+  KS_FN void prefetch(const Packing<int>&, int) const {}
+  template <bool> KS_FN void load(const Packing<int>&, int k, Loaded& loaded) const { loaded = rows.read(k); }
+  template <bool> KS_FN void unpack(const Packing<int>&, int, const Loaded& loaded, Loaded (&values)[1]) const { values[0] = loaded; }
+  KS_FN void store(const Packing<int>&, int k, const typename K::Outputs::Values (&values)[1]) const { rows.write(k, values[0]); }
+};
+
+// What is known of rows when the kernel is compiled.
+enum class Placing {
+  // The plan says which operands are staged.
+  planned,
+  // The first input is staged, by its team, and nothing else.
+  fetched,
+  // Nothing is staged, and the planner has not seen the rows: those with gaps go an element at a time.
+  unseen,
+};
+
 // With `Realigns`, which needs lanes whose elements have one size, rows may start anywhere: a fold's
 // packs then follow the alignment of the first input, and a store's that of the last output. Other
 // inputs are shifted to suit. Without it, the planner aligns every row.
-// `MayStride` is for rows that the planner has not seen: those with gaps go an element at a time.
-template <class K, bool Realigns, bool MayStride = false>
+template <class K, bool Realigns, Placing Placed = Placing::planned>
 struct PackedRows {
+  static constexpr bool may_stride = Placed == Placing::unseen, is_fetched = Placed == Placing::fetched;
   using Index = int;
-  static constexpr int V = PackWidth<K>::get(), U = K::heavy ? 1 : abi::LANE_PACK_LOADS;
+  static constexpr int V = PackWidth<K>::get();
+  // The many threads of fetched rows hide latency, and have few registers for long packs.
+  static constexpr bool is_unrolled = !K::heavy && !(is_fetched && V > 4);
+  static constexpr int U = is_unrolled ? abi::LANE_PACK_LOADS : 1;
   // A store tends to read every input. The first is likely to be staged, so it is loaded late, and
   // the registers go to the others, such as weights that come from the second-level cache.
   static constexpr int others = bit_count(K::lane_operands & ~(~0ull << K::Inputs::count)) - 1;
-  static constexpr int most_loads = MayStride || K::heavy ? 1 : Realigns && V > 4 ? 2 : 4;
+  static constexpr int most_loads = may_stride || !is_unrolled ? 1 : Realigns && V > 4 ? 2 : 4;
   static constexpr int store_loads = others == 0 ? U : greatest(1, least(most_loads, abi::LANE_STORE_WORDS / (greatest(others, 1) * (Realigns ? 6 : 4))));
   static constexpr bool has_short_tail = false;
 
@@ -48,31 +77,40 @@ struct PackedRows {
   bool packed;
   // Each operand's element number `first`.
   char* rows[operand_count<K>];
+  // The low bits of those addresses.
+  u32 low[operand_count<K>];
 
   KS_FN PackedRows(const Lane<K>& lane, const Places<K>& staged, i64 first, int count)
-      : lane(lane), first(first), count(count), packed(MayStride || lane.plan.teams.packed) {
+      : lane(lane), first(first), count(count), packed(Placed != Placing::planned || lane.plan.teams.packed) {
     for_lanes<K>([&](auto operand) KS_INLINE {
       const abi::LaneOperand& place = lane.plan.operands[operand];
       char* const global = lane.args.data[operand] + lane.origin[operand] + first * step(operand);
-      const int skipped = Realigns && place.moves == abi::MOVES_BY_ROW ? phase(global) : 0;
+      const int skipped = is_fetched || (Realigns && place.moves == abi::MOVES_BY_ROW) ? phase(global) : 0;
       rows[operand] = is_global(operand) ? global : dynamic_shared + (staged.of[operand] + skipped);
-      if constexpr (MayStride) packed &= place.step == operand.bytes && u64(global) % operand.bytes == 0;
+      low[operand] = is_global(operand) ? u32(u64(global)) : staged.of[operand] + skipped;
+      if constexpr (may_stride) packed &= place.step == operand.bytes && u64(global) % operand.bytes == 0;
     });
-    if constexpr (MayStride) {
+    if constexpr (may_stride) {
       for_lane_outputs<K>([&](auto output) KS_INLINE { packed &= phase(rows[output]) == phase(rows[last_lane<K>]); });
     }
   }
 
+  // Shifting several inputs costs more than wide accesses save, unless the elements are narrow.
+  KS_FN auto for_store() const {
+    if constexpr (Realigns && !may_stride && others > 0 && V <= 4) return Singles<K, PackedRows>{*this};
+    else return *this;
+  }
+
   template <bool Stores>
   KS_FN Packing<int> packing() const {
-    const int head = Realigns ? -u32(u64(rows[Stores ? last_lane<K> : first_lane<K>])) % abi::WIDE_BYTES / (abi::WIDE_BYTES / V) : 0;
+    const int head = Realigns ? -low[Stores ? last_lane<K> : first_lane<K>] % abi::WIDE_BYTES / (abi::WIDE_BYTES / V) : 0;
     return {head, packed ? int(u32(greatest(count - head, 0)) / V) : 0};
   }
 
   // A thread has too few loads in flight to hide the latency of global memory.
   KS_FN void prefetch(const Packing<int>& packing, int pack) const {
     for_lane_inputs<K>([&](auto input) KS_INLINE {
-      if (input == first_lane<K> && pack < (is_global(input) ? packing.packs : 0)) prefetch_line(whole(input, packing, pack));
+      if (!is_fetched && input == first_lane<K> && pack < (is_global(input) ? packing.packs : 0)) prefetch_line(whole(input, packing, pack));
     });
   }
 
@@ -106,7 +144,7 @@ struct PackedRows {
   KS_FN typename K::Inputs::Values read(int k) const {
     typename K::Inputs::Values values;
     for_lane_inputs<K>([&](auto input) KS_INLINE {
-      values[input] = MayStride && !lane.args.data[input] ? K::value(lane.args, input) : *element(input, k);
+      values[input] = may_stride && !lane.args.data[input] ? K::value(lane.args, input) : *element(input, k);
     });
     return values;
   }
@@ -128,23 +166,36 @@ struct PackedRows {
     else loaded[input].template load<Tag::bytes>(from, skipped);
   }
 
-  KS_FN bool is_global(int operand) const { return MayStride || lane.plan.operands[operand].offset == abi::NOT_STAGED; }
+  KS_FN bool is_global(int operand) const {
+    if (is_fetched) return operand != first_lane<K>;
+    return may_stride || lane.plan.operands[operand].offset == abi::NOT_STAGED;
+  }
 
   template <class Tag>
-  KS_FN i64 step(Tag operand) const { return MayStride ? lane.plan.operands[operand].step : Tag::bytes; }
+  KS_FN i64 step(Tag operand) const { return may_stride ? lane.plan.operands[operand].step : Tag::bytes; }
 
   template <bool Stores, class Tag>
   KS_FN u32 shift(Tag input, const Packing<int>& packing) const {
-    return !Stores && input == first_lane<K> ? 0 : u32(phase(rows[input]) + packing.head * Tag::bytes) % 8;
+    return !Stores && input == first_lane<K> ? 0 : (low[input] + packing.head * Tag::bytes) % 8;
+  }
+
+  // Item number `k` of `Bytes` each, from `skipped` bytes into the row, in one instruction.
+  template <int Bytes, class Tag>
+  KS_FN char* item(Tag operand, int skipped, int k) const {
+    char* const start = rows[operand] + skipped;
+    if constexpr (is_fetched && Tag::value == first_lane<K>) return start + k * Bytes;
+    else return computed_once<is_fetched>(start) + u64(u32(k)) * Bytes;
   }
 
   template <class Tag>
   KS_FN char* whole(Tag operand, const Packing<int>& packing, int pack, int back = 0) const {
-    return computed_once<false>(rows[operand] + (packing.head * Tag::bytes - back)) + u64(u32(pack)) * (V * Tag::bytes);
+    return item<V * Tag::bytes>(operand, packing.head * Tag::bytes - back, pack);
   }
 
   template <class Tag>
-  KS_FN TypeOf<Tag>* element(Tag operand, int k) const { return reinterpret_cast<TypeOf<Tag>*>(rows[operand] + k * step(operand)); }
+  KS_FN TypeOf<Tag>* element(Tag operand, int k) const {
+    return reinterpret_cast<TypeOf<Tag>*>(may_stride ? rows[operand] + k * step(operand) : item<Tag::bytes>(operand, 0, k));
+  }
 };
 
 }  // namespace ks::lane

@@ -23,6 +23,8 @@ struct Segments {
     constexpr int U = 4;
     const i64 step = i64(gridDim.x) * threads;
     KS_ROLLED for (i64 k = i64(blockIdx.x) * threads + threadIdx.x; k <= plan.lanes; k += U * step) {
+      // Neighbours share a sector, so between them they ask for the whole of the next turn but one.
+      prefetch_offset(plan, k + (2 * U + threadIdx.x % U) * step);
       KS_UNROLL for (int u = 0; u < U; ++u) fault |= !offset_is_valid(plan, k + u * step <= plan.lanes ? k + u * step : k);
     }
     crew.part = blockIdx.x, crew.parts = crew.group = gridDim.x;
@@ -98,7 +100,7 @@ struct Segments {
     const i64 part_len = crew.parts > 1 ? divide_up<i64>(len, crew.parts * threads) * threads : len, first = crew.part * part_len;
     const i64 count = greatest<i64>(0, least(part_len, len - first));
     auto rows = [&]() KS_INLINE {
-      if constexpr (PackWidth<K>::get(true) > 0) return PackedRows<K, true, true>(lane, {}, first, int(count));
+      if constexpr (PackWidth<K>::get(true) > 0) return PackedRows<K, true, Placing::unseen>(lane, {}, first, int(count));
       else return StridedRows<K>{lane, first, count};
     }();
     char* const scans = reinterpret_cast<char*>(teams.scans) + begin * Widest<K>::bytes;

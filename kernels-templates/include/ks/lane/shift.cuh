@@ -32,7 +32,7 @@ struct Unshifted {
     KS_UNROLL for (int w = 0; w < 5; ++w) words[w] = sizeof(T) < 8 && shift & 4 ? words[w + 1] : words[w];
     Pack<T, abi::WIDE_BYTES / sizeof(T)> pack;
     KS_UNROLL for (int w = 0; w < 4; ++w) {
-      pack.words[w] = sizeof(T) >= 4 ? words[w] : u32((u64(words[w + 1]) << 32 | words[w]) >> (shift % 4 * 8));
+      pack.words[w] = sizeof(T) >= 4 ? words[w] : __funnelshift_r(words[w], words[w + 1], shift * 8);
     }
     return pack;
   }

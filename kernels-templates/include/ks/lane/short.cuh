@@ -19,6 +19,7 @@ struct ShortRows {
   Places<K> places;
   int count;
 
+  KS_FN ShortRows for_store() const { return *this; }
   template <bool> KS_FN Packing<int> packing() const { return {0, int(u32(count) / V)}; }
   KS_FN void prefetch(const Packing<int>&, int) const {}
 
@@ -60,12 +61,15 @@ struct Short {
     if constexpr (PackWidth<K>::get() == 0) {
       refuse_plan();
     } else {
-      // What the plan says too, but as constants.
       Seat<K> seat(plan.teams);
-      seat.crew = {0}, seat.first = 0, seat.count = plan.teams.len, seat.lanes_abreast = threads;
-      seat.own_lane = spread(plan.operands[first_lane<K>].pitch);
-      for_each_staged_lane<K, false>(args, plan, seat, [&](const Lane<K>& lane, const Places<K>& places, int count) KS_INLINE {
-        seat.run(ShortRows<K>{lane, places, count});
+      seat.take_whole_lanes(plan.teams, 0, spread(plan.operands[first_lane<K>].pitch), threads);
+      for_each_staged_tile<K, false>(args, plan, seat, [&](const Tile<K>& tile, const Places<K>& places, int count) KS_INLINE {
+        const auto run_own = [&](int len) KS_INLINE {
+          seat.for_own(tile.lanes(), [&](int row) KS_INLINE { seat.run(ShortRows<K>{tile.first.beside(row), places.beside(plan, row), len}, len); });
+        };
+        // A lone element cannot pay for the loops and branches around it.
+        if (!K::heavy && count == 1) run_own(1);
+        else run_own(count);
       });
     }
   }

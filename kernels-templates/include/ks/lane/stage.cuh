@@ -116,23 +116,30 @@ KS_FN void move_tile(char* global, int shared, const abi::LaneOperand& operand, 
   if constexpr (LeastBytes == 1) move_units<In, 1>(global, shared, outer, inner);
 }
 
-// Has the cache fetch the first input of a whole tile further on, if the plan says so and `neighbours`
-// reach that far. Its rows follow on.
-template <class K>
-KS_FN void prefetch_ahead(const Lane<K>& tile, i64 neighbours) {
-  constexpr int j = first_lane<K>;
-  const abi::TeamPlan& teams = tile.plan.teams;
-  if (threadIdx.x > 0 || teams.bytes_ahead == 0 || neighbours - teams.tile_lanes < teams.lanes_ahead) return;
-  prefetch_range(tile.args.data[j] + tile.beside(teams.lanes_ahead).origin[j], teams.bytes_ahead);
+// Has the cache fetch the first input of a whole tile further on, as the plan says: at most `count`
+// elements of each lane, from number `first`. Without `MayTranspose`, its rows follow on.
+template <bool MayTranspose, class K>
+KS_FN void prefetch_ahead(const Tile<K>& tile, i64 first, int count) {
+  const abi::TeamPlan& teams = tile.first.plan.teams;
+  const abi::LaneOperand& place = tile.first.plan.operands[first_lane<K>];
+  const bool transposes = MayTranspose && place.step > K::Inputs::largest_bytes();
+  if (threadIdx.x > 0 && !transposes) return;
+  count = least(count, teams.len_ahead);
+  if (count <= 0 || tile.neighbours - teams.tile_lanes < teams.lanes_ahead) return;
+  const char* const start = tile.first.args.data[first_lane<K>] + tile.first.beside(teams.lanes_ahead).origin[first_lane<K>] + first * place.step;
+  const int across = (teams.tile_lanes - 1) * int(place.lane_step);
+  if (!transposes) return prefetch_range(start, across + count * int(place.step));
+  KS_ROLLED for (int k = threadIdx.x / 2; k < count; k += blockDim.x / 2) prefetch_line(start + k * place.step + threadIdx.x % 2 * across);
 }
 
-// Stages each of the block's tiles, calls `run(a lane, its places, the seat's count)` for the seat's
-// lanes in it, and stores the staged results. Only with `HasTeams` may an operand move by row.
+// Stages each of the block's tiles, calls `run(the tile, its places, the seat's count)`, and stores
+// the staged results. Only with `HasTeams` may an operand move by row.
 template <class K, bool HasTeams, class Run>
-KS_FN void for_each_staged_lane(const typename K::Args& args, const PlanOf<K>& plan, const Seat<K>& seat, Run run) {
+KS_FN void for_each_staged_tile(const typename K::Args& args, const PlanOf<K>& plan, const Seat<K>& seat, Run run) {
   const int count = afresh(int(seat.count));
-  for_each_tile<K>(args, plan, [&](const Lane<K>& tile, i64 neighbours) KS_INLINE {
-    const int lanes = int(least<i64>(plan.teams.tile_lanes, neighbours));
+  KS_ROLLED for (i64 number = blockIdx.x; number < plan.teams.tiles; number += gridDim.x) {
+    const auto tile = Tile<K>::template find<true>(args, plan, number);
+    const int lanes = tile.lanes();
     const auto start = [&](int j, i64 origin) KS_INLINE { return args.data[j] + origin + seat.first * plan.operands[j].step; };
     const auto run_bytes = [&](int j, int bytes) KS_INLINE { return (lanes - 1) * plan.operands[j].pitch + count * bytes; };
 
@@ -144,7 +151,7 @@ KS_FN void for_each_staged_lane(const typename K::Args& args, const PlanOf<K>& p
       if (shared == abi::NOT_STAGED) continue;
       i64 origin = 0;
       for_lane_inputs<K>([&](auto input) KS_INLINE {
-        if (input == first_lane<K> || input == j) bytes = input.bytes, origin = tile.origin[input];
+        if (input == first_lane<K> || input == j) bytes = input.bytes, origin = tile.first.origin[input];
       });
       char* const global = start(j, origin);
       if (HasTeams && place.moves == abi::MOVES_BY_ROW) {
@@ -161,21 +168,21 @@ KS_FN void for_each_staged_lane(const typename K::Args& args, const PlanOf<K>& p
     }
     places.place_outputs(plan);
     await_copies();
-    if constexpr (HasTeams) prefetch_ahead(tile, neighbours);
+    prefetch_ahead<HasTeams>(tile, seat.first, count);
 
-    KS_ROLLED for (int row = seat.own_lane; row < lanes; row += seat.lanes_abreast) run(tile.beside(row), places.beside(plan, row), count);
+    run(tile, places, count);
 
     for_lane_outputs<K>([&](auto output) KS_INLINE {
       constexpr int bytes = decltype(output)::bytes;
       if (plan.operands[output].offset == abi::NOT_STAGED) return;
       __syncthreads();
       const int j = afresh(output);
-      char* const global = start(j, tile.origin[output]);
+      char* const global = start(j, tile.first.origin[output]);
       if (plan.operands[j].moves == abi::MOVES_AS_RUN) store_run<bytes>(global, places.of[output], run_bytes(j, bytes), threadIdx.x, blockDim.x);
       else move_tile<false, bytes>(global, places.of[output], plan.operands[j], bytes, lanes, count);
     });
     if (gridDim.x < plan.teams.tiles) __syncthreads();
-  });
+  }
 }
 
 }  // namespace ks::lane

@@ -16,6 +16,7 @@ struct StridedRows {
   Lane<K> lane;
   i64 first, count;
 
+  KS_FN StridedRows for_store() const { return *this; }
   template <bool> KS_FN Packing<i64> packing() const { return {0, lane.plan.teams.lane_rank > 1 ? 0 : count}; }
   KS_FN void prefetch(const Packing<i64>&, i64) const {}
   template <bool> KS_FN void load(const Packing<i64>&, i64 k, Loaded& loaded) const { loaded = lane.read(lane.along(first + k)); }
@@ -33,9 +34,10 @@ struct Strided {
 
   static KS_FN void run(const typename K::Args& args, const Plan& plan) {
     Seat<K> seat(plan.teams);
-    for_each_tile<K>(args, plan, [&](const Lane<K>& first, i64 lanes) KS_INLINE {
-      if (seat.own_lane < lanes) seat.run(StridedRows<K>{first.beside(seat.own_lane), seat.first, seat.count});
-    });
+    KS_ROLLED for (i64 number = blockIdx.x; number < plan.teams.tiles; number += gridDim.x) {
+      const auto tile = Tile<K>::template find<false>(args, plan, number);
+      if (seat.own_lane < tile.neighbours) seat.run(StridedRows<K>{tile.first.beside(seat.own_lane), seat.first, seat.count}, plan.teams.len);
+    }
   }
 };
 

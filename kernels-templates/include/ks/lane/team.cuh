@@ -16,11 +16,10 @@ struct Packing {
 
 // `Rows` reaches the team's part of the lane: `count` elements from number `first`. A pack has `V`
 // of them, and a thread has `U` packs in flight, or `store_loads` in a store. With `has_short_tail`,
-// the packs start at the first element and leave fewer than `V`.
+// the packs start at the first element and leave fewer than `V`. A store goes through `for_store()`.
 template <class K, class Rows>
 struct Team {
   using Index = typename Rows::Index;
-  static constexpr int V = Rows::V;
 
   CrewOf<K>& crew;
   Rows rows;
@@ -41,12 +40,13 @@ struct Team {
 
   template <class A, class Map, class Op, class Fault = NoFault>
   KS_FN A fold(A identity, Map map, Op op, Fault&& fault = {}) {
+    constexpr int V = Rows::V;
     A total = identity;
     const auto add = [&](A& sum, const Cursor<K>& cursor) KS_INLINE {
       const A value = map(cursor);
       if (!fault) sum = op(sum, value);
     };
-    sweep<false>(fault, [&](const Packing<Index>& packing, Index pack, const auto& values) KS_INLINE {
+    sweep<false>(rows, fault, [&](const Packing<Index>& packing, Index pack, const auto& values) KS_INLINE {
       const Index k = packing.head + pack * V;
       A sum = map(cursor(k, values[0]));
       KS_UNROLL for (int v = 1; v < V; ++v) {
@@ -100,12 +100,14 @@ struct Team {
 
   template <class Write, class Fault = NoFault>
   KS_FN void store(Write write, Fault&& fault = {}) {
-    sweep<true>(fault, [&](const Packing<Index>& packing, Index pack, const auto& values) KS_INLINE {
+    const auto targets = rows.for_store();
+    constexpr int V = decltype(targets)::V;
+    sweep<true>(targets, fault, [&](const Packing<Index>& packing, Index pack, const auto& values) KS_INLINE {
       typename K::Outputs::Values results[V] = {};
       KS_UNROLL for (int v = 0; v < V; ++v) {
         if (!fault) write(cursor(packing.head + pack * V + v, values[v]), results[v]);
       }
-      rows.store(packing, pack, results);
+      targets.store(packing, pack, results);
     }, [&](Index k) KS_INLINE {
       typename K::Outputs::Values results = {};
       write(cursor(k, rows.read(k)), results);
@@ -130,27 +132,27 @@ struct Team {
   KS_FN Cursor<K> in_run(i64 k) const { return {u64(k), rows.read(Index(k - rows.first))}; }
 
   // Neighbouring threads take neighbouring packs, and then the elements that are left.
-  template <bool Stores, class Fault, class OnPack, class OnElement>
-  KS_FN void sweep(Fault& fault, OnPack on_pack, OnElement on_element) const {
-    constexpr int U = Stores ? Rows::store_loads : Rows::U;
+  template <bool Stores, class Swept, class Fault, class OnPack, class OnElement>
+  KS_FN void sweep(const Swept& swept, Fault& fault, OnPack on_pack, OnElement on_element) const {
+    constexpr int V = Swept::V, U = Stores ? Swept::store_loads : Swept::U;
     const int threads = crew.threads();
-    const Packing<Index> packing = rows.template packing<Stores>();
+    const Packing<Index> packing = swept.template packing<Stores>();
     KS_ROLLED for (Index pack = crew.rank(); pack < packing.packs && !fault; pack += U * threads) {
       // Past the end the first pack is read again, so that no load waits on a branch.
-      typename Rows::Loaded loaded[U];
+      typename Swept::Loaded loaded[U];
       KS_UNROLL for (int u = 0; u < U; ++u) {
-        rows.template load<Stores>(packing, pack + u * threads < packing.packs ? pack + u * threads : pack, loaded[u]);
+        swept.template load<Stores>(packing, pack + u * threads < packing.packs ? pack + u * threads : pack, loaded[u]);
       }
-      rows.prefetch(packing, pack + (U - 1) * crew.rank() + abi::LANE_PACKS_AHEAD * threads);
+      swept.prefetch(packing, pack + (U - 1) * crew.rank() + abi::LANE_PACKS_AHEAD * threads);
       KS_UNROLL for (int u = 0; u < U; ++u) {
         if (u > 0 && (pack + u * threads >= packing.packs || fault)) break;
         typename K::Inputs::Values values[V];
-        rows.template unpack<Stores>(packing, pack + u * threads, loaded[u], values);
+        swept.template unpack<Stores>(packing, pack + u * threads, loaded[u], values);
         on_pack(packing, pack + u * threads, values);
       }
     }
     const Index packed = packing.packs * V;
-    if constexpr (Rows::has_short_tail) {
+    if constexpr (Swept::has_short_tail) {
       KS_UNROLL for (int turn = 0; turn < V - 1; ++turn) {
         const Index k = packed + crew.rank() + turn * threads;
         if (k >= rows.count || fault) break;

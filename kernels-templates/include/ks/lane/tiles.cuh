@@ -94,28 +94,49 @@ struct Seat {
                        : dynamic_shared + plan.scans_offset + own_lane * K::scans * plan.scan_bytes;
   }
 
+  // Calls `visit(row)` for each of a tile's `lanes` that is this team's.
+  template <class Visit>
+  KS_FN void for_own(int lanes, Visit visit) const {
+    KS_ROLLED for (int row = own_lane; row < lanes; row += lanes_abreast) visit(row);
+  }
+
+  // Makes constants of what the plan says where lanes are whole, and scans are in shared memory.
+  KS_FN void take_whole_lanes(const abi::TeamPlan& plan, int team_log, int lane, int abreast) {
+    crew = {team_log}, own_lane = lane, lanes_abreast = abreast, first = 0, count = plan.len;
+    scans = dynamic_shared + plan.scans_offset + (threadIdx.x >> team_log) * K::scans * plan.scan_bytes;
+  }
+
   template <class Rows>
-  KS_FN void run(const Rows& rows) {
+  KS_FN void run(const Rows& rows, i64 len) {
     const abi::TeamPlan& plan = rows.lane.plan.teams;
-    Team<K, Rows> team{crew, rows, plan.len, plan.part_len, scans, plan.scan_bytes};
+    Team<K, Rows> team{crew, rows, len, plan.part_len, scans, plan.scan_bytes};
     run_body<K>(rows.lane.args, team, rows.lane.origin);
   }
 };
 
-// Calls `visit(its first lane, the neighbours from there on)` for each of the block's tiles.
-template <class K, class Visit>
-KS_FN void for_each_tile(const typename K::Args& args, const PlanOf<K>& plan, Visit visit) {
-  const abi::TeamPlan& teams = plan.teams;
-  KS_ROLLED for (i64 tile = blockIdx.x; tile < teams.tiles; tile += gridDim.x) {
-    Lane<K> first{args, plan, {}};
-    i64 lanes_before = 0;
-    const i64 position[] = {tile};
-    decompose(plan.nest.space, teams.lane_rank, plan.nest.space.rank, position, [&](int, int d, auto coordinate) KS_INLINE {
-      plan.nest.advance(first.origin, d, coordinate);
-      if (d == teams.lane_rank) lanes_before = i64(coordinate) * teams.tile_lanes;
-    });
-    visit(first, teams.lanes - lanes_before);
+// Neighbouring lanes that a block takes together.
+template <class K>
+struct Tile {
+  Lane<K> first;
+  // The lanes from `first` to the end of the first kept dimension.
+  i64 neighbours;
+
+  // Schedules that stage get plans with 64-bit positions, and so have only one copy of this code.
+  template <bool IsWide>
+  static KS_FN Tile find(const typename K::Args& args, const PlanOf<K>& plan, i64 number) {
+    const abi::TeamPlan& teams = plan.teams;
+    Tile tile{{args, plan, {}}, teams.lanes};
+    const i64 position[] = {number};
+    const auto visit = [&](int, int d, auto coordinate) KS_INLINE {
+      plan.nest.advance(tile.first.origin, d, coordinate);
+      if (d == teams.lane_rank) tile.neighbours -= i64(coordinate) * teams.tile_lanes;
+    };
+    if constexpr (IsWide) decompose_as<u64>(plan.nest.space, teams.lane_rank, plan.nest.space.rank, position, visit);
+    else decompose(plan.nest.space, teams.lane_rank, plan.nest.space.rank, position, visit);
+    return tile;
   }
-}
+
+  KS_FN int lanes() const { return int(least<i64>(first.plan.teams.tile_lanes, neighbours)); }
+};
 
 }  // namespace ks::lane

@@ -3,9 +3,8 @@
 #include "ks/prelude/half_formats.cuh"
 #ifdef __CUDA_ARCH__
 #include "ks/prelude/numeric/length.cuh"
-#else
-#include "ks/prelude/numeric/exponential.cuh"
 #endif
+#include "ks/prelude/numeric/exponential.cuh"
 #include "ks/rust/types.cuh"
 
 namespace ks::rust {
@@ -24,7 +23,9 @@ KS_MATH(sinh, sinh) KS_MATH(cosh, cosh) KS_MATH(tanh, tanh)
 KS_MATH(asinh, asinh) KS_MATH(acosh, acosh) KS_MATH(atanh, atanh)
 KS_MATH(erf, erf) KS_MATH(erfc, erfc)
 #ifdef __CUDA_ARCH__
-KS_MATH(rsqrt, rsqrt) KS_MATH(exp, exp) KS_MATH(exp2, exp2)
+KS_MATH(rsqrt, rsqrt) KS_MATH(exp, exp)
+KS_FN f32 exp2(f32 x) { return ::exp2f(x); }
+KS_FN f64 exp2(f64 x) { return numeric::inline_exp2(x); }
 template <class F> KS_FN F hypot(F x, F y) { return numeric::length(x, y); }
 #else
 KS_MATH(hypot, hypot)
@@ -38,6 +39,9 @@ template <class F> KS_FN F rsqrt(F x) { return 1 / sqrt(x); }
 
 template <class F> KS_FN F min(F a, F b) { return prelude::lesser(a, b); }
 template <class F> KS_FN F max(F a, F b) { return prelude::greater(a, b); }
+// A GPU's `fmin` and `fmax` of doubles take twice the instructions, to quieten a NaN.
+KS_FN f64 min(f64 a, f64 b) { return (a < b) | (b != b) ? a : b; }
+KS_FN f64 max(f64 a, f64 b) { return (a > b) | (b != b) ? a : b; }
 
 // By squaring, as rustc's is. A constant exponent leaves only the multiplications.
 template <class F>

@@ -73,23 +73,32 @@ pub(super) fn resident_blocks(
 
 /// The number of tiles of `tile_lanes` lanes.
 pub(super) fn tiles(nest: &Nest, tile_lanes: u64) -> u64 {
-    nest.size(nest.kept_dims()) / neighbours(nest) * neighbours(nest).div_ceil(tile_lanes)
+    sheets(nest) * neighbours(nest).div_ceil(tile_lanes)
+}
+
+/// The positions in the kept dimensions after the first.
+pub(super) fn sheets(nest: &Nest) -> u64 {
+    nest.size(nest.kept_dims()) / neighbours(nest)
 }
 
 impl Grid {
-    /// How many lanes ahead of each block the cache fetches a tile, and the bytes of that.
-    /// Crews gain nothing from it, as the tiles that they take next are too much for the cache.
-    fn lookahead(&self, nest: &Nest, job: &Job) -> Option<(u64, u64)> {
+    /// How many tiles ahead of each of `blocks` the cache fetches, and how much of each row.
+    fn lookahead(&self, nest: &Nest, job: &Job, blocks: u64) -> Option<(u64, u64)> {
         let first = job.lane_operands().next()?;
-        let (place, bytes) = (&self.operands[first], nest.operands[first].bytes as u64);
-        if place.offset == NOT_STAGED || place.step != bytes as i64 || self.parts.count() > 1 {
+        let (place, bytes) = (&self.operands[first], nest.operands[first].bytes as i64);
+        // The cache takes rows as one range, gaps included.
+        let is_close = (1..=self.part_len as i64 * bytes * 9 / 8).contains(&place.lane_step);
+        let follows_on = place.step == bytes && (self.tile_lanes == 1 || is_close);
+        let transposes =
+            place.lane_step == bytes && place.step > bytes && self.entry != Entry::LaneShort;
+        if place.offset == NOT_STAGED || !follows_on && !transposes {
             return None;
         }
-        // The cache takes the rows as one range, gaps included.
-        let (row, pitch) = (job.len * bytes, place.lane_step as u64);
-        (self.tile_lanes == 1 || (row..=row + row / 8).contains(&pitch)).then(|| {
-            let tile = (self.tile_lanes - 1) * pitch + row;
-            (AHEAD_BYTES.div_ceil(tile) * self.tile_lanes, tile)
+        // One position of each row, in all the parts of a tile.
+        let slice = self.tile_lanes * self.parts.count() * bytes as u64;
+        Some(match self.parts.count() {
+            1 => (AHEAD_BYTES.div_ceil(slice * self.part_len), self.part_len),
+            _ => (blocks, (AHEAD_BYTES / (slice * blocks)).min(self.part_len)),
         })
     }
 
@@ -116,7 +125,7 @@ impl Grid {
             if has_global_scans { lanes } else { 0 },
         );
 
-        let (lanes_ahead, bytes_ahead) = self.lookahead(nest, job).unwrap_or_default();
+        let (tiles_ahead, len_ahead) = self.lookahead(nest, job, blocks).unwrap_or_default();
         let teams = TeamPlan {
             part_len: self.part_len as i64,
             tiles: tiles as i64,
@@ -127,21 +136,24 @@ impl Grid {
             parts: parts as i32,
             group: self.parts.group as i32,
             packed: self.packed.into(),
-            lanes_ahead: lanes_ahead as i32,
-            bytes_ahead: bytes_ahead as i32,
+            lanes_ahead: (tiles_ahead * self.tile_lanes) as i32,
+            len_ahead: len_ahead as i32,
             ..job.head(nest)
         };
+        let sheets = if self.entry == Entry::LaneWhole { sheets(nest) } else { 1 };
         if nest.reduced < nest.rank {
             nest.group(nest.reduced, self.tile_lanes);
         }
-        let loops = nest.loops(target.forced.wide_indices).with_counter();
+        let loops = nest
+            .loops(target.forced.wide_indices || self.entry != Entry::LaneStrided)
+            .with_counter();
         LanesPlan::write(block, &teams, loops, self.operands.iter());
         let launch = Launch {
-            splits: splits as u32,
+            splits: (splits * sheets) as u32,
             shared_bytes: self.shared_bytes,
             scratch_bytes: scratch.bytes(),
             is_cooperative: splits > 1,
-            ..Launch::new(self.entry, self.reason, blocks, self.threads as usize)
+            ..Launch::new(self.entry, self.reason, blocks / sheets, self.threads as usize)
         };
         (launch, scratch)
     }

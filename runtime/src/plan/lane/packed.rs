@@ -1,16 +1,19 @@
 //! Plans lanes as contiguous rows: staged in shared memory where they fit, else where they lie.
 
 use kernsmith_abi::Entry;
-use kernsmith_abi::lane::{LaneOperand, MOVES_ANYHOW, MOVES_AS_RUN, MOVES_BY_ROW, exchange_bytes};
+use kernsmith_abi::lane::{
+    LaneOperand, MOVES_ANYHOW, MOVES_AS_RUN, MOVES_BY_ROW, NOT_STAGED, exchange_bytes,
+};
 use kernsmith_abi::space::WIDE_BYTES;
 use kernsmith_abi::tuning::lane::{
-    ACROSS_BYTES, LANE_PACKED_THREADS, LANE_THREADS, MAX_ROW_BYTES, MIN_PACKED_BYTES, MIN_ROW_TEAM,
-    MIN_THREAD_ELEMENTS, PART_PER_MILLE, THREAD_BYTES, TILE_BYTES, TILE_THREADS,
+    ACROSS_BYTES, LANE_MAX_THREADS, LANE_PACKED_THREADS, LANE_THREADS, MAX_ROW_BYTES,
+    MIN_PACKED_BYTES, MIN_ROW_TEAM, MIN_THREAD_ELEMENTS, MIN_WHOLE_BYTES, PART_PER_MILLE,
+    THREAD_BYTES, TILE_BYTES, TILE_THREADS, WHOLE_TURNS_BYTES,
 };
 
-use super::grid::{Grid, Parts, resident_blocks, tiles};
+use super::grid::{Grid, Parts, resident_blocks, sheets, tiles};
 use super::{Job, Operands, lies_across, neighbours, unstaged};
-use crate::plan::{Nest, Target};
+use crate::plan::{MAX_BLOCKS, Nest, Target};
 
 const WARP: u64 = 32;
 const THREADS: u64 = LANE_THREADS as u64;
@@ -27,15 +30,17 @@ struct Rows<'a> {
 }
 
 pub(super) fn grid(nest: &Nest, job: &Job, target: &Target, width: u64) -> Option<Grid> {
-    if !target.tries(Entry::LanePacked, true) && !target.tries(Entry::LaneRagged, true) {
+    let tries = |entry| target.tries(entry, true);
+    let can_shift = tries(Entry::LaneRagged) || tries(Entry::LaneWhole);
+    if !tries(Entry::LanePacked) && !can_shift {
         return None;
     }
     let outputs = job.lane_operands().filter(|&k| k >= nest.inputs).count();
-    let realigns = target.tries(Entry::LaneRagged, true)
+    let realigns = can_shift
         && outputs <= 1
         && job.lane_operands().all(|k| nest.operands[k].bytes * width as usize == WIDE_BYTES);
     let rows = Rows { nest, job, target, operands: unstaged(nest), width, realigns };
-    rows.on_chip().or_else(|| rows.streamed())
+    rows.whole().or_else(|| rows.on_chip()).or_else(|| rows.streamed())
 }
 
 impl Rows<'_> {
@@ -70,11 +75,64 @@ impl Rows<'_> {
         }
     }
 
-    fn on_chip(&self) -> Option<Grid> {
-        let (len, forced) = (self.job.len, self.target.forced);
+    /// The bytes that are staged for each position in a lane.
+    fn staged_bytes(&self) -> u64 {
         let inputs = self.job.lane_operands().filter(|&k| k < self.nest.inputs);
         let bytes = |k: usize| self.nest.operands[k].bytes as u64;
-        let element = inputs.filter(|&k| !self.is_shared(k)).map(bytes).sum::<u64>().max(2);
+        inputs.filter(|&k| !self.is_shared(k)).map(bytes).sum::<u64>().max(2)
+    }
+
+    /// The threads for a lane, if each is to have its `share` of all elements, but at most `bytes`.
+    fn team(&self, share: u64, bytes: usize) -> u64 {
+        let each = match self.target.forced.tile_bytes {
+            Some(bytes) => (bytes as u64 / 64).max(1),
+            None => share.min(bytes as u64 / self.staged_bytes()).max(self.width),
+        };
+        self.job.len.div_ceil(each).next_power_of_two()
+    }
+
+    /// Teams that each fetch their own rows of the first input, where nothing else is staged.
+    fn whole(&self) -> Option<Grid> {
+        let (nest, len, most) = (self.nest, self.job.len, LANE_MAX_THREADS as u64);
+        let row_bytes = len.saturating_mul(self.staged_bytes());
+        let is_ragged = |k: usize| !nest.operands[k].packs_along(0, self.width as usize);
+        let is_promising = row_bytes >= MIN_WHOLE_BYTES && self.job.lane_operands().any(is_ragged);
+        let suits = self.realigns
+            && row_bytes <= MAX_ROW_BYTES as u64
+            && self.job.lane_operands().all(|k| self.packs(k))
+            && nest.kept_dims().len() <= 2
+            && sheets(nest) <= u16::MAX.into();
+        if !suits || !self.target.tries(Entry::LaneWhole, is_promising) {
+            return None;
+        }
+
+        let share =
+            nest.size(nest.kept_dims()).saturating_mul(len) / (self.target.multiprocessors * most);
+        let is_alone = 2 * row_bytes > MAX_ROW_BYTES as u64;
+        let team =
+            self.team(share, THREAD_BYTES).clamp(if is_alone { most } else { MIN_ROW_TEAM }, most);
+        let abreast = if team > WARP { 1 } else { TILE_THREADS / team };
+        let abreast = abreast.min(neighbours(nest).next_power_of_two()).max(WARP / team);
+        let turns = (WHOLE_TURNS_BYTES * team / row_bytes).min(share * team / len);
+        let turns = turns.min(neighbours(nest) / abreast).max(1);
+        let grid = self.stage(team, abreast, abreast * turns, Parts::at_least(1, team), len)?;
+
+        let first = self.job.lane_operands().next()?;
+        let is_placed = |k: usize| match grid.operands[k].offset {
+            NOT_STAGED => k != first,
+            _ => k == first && grid.operands[k].moves == MOVES_BY_ROW,
+        };
+        let runs = self.job.lane_operands().all(is_placed)
+            && grid.scans_offset.is_some()
+            && tiles(nest, grid.tile_lanes) <= MAX_BLOCKS;
+        let reason = "a lane is contiguous, and fits in shared memory";
+        runs.then_some(Grid { entry: Entry::LaneWhole, reason, ..grid })
+    }
+
+    fn on_chip(&self) -> Option<Grid> {
+        let (len, forced) = (self.job.len, self.target.forced);
+        let bytes = |k: usize| self.nest.operands[k].bytes as u64;
+        let element = self.staged_bytes();
         let across = self.job.lane_operands().filter(|&k| lies_across(&self.operands[k]));
         let least_abreast = across.map(|k| ACROSS_BYTES as u64 / bytes(k)).max().unwrap_or(1);
         let most_abreast = neighbours(self.nest).next_power_of_two();
@@ -84,11 +142,6 @@ impl Rows<'_> {
         let all_threads = self.target.multiprocessors * LANE_PACKED_THREADS as u64;
         let lanes = self.nest.size(self.nest.kept_dims());
         let share = lanes.saturating_mul(len) / all_threads;
-        let most_each = (THREAD_BYTES as u64 / element).max(self.width);
-        let each = match forced.tile_bytes {
-            Some(bytes) => (bytes as u64 / 64).max(1),
-            None => share.clamp(self.width, most_each),
-        };
         let row_bytes = len.saturating_mul(element);
         let widest = match least_abreast {
             1 => {
@@ -99,7 +152,7 @@ impl Rows<'_> {
             }
             _ => WARP,
         };
-        let team = len.div_ceil(each).next_power_of_two().min(widest);
+        let team = self.team(share, THREAD_BYTES).min(widest);
         let fits = row_bytes.saturating_mul(least_abreast) <= MAX_ROW_BYTES as u64;
         if forced.splits.map_or(fits, |splits| splits == 1 && fits) {
             // A block is at least a warp, and all its teams have lanes of their own.

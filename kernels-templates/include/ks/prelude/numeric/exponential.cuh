@@ -1,5 +1,5 @@
-// Exponentials of a `float` with no call and no branch, which the host's compiler vectorises. They
-// are off by at most 1.01 ulp.
+// Exponentials with no call and no branch. The host's compiler vectorises those of a `float`, and a
+// GPU's interleaves those of a `double`. They are off by at most 1.01 ulp.
 #pragma once
 #include "ks/prelude/numeric/floats.cuh"
 
@@ -31,6 +31,22 @@ KS_FN float inline_exp(float given) {
 KS_FN float inline_exp2(float given) {
   const float x = bounded(given, -152, 130), shifted = x + rounder;
   return scaled_exp(shifted, (x - (shifted - rounder)) * float(M_LN2));
+}
+
+KS_FN double inline_exp2(double given) {
+  // Far out, the upper word alone is replaced: by that of 1100.
+  const u64 bits = bit_cast<u64>(given);
+  const u32 upper = ::fabs(given) > 1100 ? (u32(bits >> 32) & 1u << 31) | 0x40913000 : u32(bits >> 32);
+  const double x = bit_cast<double>(u64(upper) << 32 | u32(bits)), shifted = x + 0x1.8p52, r = x - (shifted - 0x1.8p52);
+  // `(2^r - 1) / r`, interpolated at Chebyshev's nodes.
+  const double terms[] = {0x1.e9d3fe3e8ad95p-32, 0x1.e6063f72184afp-28, 0x1.b524fae624936p-24, 0x1.62bfd4777334fp-20,
+                          0x1.ffcbfc670dce6p-17, 0x1.430913096fd9fp-13, 0x1.5d87fe78a5276p-10, 0x1.3b2ab6fba1ddap-7,
+                          0x1.c6b08d704a0c2p-5, 0x1.ebfbdff82c598p-3, 0x1.62e42fefa39efp-1, 1};
+  double power = terms[0];
+  KS_UNROLL for (int k = 1; k < 12; ++k) power = ::fma(power, r, terms[k]);
+  const auto two_to = [](u32 n) KS_INLINE { return bit_cast<double>(u64((n + 1023) << 20) << 32); };
+  const u32 n = u32(bit_cast<u64>(shifted)), half = i32(n) >> 1;
+  return power * two_to(half) * two_to(n - half);
 }
 
 }  // namespace ks::numeric
