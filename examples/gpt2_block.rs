@@ -2,6 +2,7 @@
 //!
 //! Biases, GELU and the residuals are the epilogues of the products, and heads are views.
 
+use std::f32::consts::LOG2_E;
 use std::time::Instant;
 
 use anyhow::ensure;
@@ -32,22 +33,24 @@ fn linear<T: Float>(x: &Lane<T>, weight: &Lane<T>, bias: T, residual: T) -> T {
     (x.dot(weight).cast::<f32>() + bias.cast::<f32>() + residual.cast::<f32>()).cast()
 }
 
-#[kernel(types(T = [f16, f32]))]
+/// `(1 + tanh(u)) / 2` is the logistic function of `2 * u`.
+#[kernel(fast_math, types(T = [f16, f32]))]
 fn linear_gelu<T: Float>(x: &Lane<T>, weight: &Lane<T>, bias: T) -> T {
     let v = x.dot(weight).cast::<f32>() + bias.cast::<f32>();
-    (0.5 * v * (1.0 + (0.797_884_6 * (v + 0.044_715 * v * v * v)).tanh())).cast()
+    let u = 0.797_884_6 * (v + 0.044_715 * v * v * v);
+    (v / (1.0 + (-2.0 * u).exp())).cast()
 }
 
 /// Of scores `(batch, head, query, key)`, whose queries start at token `first`.
 #[kernel(fast_math, types(T = [f16, f32]))]
 fn causal_softmax<T: Float>(scores: &Lane<T>, first: usize, at: Position) -> Lane<T> {
-    let (query, scale) = (first + at.axis(2), (HEAD_WIDTH as f32).rsqrt());
-    let scores = scores.enumerate().map(|(key, score)| match key <= query {
-        true => score.cast::<f32>() * scale,
+    let (query, scale) = ((first + at.axis(2)) as u32, LOG2_E / (HEAD_WIDTH as f32).sqrt());
+    let scores = scores.enumerate().map(|(key, score)| match key as u32 <= query {
+        true => score.cast::<f32>(),
         false => f32::NEG_INFINITY,
     });
     let top = scores.max();
-    let powers = scores.map(|score| (score - top).exp());
+    let powers = scores.map(|score| ((score - top) * scale).exp2());
     let share = powers.sum().recip();
     powers.map(|power| (power * share).cast())
 }

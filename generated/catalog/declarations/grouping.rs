@@ -124,6 +124,7 @@ fn count_value<T: kernsmith::Number>(x: T, at: kernsmith::Position, counts: &ker
 /// How many elements fall in each of `bins` equal bins from `low` to `high`.
 ///
 /// A bin has its left edge, and the last its right edge too. Other elements, and NaNs, are not counted.
+/// There may be up to 2^30 bins.
 pub fn histogram<T: kernsmith::Number, E: kernsmith::Number>(
     x: impl ArrayInput<T>,
     bins: usize,
@@ -138,8 +139,8 @@ where
 }
 served_by!(histogram: count_in_bin);
 
-/// A guess in `f32` stands if it is within `sure` of a bin's middle. Otherwise the edges decide, which
-/// are NumPy's. Five floats come as the bits of a `usize`, which the loop knows to be constant.
+/// A guess in `f32` stands if it is within `sure` of a bin's middle. Otherwise the nearest edge decides,
+/// which is NumPy's. Five floats come as the bits of a `usize`, which the loop knows to be constant.
 #[kernsmith::kernel(strict, types(T = [$reals]))]
 #[allow(clippy::neg_cmp_op_on_partial_ord)]
 fn count_in_bin<T: kernsmith::Number>(
@@ -152,22 +153,23 @@ fn count_in_bin<T: kernsmith::Number>(
     counts: &kernsmith::Scatter<i64>,
 ) {
     let float = |bits: usize| f64::from_bits(bits as u64);
+    let rounded = |edge: f64| {
+        let narrow = kernsmith::Number::cast::<f64>(kernsmith::Number::cast::<T::Wide>(edge));
+        if T::of(0.5) == T::ZERO { edge } else { narrow }
+    };
+    // Adding one of these rounds to a whole number, which then stands in the low bits.
+    let (single, double) = (1.5 / f32::EPSILON, 1.5 / f64::EPSILON);
     let (low, scale, bins) = (float(low), float(scale), counts.len());
-    let guess = (x.cast::<f32>() - low as f32) * scale as f32;
-    let mut bin = guess.floor() as i32 as usize;
-    if !((guess - guess.floor() - 0.5).abs() < float(sure) as f32) {
-        let edge = |k: usize| {
-            let exact = if k == bins { float(high) } else { k as f64 * float(width) + low };
-            let rounded = kernsmith::Number::cast::<f64>(kernsmith::Number::cast::<T::Wide>(exact));
-            if T::of(0.5) == T::ZERO { exact } else { rounded }
-        };
+    let guess = (x.cast::<f32>() - low as f32) * scale as f32 - 0.5;
+    let mut bin = (guess + single).to_bits().wrapping_sub(single.to_bits());
+    if !((guess - ((guess + single) - single)).abs() < float(sure) as f32) {
         let x = x.cast::<f64>();
-        bin = (((x - low) * scale) as usize).min(bins - 1);
-        let (left, right) = (edge(bin), edge(bin + 1));
-        let is_inside = x >= left && (x < right || (x == right && bin + 1 == bins));
-        bin = if is_inside { bin } else if x >= right { bin + 1 } else { bin.wrapping_sub(1) };
+        let nearest = (x - low) * scale + double;
+        let is_before = x < rounded((nearest - double) * float(width) + low);
+        let found = (nearest.to_bits() as i32).wrapping_sub(is_before as i32).min(bins as i32 - 1).max(0);
+        bin = if (x >= rounded(low)) & (x <= rounded(float(high))) { found as u32 } else { u32::MAX };
     }
-    if bin < bins {
-        counts.add(bin, 1);
+    if (bin as usize) < bins {
+        counts.add(bin as usize, 1);
     }
 }

@@ -191,13 +191,23 @@ fn describe_bins(
 ) -> Result<[u64; 5], &'static str> {
     let (low, high) = if low == high { (low - 0.5, high + 0.5) } else { (low, high) };
     let (width, scale) = ((high - low) / bins as f64, bins as f64 / (high - low));
+    // From the end that is further from zero to the next edge that the type can hold, inwards.
+    let end = rounded(low.abs().max(high.abs()));
+    let before = if rounded(end.next_down()) < end {
+        end.next_down()
+    } else {
+        (end as f32).next_down().into()
+    };
     if bins == 0 {
         return Err("there must be at least one");
+    } else if bins > 1 << 30 {
+        return Err("there may be at most 2^30");
     } else if !(rounded(low).is_finite() && rounded(high).is_finite() && width.is_finite()) {
         return Err("the range is not finite");
     } else if low > high {
         return Err("the range falls");
-    } else if rounded(low + width) <= rounded(low)
+    } else if width < end - before
+        || rounded(low + width) <= rounded(low)
         || rounded(high - width) >= rounded(high)
         || !scale.is_finite()
     {

@@ -164,6 +164,8 @@ fn bins_that_cannot_be_cut_are_named() {
         "histogram: cannot cut [2.0, 1.0] into 4 bins: the range falls"
     );
     assert!(refusal(histogram(&x, 0, 0.0, 1.0)).ends_with("at least one"));
+    assert!(refusal(histogram(&x, (1 << 30) + 1, 0.0, 1.0)).ends_with("at most 2^30"));
     assert!(refusal(histogram(&x, 4, 0.0, f64::NAN)).ends_with("not finite"));
+    assert!(refusal(histogram(&x, 10, 8_388_608, 8_388_614)).ends_with("told apart"));
     assert!(refusal(histogram(&x, 100, 1e8, 1e8 + 8.0)).ends_with("told apart"));
 }
