@@ -13,5 +13,22 @@ crate::shared! {
             /// The inputs that have one value for a whole pack, as a mask.
             repeated: u64,
         }
+
+        /// The steps that each thread of the strided schedules takes. The nest counts threads, and
+        /// its last operand is the position in C order.
+        StepPlan {
+            /// The number of positions in the nest.
+            threads: i64,
+            /// The elements along the dimension of the steps.
+            extent: i64,
+            /// From one thread's first element to the next one's, along that dimension.
+            spread: i64,
+            /// From one of a thread's elements to the next.
+            pace: i64,
+            /// That dimension.
+            dim: i32,
+            /// The most elements that a thread takes.
+            count: i32,
+        }
     }
 }

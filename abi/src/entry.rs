@@ -44,10 +44,10 @@ entries! {
     Wide = "wide", "elementwise::Wide" in "ks/elementwise/wide.cuh";
     /// Elementwise over any layout, through tiles in shared memory.
     Tiled = "tiled", "elementwise::Tiled" in "ks/elementwise/tiled.cuh";
-    /// Elementwise over any layout, for a body whose raw arrays are all contiguous.
-    Dense = "dense", "elementwise::Dense" in "ks/elementwise/dense.cuh";
+    /// Elementwise over any layout, for a body whose raw arrays are all contiguous, with 32-bit indices.
+    Dense = "dense", "elementwise::Dense" in "ks/elementwise/strided.cuh";
     /// The same for a body that scatters, whose updates each block gathers in shared memory.
-    Gathered = "gathered", "elementwise::Gathered" in "ks/elementwise/dense.cuh";
+    Gathered = "gathered", "elementwise::Gathered" in "ks/elementwise/strided.cuh";
     /// Elementwise with windows, through tiles with a halo in shared memory.
     Stencil = "stencil", "stencil::Tiled" in "ks/stencil/tiled.cuh";
     /// Elementwise over any layout, an element at a time.

@@ -21,7 +21,8 @@ crate::shared! {
             slot_bytes: i64,
             /// The inputs that have one value throughout, as a mask.
             repeated: u64,
-            /// Non-zero where every other array that is read or updated is contiguous.
+            /// Non-zero where every other array that is read or updated is contiguous, and each raw
+            /// one is dense: see `ks::RawArray`.
             is_flat: i64,
         }
 

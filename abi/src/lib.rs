@@ -52,6 +52,7 @@ pub const HEADERS: &[Header] = &[
     tensor::HEADER,
     plan::nest::HEADER,
     plan::wide::HEADER,
+    plan::steps::HEADER,
     plan::lines::HEADER,
     plan::reduce::HEADER,
     plan::scan::HEADER,

@@ -104,10 +104,6 @@ crate::shared! {
             packed: u32,
             /// Non-zero where the outputs' shorter step is from row to row.
             transposed_outputs: u32,
-            /// The blocks that start at once, one on each multiprocessor.
-            wave: u32,
-            /// How many stages ahead a thin tile has the cache fetch its inputs.
-            stages_ahead: i32,
         }
 
         /// The shape of a fold over all pairs. Its space is the reduced dimensions, those along which

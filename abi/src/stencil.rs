@@ -38,8 +38,10 @@ crate::shared! {
             sides: [i32; TILE_AXES],
             /// The logarithm of a block's threads along each axis.
             threads_log: [i32; TILE_AXES],
-            /// Non-zero where every raw array is contiguous.
-            is_dense: i64,
+            /// Non-zero where every raw array is dense: see `ks::RawArray`.
+            is_dense: i32,
+            /// How many batches of elements a thread takes, one after another.
+            turns: i32,
         }
 
         /// The copy of a window's part of a tile. Its rows are whole *chunks*: see [`chunk_elements`].

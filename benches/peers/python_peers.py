@@ -22,6 +22,7 @@ from functools import cache
 from typing import Any
 
 import named_rows
+import pattern_rows
 
 Array = Any
 Row = dict[str, Any]
@@ -363,10 +364,17 @@ def median_of(sample: Callable[[], float], most: int) -> float:
     return statistics.median(samples)
 
 
-def measure_named(peer: Peer, name: str) -> float | None:
+def prepare_named(peer: Peer, row: str) -> Call | None:
+    group, name = row.split("/")
     if not isinstance(peer, PyTorch):
-        return None
-    call = named_rows.prepare(peer.xp, name.split("/")[1], isinstance(peer, TorchCompile))
+        has_twin = group == "patterns" and type(peer) is CuPy
+        return pattern_rows.in_cupy(peer.xp, name) if has_twin else None
+    prepare = pattern_rows.in_pytorch if group == "patterns" else named_rows.prepare
+    return prepare(peer.xp, name, isinstance(peer, TorchCompile))
+
+
+def measure_named(peer: Peer, name: str) -> float | None:
+    call = prepare_named(peer, name)
     if call is None:
         return None
     call()

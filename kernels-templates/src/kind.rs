@@ -91,9 +91,9 @@ fn elementwise(spec: &Spec) -> Kind {
         algebra: None,
         host: ("host::elementwise", "ks/host/elementwise.cuh"),
         entries: wanted(&[
-            (Entry::Flat, packs),
+            (Entry::Flat, packs && !code.reads_coordinates),
             (Entry::Wide, packs),
-            (Entry::Tiled, packs && fits_tiles(spec) && !keeps_order),
+            (Entry::Tiled, packs && fits_tiles(spec) && !code.reads_coordinates),
             (Entry::Dense, has_raw && !code.gathers),
             (Entry::Gathered, code.gathers),
             (Entry::Strided, true),

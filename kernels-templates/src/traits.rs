@@ -13,9 +13,13 @@ pub(crate) fn common(spec: &Spec) -> Traits {
     let code = &spec.analysis;
     let has_raw = spec.has_raw();
     let operands = plain_operands(spec);
-    // The cost of a fold in Rust counts its subscripts, and leaves out those that follow the fold.
-    let subscripts =
-        has_raw && (spec.translations.is_empty() || !matches!(spec.algorithm, Algorithm::Fold(_)));
+    // Other kinds would make hundreds of copies of each subscript, where an elementwise kernel makes
+    // eight. The cost of a fold in Rust counts its subscripts, and leaves out those that follow the fold.
+    let subscripts = match spec.algorithm {
+        Algorithm::Elementwise { .. } => false,
+        Algorithm::Fold(_) => has_raw && spec.translations.is_empty(),
+        _ => has_raw,
+    };
     let cheap = code.cost == Cost::Cheap && !subscripts && operands <= MAX_CHEAP_OPERANDS;
     Traits::default()
         .with(Traits::FAULTS, code.can_fault || has_raw && spec.checked)

@@ -80,7 +80,13 @@ LANE = edit(
     }""",
     "f(&x, 0)",
 )
-
+STENCIL = edit(
+    """#[kernsmith::kernel]
+    fn f(u: &kernsmith::Window<f32, 2>) -> f32 {
+        u[[-1, 0]] + u[[1, 0]] + u[[0, -1]] + u[[0, 1]] - AMOUNT.0 * u[[0, 0]]
+    }""",
+    "f(x.window(kernsmith::Border::Nearest))",
+)
 TENSOR = edit(
     """use kernsmith::{Array, Lane, f16};
     #[kernsmith::kernel]
@@ -125,6 +131,7 @@ ROWS = [
     Row("edit-rust-body", RUST, ELEMENTWISE, 1.0, margin=0.3),
     Row("edit-tensor-cores", TENSOR, released(REDUCTION), 1.5),
     Row("edit-lane", LANE, released(REDUCTION), 1.5),
+    Row("edit-stencil", STENCIL, released(REDUCTION), 1.5),
     Row("check-fifty-bodies", fifty_bodies("#[kernsmith::kernel]"), fifty_bodies(""), 1.0, 0.5),
     Row("import", IMPORT, released(DEFAULT), 0.08, archs=""),
     Row("families-one-arch", RELEASED_FAMILIES, released(DEFAULT), 0.55),

@@ -21,6 +21,7 @@ impl Position {
     #[cheap]
     #[coordinates]
     fn rank(self) -> usize;
+    #[cheap]
     #[coordinates]
     fn coordinate(self, axis: usize) -> usize;
     #[cheap]
@@ -50,23 +51,28 @@ impl<T, const N: usize> Raw<T, N> {
     #[cheap]
     fn extent(&self, axis: usize) -> usize;
     #[cheap]
-    pub fn get_unchecked(&self, at: [usize; N]) -> &T;
+    fn contains(&self, at: [usize; N]) -> bool;
+    #[cheap]
+    fn element(&self, at: [usize; N]) -> &T;
+    #[cheap]
+    #[checks_index]
+    fn check(&self, at: [usize; N]);
+    #[cheap]
+    fn checked(&self, at: [usize; N]) -> &T;
 
     pub fn is_empty(&self) -> bool { self.len() == 0 }
     pub fn shape(&self) -> [usize; N] { ::std::array::from_fn(|axis| self.extent(axis)) }
-
-    pub fn get(&self, at: [usize; N]) -> Option<&T> {
-        let mut is_inside = true;
-        for axis in 0..N {
-            is_inside &= at[axis] < self.extent(axis);
-        }
-        if is_inside { Some(self.get_unchecked(at)) } else { None }
-    }
+    pub fn get_unchecked(&self, at: [usize; N]) -> &T { self.element(at) }
+    pub fn get(&self, at: [usize; N]) -> Option<&T> { if self.contains(at) { Some(self.element(at)) } else { None } }
 }
 
 impl<T, const N: usize> Index<[usize; N]> for Raw<T, N> {
     type Output = T;
-    fn index(&self, at: [usize; N]) -> &T { self.get(at).expect("index out of bounds") }
+
+    fn index(&self, at: [usize; N]) -> &T {
+        self.check(at);
+        self.checked(at)
+    }
 }
 
 #[intrinsic]
@@ -74,12 +80,12 @@ pub struct Window<T, const DIMS: usize, const RADIUS: usize = 1>;
 
 impl<T, const DIMS: usize, const RADIUS: usize> Window<T, DIMS, RADIUS> {
     #[cheap]
-    fn get_unchecked(&self, offset: [isize; DIMS]) -> &T;
+    fn element(&self, offset: [isize; DIMS]) -> &T;
     #[cheap]
     fn reaches(&self, offset: [isize; DIMS], radius: usize) -> bool;
 
     pub fn get(&self, offset: [isize; DIMS]) -> Option<&T> {
-        if self.reaches(offset, RADIUS) { Some(self.get_unchecked(offset)) } else { None }
+        if self.reaches(offset, RADIUS) { Some(self.element(offset)) } else { None }
     }
 }
 
@@ -88,7 +94,7 @@ impl<T, const DIMS: usize, const RADIUS: usize> Index<[isize; DIMS]> for Window<
 
     fn index(&self, offset: [isize; DIMS]) -> &T {
         assert!(self.reaches(offset, RADIUS), "offset beyond the window's radius");
-        self.get_unchecked(offset)
+        self.element(offset)
     }
 }
 

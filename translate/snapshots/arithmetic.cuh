@@ -72,5 +72,5 @@ static KS_FN void fn_element(rs::Context env, unsigned char small, int signed_, 
   result0 = rs::bit_cast<unsigned char>(_result.v0);
   result1 = rs::bit_cast<int>(_result.v1);
   result2 = rs::bit_cast<unsigned int>(_result.v2);
-  if (rs::unlikely(fault)) ks::report(env.faults, ks::abi::FAULT_PANIC, 0, fault - 1);
+  env.panics->note(fault);
 }

@@ -1,4 +1,4 @@
-// embed: Light, can fault: true, reads position: true, reads coordinates: true
+// embed: Cheap, can fault: true, reads position: true, reads coordinates: true
 using namespace rs::primitive;
 
 static KS_FN u64 fn_Position_axis(rs::Position self, u64 axis, int site, int& fault) {
@@ -8,38 +8,10 @@ static KS_FN u64 fn_Position_axis(rs::Position self, u64 axis, int site, int& fa
   }
   return rs::coordinate(self, axis);
 }
-struct Option { i32 tag; f32* some_0; };
-
-static KS_FN Option fn_RawF32_get(rs::Raw<f32>* self, rs::Array<u64, 2> at) {
-  bool is_inside = true;
-  KS_SHORT_LOOP for (u64 axis = 0ull; axis < 2ull; ++axis) {
-    is_inside = bool(is_inside & (at.at[axis] < rs::extent(self, axis)));
-  }
-  if (is_inside) {
-    return Option{1 /* Some */, rs::get_unchecked(self, at)};
-  }
-  return Option{0 /* None */};
-}
-
-static KS_FN f32* fn_Option_unwrap(Option self, int site, int& fault) {
-  if (self.tag == 1 /* Some */) {
-    f32* value = self.some_0;
-    return value;
-  }
-  fault = site + 0;
-  return {};
-}
-
-static KS_FN f32* fn_Option_expect(Option self, rs::Unit argument, int site, int& fault) {
-  f32* t = fn_Option_unwrap(self, site + 0, fault);
-  if (fault) return {};
-  return t;
-}
 
 static KS_FN f32* fn_RawF32_index(rs::Raw<f32>* self, rs::Array<u64, 2> at, int site, int& fault) {
-  f32* t = fn_Option_expect(fn_RawF32_get(self, at), rs::Unit{}, site + 0, fault);
-  if (fault) return {};
-  return t;
+  if (rs::unlikely(rs::refuses(self, at, site + 0))) { fault = site + 0; return {}; }
+  return rs::checked(self, at);
 }
 
 static KS_FN f32 fn_embed(rs::Raw<f32>* table, i32 token, rs::Position at, int& fault) {
@@ -52,11 +24,13 @@ static KS_FN f32 fn_embed(rs::Raw<f32>* table, i32 token, rs::Position at, int& 
 }
 
 static KS_FN void fn_element(rs::Context env, const ks::abi::RawSlot& table, int token, float& result) {
-  auto _0 = rs::Raw<f32>{&table};
+  int _bad_index = 0;
+  auto _0 = rs::Raw<f32>{&table, env.is_dense, {&_bad_index}};
   int fault = 0;
   const auto _result = fn_embed(&_0, rs::bit_cast<i32>(token), env.position, fault);
   result = rs::bit_cast<float>(_result);
-  if (rs::unlikely(fault)) ks::report(env.faults, ks::abi::FAULT_PANIC, 0, fault - 1);
+  env.panics->note(fault);
+  env.panics->note(_bad_index);
 }
 
 // tally: Light, can fault: true, reads position: false, reads coordinates: false
@@ -89,7 +63,7 @@ static KS_FN void fn_element(rs::Context env, unsigned char byte, rs::Cells coun
   auto _1 = rs::Scatter<u32>{rs::slice<u32>(counts.slot, env.is_dense), counts.table};
   int fault = 0;
   fn_tally(rs::bit_cast<u8>(byte), &_1, fault);
-  if (rs::unlikely(fault)) ks::report(env.faults, ks::abi::FAULT_PANIC, 0, fault - 1);
+  env.panics->note(fault);
 }
 
 // accumulate: Looping, can fault: true, reads position: false, reads coordinates: false
@@ -191,5 +165,5 @@ static KS_FN void fn_element(rs::Context env, const ks::abi::RawSlot& weights, u
   int fault = 0;
   fn_accumulate(rs::slice<f32>(weights, env.is_dense), rs::bit_cast<u64>(skip), &_2, fault);
   total = rs::bit_cast<float>(_2);
-  if (rs::unlikely(fault)) ks::report(env.faults, ks::abi::FAULT_PANIC, 0, fault - 1);
+  env.panics->note(fault);
 }

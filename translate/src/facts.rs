@@ -15,6 +15,8 @@ use crate::ty::Ty;
 /// More operations than these are not unrolled hundreds of times, and not at all.
 const MAX_CHEAP_WEIGHT: u64 = 100;
 const MAX_LIGHT_WEIGHT: u64 = 300;
+/// The same for a body with windows. Its copies share their loads, and it has only one schedule.
+pub(crate) const MAX_LIGHT_STENCIL_WEIGHT: u64 = 1000;
 /// The weight of a math function or a division.
 const COSTLY_WEIGHT: u64 = 10;
 /// A loop of so many turns, known beforehand, is unrolled.
@@ -33,6 +35,8 @@ pub(crate) struct Facts {
     pub(crate) is_costly: bool,
     /// It changes what a reference refers to.
     pub(crate) writes: bool,
+    /// It updates a `Scatter`, or skips a check.
+    can_do_harm: bool,
     reads_position: bool,
     reads_coordinates: bool,
 }
@@ -43,8 +47,15 @@ impl Facts {
         self.has_loop |= other.has_loop;
         self.is_costly |= other.is_costly;
         self.writes |= other.writes;
+        self.can_do_harm |= other.can_do_harm;
         self.reads_position |= other.reads_position;
         self.reads_coordinates |= other.reads_coordinates;
+    }
+
+    /// Whether it may go on after a bad index, with a zero: it is sure to end, and what it then
+    /// changes is only its own element of results that nobody can read.
+    pub(crate) fn can_go_on(self) -> bool {
+        !self.has_loop && !self.can_do_harm
     }
 
     /// Those of a body with one fold, whose code alone runs for each element. A loop or a long
@@ -59,8 +70,9 @@ impl Facts {
     }
 
     /// Adds them to what is known of the kernel's other variants.
-    pub(crate) fn enter(self, analysis: &mut Analysis) {
-        analysis.cost = analysis.cost.max(if self.weight > MAX_LIGHT_WEIGHT {
+    pub(crate) fn enter(self, analysis: &mut Analysis, has_windows: bool) {
+        let most = if has_windows { MAX_LIGHT_STENCIL_WEIGHT } else { MAX_LIGHT_WEIGHT };
+        analysis.cost = analysis.cost.max(if self.weight > most {
             Cost::Heavy
         } else if self.has_loop {
             Cost::Looping
@@ -101,6 +113,7 @@ impl<'a> Survey<'a> {
                 has_loop: false,
                 is_costly,
                 writes: has("atomic"),
+                can_do_harm: has("atomic"),
                 reads_position: has("position"),
                 reads_coordinates: has("coordinates"),
             };
@@ -145,6 +158,8 @@ impl<'a> Survey<'a> {
                     return recursion(callee, expr.span);
                 }
                 let found = self.function(callee);
+                facts.can_do_harm |=
+                    callee.def.is_library() && callee.def.name.contains("unchecked");
                 facts.add(self.cx.seen_from_kernel(callee.def, expr.span, found)?);
                 0
             }

@@ -106,6 +106,7 @@ impl Context {
                 .map(|operand| self.slot(&kernel, *operand, instance, &mut program))
                 .collect::<Result<Vec<_>>>()?;
             check_windows(&slots, &program, def.span)?;
+            program.has_windows = slots.iter().any(|slot| slot.reach.is_some());
             let element =
                 Element { kernel: &kernel, operands: &operands, names: &names, slots: &slots };
             let mut definition = element.function(&mut program, instance)?;
@@ -125,7 +126,7 @@ impl Context {
                 (Some(_), None) => definition += &program.accumulator_list(),
                 _ => {}
             }
-            facts.enter(&mut analysis);
+            facts.enter(&mut analysis, program.has_windows);
             programs.push(format!("{PROLOGUE}{}\n{definition}", program.definitions.join("\n")));
             variants.push(slots);
         }

@@ -7,7 +7,7 @@
 #[macro_use]
 mod layout;
 
-use crate::elementwise::PackPlan;
+use crate::elementwise::{PackPlan, StepPlan};
 use crate::filter::{FilterPlan, KeptStep};
 use crate::lane::{LaneOperand, TeamPlan};
 use crate::reduce::{ContractPlan, PiecePlan, Share, SweepPlan};
@@ -22,8 +22,15 @@ pub use layout::{Layout, Loops, Sink};
 plans! {
     mod nest in "ks/abi/plan/nest.cuh" uses "ks/abi/space.cuh";
 
-    /// Of elementwise schedules that take an element at a time, the host's too.
+    /// Of an elementwise kernel on the host.
     NestPlan {}
+}
+
+plans! {
+    mod steps in "ks/abi/plan/steps.cuh" uses "ks/abi/space.cuh", "ks/abi/elementwise.cuh";
+
+    /// Of the strided elementwise schedules. Each operand's pace is in bytes, and wraps.
+    StepsPlan { steps: StepPlan; paces: [u64] }
 }
 
 plans! {

@@ -35,9 +35,5 @@ pub const SMALL_TILE_COST_PERCENT: usize = 108;
 pub const BLOCK_COST_DEPTH: usize = 48;
 /// What writing and reading back one split's partials costs, as a depth. Not tuned.
 pub const SPLIT_COST_DEPTH: usize = 24;
-/// A small tile is thin if it has at most this many rows or columns: then it waits for memory.
-pub const THIN_SIDE: u64 = 32;
-/// How many stages ahead a thin tile has the cache fetch its inputs.
-pub const THIN_STAGES_AHEAD: i32 = 2;
 /// A multiprocessor needs about ten warps to be busy.
 pub const BUSY_THREADS: usize = 320;

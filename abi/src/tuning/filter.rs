@@ -20,7 +20,7 @@ crate::shared! {
 }
 
 /// The shared memory in which a block holds its results until it knows where they go.
-pub const TILE_BYTES: usize = 32 << 10;
+pub const TILE_BYTES: usize = 48 << 10;
 /// The most elements that a thread takes.
 pub const MOST_ITEMS: usize = 64;
 /// The same for a heavy body.

@@ -46,6 +46,9 @@ pub const MAX_ROW_BYTES: usize = 216 << 10;
 /// The thousandths of the shared memory that such a part takes, so that two blocks fit. On an H200,
 /// rows of 1 MiB reached 75% of a copy, and 56% with half as much.
 pub const PART_PER_MILLE: u64 = 476;
+/// The same for a transposed tile, whose loads need some first-level cache. On an H100, a softmax down
+/// 16384² floats is 6% faster for it.
+pub const TRANSPOSED_PART_PER_MILLE: u64 = 415;
 /// How far ahead of the blocks the second-level cache fetches. On an H200, a layer norm of rows of
 /// 32,768 floats reached 86% of a copy with about this much, 76% with none, and 64% with twice it.
 pub const AHEAD_BYTES: u64 = 8 << 20;

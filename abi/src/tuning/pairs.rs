@@ -3,7 +3,7 @@
 crate::shared! {
     header "ks/abi/tuning/pairs.cuh";
 
-    /// The most threads of a block.
+    /// The most threads of a block. On an H100, half as many are as fast.
     const PAIRS_THREADS: usize = 256;
     /// The most steps in shared memory at a time.
     const PAIRS_STAGE: usize = 512;
@@ -26,6 +26,7 @@ pub const MIN_STEPS: u64 = 8;
 /// The same where those lie apart in memory. Not tuned.
 pub const MIN_SCATTERED_STEPS: u64 = 64;
 /// Steps are split until each multiprocessor gets this many threads, so that all end together.
-pub const THREADS_TO_BALANCE: u64 = 8192;
+/// On an H100, 65,536 bodies take 4% longer with a quarter of it.
+pub const THREADS_TO_BALANCE: u64 = 32_768;
 /// A split takes at least this many steps. Not tuned.
 pub const MIN_SPLIT_STEPS: u64 = 128;

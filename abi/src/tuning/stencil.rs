@@ -11,8 +11,16 @@ crate::shared! {
     structs {}
 }
 
-/// The most threads along a row, for windows of one, two and three axes. Not tuned.
+/// The most threads along a row, for windows of one, two and three axes.
+///
+/// H100: five points reach 91% of copy, and 89% with 64; seven points 74%, and 70% with 16.
 pub const ROW_THREADS: [u64; 3] = [256, 128, 32];
+/// The batches that a thread takes, for the same windows. A deeper tile has less halo.
+///
+/// H100, with one and with two: 7 × 7 weights take 482 and 424 µs, and seven points 915 and 946.
+pub const TURNS: [u64; 3] = [1, 2, 1];
+/// It takes several only where that leaves each multiprocessor this many tiles.
+pub const MIN_DEEP_TILES: u64 = 32;
 /// The tile that the host starts from, before it is cut to fit. The last side is the batch's.
 pub const HOST_TILE: [u64; 4] = [4096, 32, 16, 256];
 /// A tile is cut along its rows only where they are this many times as long as its other sides.

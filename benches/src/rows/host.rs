@@ -7,7 +7,7 @@ use kernsmith::{Device, Stream};
 use ndarray::parallel::prelude::*;
 use ndarray::{Array1, Axis, Zip};
 
-use super::{Row, bodies, contraction, lanes};
+use super::{Row, bodies, contraction, lanes, patterns};
 use crate::bench::Bench;
 use crate::contender::Contender;
 use crate::kernels::{add, sum};
@@ -25,7 +25,12 @@ pub fn rows() -> Vec<Row> {
         row("sum", "sum, 2^26", flat_sum).target(Target::time_of(PEER).must(1.2)),
         row("matmul", "matmul 1024³", matmul).target(Target::from(Measure::Micros).must(3e6)),
     ];
-    strings.into_iter().chain(bodies::host_rows()).chain(lanes::host_rows()).collect()
+    strings
+        .into_iter()
+        .chain(bodies::host_rows())
+        .chain(lanes::host_rows())
+        .chain([patterns::host_row()])
+        .collect()
 }
 
 /// A row that runs on the host device.

@@ -1,6 +1,7 @@
 //! The rows, one file to a table.
 
 mod bodies;
+mod body_sweep;
 mod call;
 mod contraction;
 mod data;
@@ -49,7 +50,7 @@ pub const GROUPS: &[Group] = &[
     Group::new("one-fold", "One fold or scan, as a `Lane`", |_| one_fold::rows()),
     Group::new("subscripts", "Checked subscripts", |_| subscripts::rows()),
     Group::new("rust", "Kernels written in Rust, 8192²", |_| bodies::rows()),
-    Group::new("patterns", "Loops, windows and scatters", |_| patterns::rows()),
+    Group::new("patterns", "Loops, windows, gathers and scatters", |_| patterns::rows()),
     Group::new("pairs", "All pairs of 65,536 points", |_| pairs::rows()),
     Group::new("segmented-sort", "Segmented sorts of 2^26 keys", |_| sort::segmented_rows())
         .summed_up(sort::summary),
@@ -61,6 +62,8 @@ pub const GROUPS: &[Group] = &[
     Group::new("split", "2^24 elements as (2^k, 2^(24-k))", |_| splits::rows())
         .summed_up(splits::summary),
     Group::new("sweep", "Random shapes and layouts", sweep::rows).summed_up(sweep::summary),
+    Group::new("body-sweep", "The same with other bodies", body_sweep::rows)
+        .summed_up(body_sweep::summary),
 ];
 
 pub struct Group {

@@ -7,6 +7,7 @@ use super::Row;
 use crate::bench::Bench;
 use crate::contender::Contender;
 use crate::data::Random;
+use crate::target::Target;
 use crate::timing::Method;
 
 const UNCHECKED: &str = "unchecked";
@@ -55,7 +56,8 @@ pub fn rows() -> Vec<Row> {
         row!(reverse, reverse_unchecked, "a reversal, 2^26", |len| len, |i, n| n - 1 - i..n - i),
         row!(stencil, stencil_unchecked, "a 3-point stencil, 2^26", |_| 3, |i, n| i..i + n),
         row!(window, window_unchecked, "a loop over 32 neighbours, 2^26", |_| TAPS, |i, n| i..i
-            + n),
+            + n)
+        .target(Target::time_of(UNCHECKED).must(1.3).goal(1.05)),
     ]
 }
 

@@ -10,7 +10,7 @@ use crate::timing::median;
 use crate::workload::{Op, Operand, Type, Workload};
 
 const CASES: u64 = 240;
-const LEAST_BYTES: usize = 1 << 28;
+pub const LEAST_BYTES: usize = 1 << 28;
 const MUST_MEDIAN: f64 = 0.90;
 const MUST_EACH: f64 = 0.60;
 const WORST_SHOWN: usize = 15;
@@ -66,7 +66,7 @@ fn case(rng: &mut Rng) -> Workload {
 }
 
 /// A shape of about `len` elements, in which a quarter of the axes are tiny, and a long axis of it.
-fn shape(rng: &mut Rng, rank: usize, len: usize) -> (Vec<usize>, usize) {
+pub fn shape(rng: &mut Rng, rank: usize, len: usize) -> (Vec<usize>, usize) {
     let long_axis = rng.usize(..rank);
     let mut shape = vec![1; rank];
     let mut weights = vec![0.0; rank];

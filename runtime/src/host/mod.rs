@@ -1,35 +1,41 @@
-//! The host device: a thread for each busy stream, and one pool of threads for parallel loops.
+//! The host device: a thread for each busy stream, and a pool of threads for parallel loops.
 
 mod jobs;
 mod worker;
 
 use std::sync::LazyLock;
 
+use kernsmith_abi::tuning::transfer;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 pub(crate) use worker::Worker;
 
+type Pool = LazyLock<Option<ThreadPool>>;
+
 /// Not rayon's global pool, all of whose threads may be users' tasks that wait for a stream.
-static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
-    ThreadPoolBuilder::new().thread_name(|index| format!("kernsmith-{index}")).build().ok()
-});
+static POOL: Pool = LazyLock::new(|| pool("kernsmith"));
+/// For copies to and from a GPU, which must not wait behind the host device's kernels.
+static STAGING_POOL: Pool = LazyLock::new(|| pool("kernsmith-copy"));
+
+fn pool(name: &'static str) -> Option<ThreadPool> {
+    ThreadPoolBuilder::new().thread_name(move |index| format!("{name}-{index}")).build().ok()
+}
 
 /// Calls `task(0)` to `task(tasks - 1)` on all cores, and returns when they have. For use in a job.
 pub(crate) fn parallel_for(tasks: usize, task: impl Fn(usize) + Sync) {
-    fn spread(tasks: usize, task: &(dyn Fn(usize) + Sync)) {
-        // While it waited, a thread of another pool would run that pool's tasks, under our locks.
-        let is_foreign = |pool: &ThreadPool| {
-            rayon::current_thread_index().is_some() && pool.current_thread_index().is_none()
-        };
-        match POOL.as_ref().filter(|pool| !is_foreign(pool)) {
-            Some(pool) => {
-                pool.install(|| (0..tasks).into_par_iter().with_max_len(1).for_each(task))
-            }
-            None => (0..tasks).for_each(task),
-        }
+    if tasks > 1 { spread(&POOL, tasks, &task) } else { (0..tasks).for_each(task) }
+}
+
+fn spread(pool: &Pool, tasks: usize, task: &(dyn Fn(usize) + Sync)) {
+    // While it waited, a thread of another pool would run that pool's tasks, under our locks.
+    let is_foreign = |pool: &ThreadPool| {
+        rayon::current_thread_index().is_some() && pool.current_thread_index().is_none()
+    };
+    match (tasks > 1).then(|| pool.as_ref()).flatten().filter(|pool| !is_foreign(pool)) {
+        Some(pool) => pool.install(|| (0..tasks).into_par_iter().with_max_len(1).for_each(task)),
+        None => (0..tasks).for_each(task),
     }
-    if tasks > 1 { spread(tasks, &task) } else { (0..tasks).for_each(task) }
 }
 
 /// Runs `job` where its parallel iterators use our threads. For use in a job.
@@ -43,8 +49,8 @@ pub(crate) fn in_pool(job: &(dyn Fn() + Sync)) {
 /// Large enough to hide the cost of waking a thread.
 const CHUNK_BYTES: usize = 2 << 20;
 
-fn in_chunks(bytes: usize, chunk_bytes: usize, chunk: impl Fn(u64, usize) + Sync) {
-    parallel_for(bytes.div_ceil(chunk_bytes), |index| {
+fn in_chunks(pool: &Pool, bytes: usize, chunk_bytes: usize, chunk: impl Fn(u64, usize) + Sync) {
+    spread(pool, bytes.div_ceil(chunk_bytes), &|index| {
         let start = index * chunk_bytes;
         chunk(start as u64, chunk_bytes.min(bytes - start));
     });
@@ -55,7 +61,7 @@ fn in_chunks(bytes: usize, chunk_bytes: usize, chunk: impl Fn(u64, usize) + Sync
 /// The bytes are the caller's to write.
 pub(crate) unsafe fn fill(address: u64, byte: u8, bytes: usize) {
     // SAFETY: the caller's promise; the chunks are disjoint.
-    in_chunks(bytes, CHUNK_BYTES, |at, bytes| unsafe {
+    in_chunks(&POOL, bytes, CHUNK_BYTES, |at, bytes| unsafe {
         ((address + at) as *mut u8).write_bytes(byte, bytes)
     });
 }
@@ -65,15 +71,25 @@ pub(crate) unsafe fn fill(address: u64, byte: u8, bytes: usize) {
 /// As for [`std::ptr::copy_nonoverlapping`].
 pub(crate) unsafe fn copy(to: u64, from: u64, bytes: usize) {
     // SAFETY: the caller's promise.
-    unsafe { copy_in_chunks(to, from, bytes, CHUNK_BYTES) }
+    unsafe { copy_in_chunks(&POOL, to, from, bytes, CHUNK_BYTES) }
+}
+
+/// Fills or empties a GPU's pinned buffer.
+///
+/// # Safety
+///
+/// As for [`copy`].
+pub(crate) unsafe fn stage(to: u64, from: u64, bytes: usize) {
+    // SAFETY: the caller's promise.
+    unsafe { copy_in_chunks(&STAGING_POOL, to, from, bytes, transfer::CHUNK_BYTES) }
 }
 
 /// # Safety
 ///
 /// As for [`copy`].
-pub(crate) unsafe fn copy_in_chunks(to: u64, from: u64, bytes: usize, chunk_bytes: usize) {
+unsafe fn copy_in_chunks(pool: &Pool, to: u64, from: u64, bytes: usize, chunk_bytes: usize) {
     // SAFETY: the caller's promise; the chunks are disjoint.
-    in_chunks(bytes, chunk_bytes, |at, bytes| unsafe {
+    in_chunks(pool, bytes, chunk_bytes, |at, bytes| unsafe {
         ((to + at) as *mut u8).copy_from_nonoverlapping((from + at) as *const u8, bytes);
     });
 }

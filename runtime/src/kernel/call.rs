@@ -78,6 +78,23 @@ impl<'a, 'b> Call<'a, 'b> {
         Self { name: source.kernel, source: Some(source), ..self }
     }
 
+    /// Has `make` make the call with `array` for the parameter at `position`.
+    pub(super) fn replacing<R>(
+        &mut self,
+        position: usize,
+        array: ArrayRef<'_>,
+        make: impl FnOnce(&mut Call<'_, '_>) -> R,
+    ) -> R {
+        let mut args: Vec<_> = self.args.iter_mut().map(Arg::reborrow).collect();
+        args[position] = Arg(Kind::Array(array));
+        make(&mut Call {
+            name: self.name,
+            source: self.source,
+            variant: self.variant,
+            args: &mut args,
+        })
+    }
+
     #[inline]
     pub(crate) fn traits(&self) -> Traits {
         self.variant.kernel().traits
@@ -109,11 +126,13 @@ impl<'a, 'b> Call<'a, 'b> {
         }
     }
 
-    /// Whether every raw array is contiguous.
+    /// Whether every raw array is contiguous, and has from 1 to 2^31 - 1 elements.
     #[inline]
     pub(super) fn is_dense(&self) -> bool {
         let raw = self.params().filter(|(param, _)| param.role.is_raw());
-        raw.filter_map(|(_, arg)| arg.as_array()).all(|array| array.layout.is_contiguous())
+        raw.filter_map(|(_, arg)| arg.as_array()).all(|array| {
+            array.layout.is_contiguous() && (1..=i32::MAX as usize).contains(&array.layout.len())
+        })
     }
 
     /// Orders the submission against every array, and allocates the missing outputs as `outputs`.

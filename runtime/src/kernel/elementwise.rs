@@ -1,9 +1,11 @@
 //! A call of an `#[elementwise]` kernel.
 
 use arrayvec::ArrayVec;
-use kernsmith_abi::{Entry, EntrySet, Role};
+use kernsmith_abi::tuning::elementwise::MIN_TURNED_ELEMENTS;
+use kernsmith_abi::{Entry, EntrySet, Role, Traits};
 
 use super::call::{ArgBlock, Axis};
+use super::turned::Turned;
 use super::{Arg, Call, Explanation, Variant};
 use crate::driver::Gpu;
 use crate::fault::FaultSource;
@@ -46,20 +48,35 @@ pub unsafe fn elementwise_as(
 ///
 /// As for [`elementwise()`].
 pub(super) unsafe fn queue(mut call: Call<'_, '_>, over: Option<&[usize]>) -> Result<()> {
-    let variant = call.variant;
     let shape = Loop::new(&call, over)?;
-    let layout = &shape.layout;
+    // SAFETY: the caller's promise, and a copy has the input's type and shape.
+    unsafe {
+        if shape.may_turn()
+            && let Some(turned) = shape.turn(&call)?
+        {
+            let input = turned.as_input();
+            return call.replacing(turned.position, input, |call| launch(call, &shape));
+        }
+        launch(&mut call, &shape)
+    }
+}
+
+/// # Safety
+///
+/// As for [`elementwise()`], and `shape` is the call's.
+unsafe fn launch(call: &mut Call<'_, '_>, shape: &Loop) -> Result<()> {
+    let (variant, layout) = (call.variant, &shape.layout);
     submit(call.name(), |submission| {
         call.declare(submission, layout)?;
         if layout.is_empty() {
             return Ok(());
         }
         let (mut nest, mut args, mut plan) = (Nest::new(), ArgBlock::new(), PlanBlock::new());
-        shape.fill_nest(&call, &mut nest);
+        shape.fill_nest(call, submission.gpu().is_some(), &mut nest);
         call.encode(submission, &nest, layout, layout.len(), &mut args)?;
         match submission.gpu() {
             Some(gpu) => {
-                let launch = plan::elementwise::plan(&mut nest, &target(&call, gpu), &mut plan);
+                let launch = plan::elementwise::plan(&mut nest, &target(call, gpu), &mut plan);
                 // SAFETY: the caller's promise; the plan covers the declared arrays and no more.
                 unsafe { variant.launch(submission, gpu, &launch, &args, &plan) }
             }
@@ -90,14 +107,16 @@ pub unsafe fn explain_elementwise(
             return Ok(Explanation::nothing(call.name()));
         }
         let (mut nest, mut plan) = (Nest::new(), PlanBlock::new());
-        shape.fill_nest(&call, &mut nest);
+        shape.fill_nest(&call, submission.gpu().is_some(), &mut nest);
         let explanation = Explanation::of_nest(call.name(), &nest);
         Ok(match submission.gpu() {
-            Some(gpu) => explanation.on_gpu(&plan::elementwise::plan(
-                &mut nest,
-                &target(&call, gpu),
-                &mut plan,
-            )),
+            Some(gpu) => {
+                let mut launch = plan::elementwise::plan(&mut nest, &target(&call, gpu), &mut plan);
+                if shape.may_turn() && launch.awkward_input.is_some() {
+                    launch.reason = "operands lie in three orders, and one is first copied";
+                }
+                explanation.on_gpu(&launch)
+            }
             None => explanation.on_host(&plan::host::elementwise(&nest, call.traits(), &mut plan)),
         })
     })
@@ -137,15 +156,37 @@ impl Loop {
     }
 
     #[inline]
-    fn fill_nest(&self, call: &Call<'_, '_>, nest: &mut Nest) {
-        if self.is_one_row {
+    fn fill_nest(&self, call: &Call<'_, '_>, on_gpu: bool, nest: &mut Nest) {
+        // A GPU's threads take their coordinates from the nest.
+        let keeps_axes = on_gpu && call.traits().has(Traits::COORDINATES);
+        if self.is_one_row && !keeps_axes {
             return call.fill_row(nest, self.layout.len());
         }
         let shape = self.layout.shape();
-        let moving = (0..shape.len()).rev().filter(|&axis| shape[axis] != 1);
+        let moving = (0..shape.len()).rev().filter(|&axis| keeps_axes || shape[axis] != 1);
         let axes: ArrayVec<_, MAX_RANK> =
             moving.map(|axis| Axis { of_loop: axis, of_outputs: Some(axis) }).collect();
         call.fill_nest(nest, shape, &axes, &self.layout);
-        plan::elementwise::simplify(nest, call.traits());
+        if !keeps_axes {
+            plan::elementwise::simplify(nest, call.traits());
+        }
+    }
+
+    #[inline]
+    fn may_turn(&self) -> bool {
+        !self.is_one_row && self.layout.len() as u64 >= MIN_TURNED_ELEMENTS
+    }
+
+    /// Copies the input that the planner finds awkward, if there is one and memory for it.
+    #[inline(never)]
+    fn turn(&self, call: &Call<'_, '_>) -> Result<Option<Turned>> {
+        let operand = submit(call.name(), |submission| {
+            Ok(submission.gpu().and_then(|gpu| {
+                let (mut nest, mut plan) = (Nest::new(), PlanBlock::new());
+                self.fill_nest(call, true, &mut nest);
+                plan::elementwise::plan(&mut nest, &target(call, gpu), &mut plan).awkward_input
+            }))
+        })?;
+        operand.map_or(Ok(None), |operand| Turned::new(call, operand.into(), &self.layout))
     }
 }

@@ -31,6 +31,7 @@ mod shape;
 pub(crate) mod single_fold;
 mod stencil;
 mod tensor;
+mod turned;
 
 pub use arg::{Allocated, Arg};
 pub use axes::Axes;

@@ -5,8 +5,7 @@ use kernsmith_abi::reduce::{ContractPlan, MAX_LARGE_TILE_BYTES, MAX_SMALL_TILE_B
 use kernsmith_abi::space::packable;
 use kernsmith_abi::tuning::contract::{
     BLOCK_COST_DEPTH, BUSY_THREADS, CHEAP_SMALL_TILE_THREADS, CONTRACT_THREADS, LARGE_TILE_SIDE,
-    MIN_SIDE, SMALL_TILE_COST_PERCENT, SMALL_TILE_SIDE, SPLIT_COST_DEPTH, THIN_SIDE,
-    THIN_STAGES_AHEAD, TILE_DEPTH,
+    MIN_SIDE, SMALL_TILE_COST_PERCENT, SMALL_TILE_SIDE, SPLIT_COST_DEPTH, TILE_DEPTH,
 };
 use kernsmith_abi::tuning::reduce::PARTIALS_PER_THREAD;
 use kernsmith_abi::{Entry, Traits};
@@ -175,13 +174,10 @@ pub(super) fn plan(nest: &mut Nest, target: &Target, block: &mut PlanBlock) -> O
     };
     let share = sharing.settle(nest, target, &mut launch);
     let share = Share { reduced_rank: nest.reduced as i32 + 2, ..share };
-    let is_thin = nest.extents[ROWS].min(nest.extents[COLUMNS]) <= THIN_SIDE;
     let contract = ContractPlan {
         depth_tiles: depth_tiles as i64,
         row_tiles: row_tiles as u32,
         column_tiles: column_tiles as u32,
-        wave: target.multiprocessors as u32,
-        stages_ahead: if is_thin { THIN_STAGES_AHEAD } else { 0 },
         ..layouts(nest)
     };
     PanelsPlan::write(block, &share, &contract, nest.narrow_loops().with_counter());

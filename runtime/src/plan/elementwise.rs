@@ -1,14 +1,16 @@
 //! Picks the schedule of an elementwise call.
 
 use kernsmith_abi::elementwise::PackPlan;
-use kernsmith_abi::plan::{NestPlan, WidePlan};
+use kernsmith_abi::plan::WidePlan;
 use kernsmith_abi::tuning::elementwise::{
     ELEMENTWISE_THREADS as THREADS, GATHER_BYTES, GATHERING_BLOCKS, MIN_GATHERED_ELEMENTS,
-    MIN_PACKED_LOOPING_ELEMENTS, MIN_TILED_ELEMENTS, PACKS_PER_THREAD, STRIDED_ELEMENTS_PER_THREAD,
+    MIN_PACKED_LOOPING_ELEMENTS, MIN_SHIFTED_VIEWS, MIN_STEPPED_ROW, MIN_TILED_ELEMENTS,
+    PACKS_PER_THREAD,
 };
 use kernsmith_abi::{Entry, Traits};
 
-use super::{Launch, Nest, PlanBlock, Target, lines, memo};
+use super::nest::MAX_NARROW;
+use super::{Launch, Nest, Operand, PlanBlock, Target, lines, memo, steps};
 
 /// Walks the nest in the order of its first output, unless the body reads `i`.
 pub(crate) fn simplify(nest: &mut Nest, traits: Traits) {
@@ -24,7 +26,8 @@ pub(crate) fn simplify(nest: &mut Nest, traits: Traits) {
     }
 }
 
-/// Plans a simplified nest that is not empty. This may rewrite its dimensions.
+/// Plans a nest that is not empty, and may rewrite its dimensions. It is simplified, unless the body
+/// reads coordinates: then it has a dimension for each axis.
 pub(crate) fn plan(nest: &mut Nest, target: &Target, block: &mut PlanBlock) -> Launch {
     let size = nest.size(0..nest.rank);
     let packs = !target.traits.has(Traits::HEAVY) || size >= MIN_PACKED_LOOPING_ELEMENTS;
@@ -40,38 +43,57 @@ pub(crate) fn plan(nest: &mut Nest, target: &Target, block: &mut PlanBlock) -> L
             return launch;
         }
     }
+    if target.traits.has(Traits::KEEPS_ORDER) {
+        (0..nest.rank).for_each(|dim| nest.counter[dim] = nest.size(0..dim) as i64);
+    }
     let large = packs && size >= MIN_TILED_ELEMENTS as u64;
-    if target.tries(Entry::Tiled, large)
+    let is_stencil = large && has_shifted_views(nest);
+    if target.tries(Entry::Tiled, large && !is_stencil)
         && let Some(launch) = tiled(nest, target, block)
     {
         return launch;
     }
 
-    NestPlan::write(block, nest.loops(target.forced.wide_indices));
-    let each = if target.traits.has(Traits::HEAVY) { 1 } else { STRIDED_ELEMENTS_PER_THREAD };
-    let blocks = size.div_ceil((THREADS * each) as u64);
-    if target.tries(Entry::Dense, true) {
-        return Launch::new(Entry::Dense, "every raw array is contiguous", blocks, THREADS);
+    if target.tries(Entry::Dense, true) && size <= MAX_NARROW {
+        return steps::plan(nest, target, Entry::Dense, "every raw array is contiguous", block);
     }
     if target.tries(Entry::Gathered, size >= MIN_GATHERED_ELEMENTS) {
-        let blocks =
-            blocks.min(target.forced.splits.unwrap_or(target.multiprocessors * GATHERING_BLOCKS));
-        let launch = Launch::new(Entry::Gathered, "the body scatters", blocks, THREADS);
-        return Launch { shared_bytes: GATHER_BYTES, ..launch };
+        let launch = steps::plan(nest, target, Entry::Gathered, "the body scatters", block);
+        let most = target.forced.splits.unwrap_or(target.multiprocessors * GATHERING_BLOCKS);
+        return Launch { blocks: launch.blocks.min(most), shared_bytes: GATHER_BYTES, ..launch };
     }
-    let reason = match (target.entries.contains(Entry::Flat), large) {
+    let reason = match (target.entries.contains(Entry::Wide), large) {
         _ if target.entries.contains(Entry::Gathered) => "the call is too small to gather updates",
-        (false, _) => "the body subscripts a strided array, is long or has many operands",
+        (false, _) => "the body subscripts a strided or huge array, is long or has many operands",
         (true, _) if !packs => "the body loops, and a thread for each element fills the GPU",
+        (true, _) if is_stencil => "several inputs are shifted views of one array",
         (true, false) => "the operands are not aligned rows, and the call is too small for tiles",
-        (true, true) => "the operands are not aligned rows, and `i` or their sizes rule out tiles",
+        (true, true) => {
+            "the operands are not aligned rows, and coordinates or their sizes rule out tiles"
+        }
     };
-    Launch::new(Entry::Strided, reason, blocks, THREADS)
+    steps::plan(nest, target, Entry::Strided, reason, block)
+}
+
+/// Whether all operands have long rows, and several inputs mostly read the same memory.
+fn has_shifted_views(nest: &Nest) -> bool {
+    let has_rows = |it: &Operand| it.strides[0] == 0 || it.is_contiguous_along(0);
+    let views_of = |first: &Operand| {
+        let reach = nest.footprint(first) / 2;
+        let is_near = |it: &&Operand| {
+            it.strides == first.strides && it.address.abs_diff(first.address) < reach
+        };
+        nest.inputs().iter().filter(is_near).count()
+    };
+    let mut moving = nest.inputs().iter().filter(|input| input.strides[0] != 0);
+    nest.extents[0] >= MIN_STEPPED_ROW
+        && nest.operands.iter().all(has_rows)
+        && moving.any(|input| views_of(input) >= MIN_SHIFTED_VIEWS)
 }
 
 fn blocks_for(packs: u64, target: &Target) -> u64 {
-    let each = if target.traits.has(Traits::CHEAP) { PACKS_PER_THREAD } else { 1 };
-    packs.div_ceil((THREADS * each) as u64).max(1)
+    let has_several = target.traits.has(Traits::CHEAP) || target.traits.has(Traits::HEAVY);
+    packs.div_ceil((THREADS * if has_several { PACKS_PER_THREAD } else { 1 }) as u64).max(1)
 }
 
 fn flat(nest: &Nest, lanes: usize, target: &Target, block: &mut PlanBlock) -> Option<Launch> {

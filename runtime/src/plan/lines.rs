@@ -2,16 +2,18 @@
 //! whose results fit a tile whole.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 
-use kernsmith_abi::Entry;
 use kernsmith_abi::plan::{LinesPlan, ShortPlan};
 use kernsmith_abi::reduce::{REDUCED_SLOTS, Share};
 use kernsmith_abi::space::WIDE_BYTES;
 use kernsmith_abi::tile::{LinePlan, SECTOR_BYTES, SmallDivisor, TILE_SLOTS};
+use kernsmith_abi::tuning::elementwise::{MIN_TILED_RUN_BYTES, MIN_TURNED_BYTES};
 use kernsmith_abi::tuning::lines::{
     DIRECT_OUTPUT_BYTES, FEW_ELEMENTS, LINE_COST, LINE_THREADS as THREADS, MIN_BUSY_PERCENT,
     MISALIGNED_RUN_WEIGHT, OUTPUT_RUN_WEIGHT, PASS_COST, RESIDENT_TILES,
 };
+use kernsmith_abi::{Entry, Traits};
 
 use super::stage::unstaged;
 use super::tile::{Slots, Tile, count_tiles};
@@ -66,6 +68,7 @@ pub(super) fn plan(
     });
     let lines = lines(&tile, &slots, kept.len().max(1), count, stores_lead);
     let (stages, counter) = (tile.stages(&slots, THREADS), unstaged(&nest.counter, &slots));
+    let awkward_input = if folds { None } else { awkward_input(&tile) };
     let (group, extents) = group::plan(tile, &slots);
 
     count_tiles(nest, &extents);
@@ -75,11 +78,30 @@ pub(super) fn plan(
         let share = Share { count: count as i64, first_index, first_result, ..one_step };
         let loops = nest.loops(false).with_counter();
         ShortPlan::write(block, &share, &lines, &group, loops, stages.iter().chain([&counter]));
+    } else if target.traits.has(Traits::KEEPS_ORDER) {
+        let loops = nest.loops(false).with_counter();
+        LinesPlan::write(block, &lines, &group, loops, stages.iter().chain([&counter]));
     } else {
         LinesPlan::write(block, &lines, &group, nest.loops(false), stages.iter());
     }
     let blocks = nest.size(0..nest.rank) * group.size.extent;
-    Some(Launch { shared_bytes, ..Launch::new(entry, reason, blocks, THREADS) })
+    Some(Launch { shared_bytes, awkward_input, ..Launch::new(entry, reason, blocks, THREADS) })
+}
+
+/// Where two large inputs and the output each run their own way, no tile gives all of them long
+/// runs. This is then the input that is smaller, or else has the shorter ones.
+fn awkward_input(tile: &Tile) -> Option<u8> {
+    let nest = tile.nest;
+    let bytes = |k: usize| nest.footprint(&nest.operands[k]);
+    let large = |operands: Range<usize>| operands.filter(|&k| bytes(k) >= MIN_TURNED_BYTES);
+    let shared = |k: usize, other: usize| {
+        tile.orders[k].iter().filter(move |&&dim| nest.operands[other].strides[dim] != 0)
+    };
+    let differ = |a: usize, b: usize| shared(a, b).ne(shared(b, a));
+    let own_way = || large(0..nest.inputs).filter(|&k| differ(k, nest.inputs));
+    let worst = own_way().min_by_key(|&k| (bytes(k), tile.run_bytes(k)))?;
+    let shortest = large(0..nest.operands.len()).map(|k| tile.run_bytes(k)).min()?;
+    (own_way().any(|k| differ(k, worst)) && shortest < MIN_TILED_RUN_BYTES).then_some(worst as u8)
 }
 
 /// The operands that pass through shared memory, as a mask.

@@ -21,6 +21,7 @@ pub(crate) mod segmented;
 mod share;
 mod stage;
 pub(crate) mod stencil;
+mod steps;
 pub(crate) mod tensor;
 pub(crate) mod tile;
 
@@ -83,6 +84,8 @@ pub(crate) struct Launch {
     pub counter_bytes: usize,
     /// Whether its blocks wait for one another, so that all must run at once.
     pub is_cooperative: bool,
+    /// An input of an elementwise call that had better be copied into the output's order first.
+    pub awkward_input: Option<u8>,
 }
 
 impl Launch {
@@ -98,6 +101,7 @@ impl Launch {
             scratch_bytes,
             counter_bytes,
             is_cooperative: false,
+            awkward_input: None,
         }
     }
 }

@@ -12,7 +12,8 @@ use kernsmith_abi::stencil::{
 };
 use kernsmith_abi::tuning::elementwise::HOST_TASK_ELEMENTS;
 use kernsmith_abi::tuning::stencil::{
-    HOST_TILE, ROW_PREFERENCE, ROW_THREADS, STENCIL_ELEMENTS_PER_THREAD, STENCIL_THREADS,
+    HOST_TILE, MIN_DEEP_TILES, ROW_PREFERENCE, ROW_THREADS, STENCIL_ELEMENTS_PER_THREAD,
+    STENCIL_THREADS, TURNS,
 };
 
 use super::host::{Pass, Passes};
@@ -55,7 +56,14 @@ pub(crate) fn on_gpu(job: &Job, nest: &Nest, target: &Target, block: &mut PlanBl
     threads[0] *= left;
 
     let budget = target.forced.tile_bytes.unwrap_or(MAX_STENCIL_BYTES).min(MAX_STENCIL_BYTES);
-    let sides = job.fit(nest, array::from_fn(|axis| threads[axis] * each[axis]), budget);
+    let shallow: Sides = array::from_fn(|axis| threads[axis] * each[axis]);
+    let mut deep = shallow;
+    deep[march] *= TURNS[march];
+    let deep_tiles = nest.size(0..nest.rank) / deep.iter().product::<u64>();
+    let is_large = deep_tiles >= MIN_DEEP_TILES * target.multiprocessors;
+    let is_deep = target.forced.splits.map_or(is_large, |splits| splits > 1)
+        && job.bytes(nest, deep) <= budget;
+    let sides = job.fit(nest, if is_deep { deep } else { shallow }, budget);
     let tiles = job.write(nest, sides, threads, target.forced.wide_indices, block);
     let launch = Launch::new(Entry::Stencil, "the body takes windows", tiles, STENCIL_THREADS);
     Launch { shared_bytes: job.bytes(nest, sides), ..launch }
@@ -126,7 +134,7 @@ impl Job<'_> {
         is_wide: bool,
         block: &mut PlanBlock,
     ) -> u64 {
-        let extents = self.extents(nest);
+        let (extents, march) = (self.extents(nest), self.dims - 1);
         let counts: Sides = array::from_fn(|axis| extents[axis].div_ceil(sides[axis]));
         let tiles = StencilTiles {
             extents: extents.map(|extent| extent as i64),
@@ -135,6 +143,8 @@ impl Job<'_> {
             sides: sides.map(|side| side as i32),
             threads_log: threads.map(|threads| threads.ilog2() as i32),
             is_dense: self.is_dense.into(),
+            turns: sides[march].div_ceil(threads[march] * STENCIL_ELEMENTS_PER_THREAD as u64)
+                as i32,
         };
 
         let mut stages: ArrayVec<_, MAX_PARAMS> =

@@ -7,7 +7,7 @@ use std::mem;
 
 use arrayvec::ArrayVec;
 use kernsmith_abi::tuning::transfer::{
-    CHUNK_BYTES, MAX_PIECE_BYTES, MIN_PIECE_BYTES, MIN_RELAYED_BYTES, PIECES,
+    MAX_PIECE_BYTES, MIN_PIECE_BYTES, MIN_RELAYED_BYTES, PIECES,
 };
 
 use super::{Stream, Submission};
@@ -75,7 +75,7 @@ impl<'a> Relay<'a> {
             let (offset, bytes) = self.span(piece);
             let buffer = self.await_buffer(piece)?;
             // SAFETY: the caller's promise, and the buffer is idle.
-            unsafe { host::copy_in_chunks(buffer, from + offset, bytes, CHUNK_BYTES) };
+            unsafe { host::stage(buffer, from + offset, bytes) };
             self.submit(piece, |submission, buffer| {
                 submission.write(storage)?;
                 // SAFETY: the buffer is left alone until this has finished.
@@ -97,7 +97,7 @@ impl<'a> Relay<'a> {
                 let (offset, bytes) = self.span(piece);
                 let buffer = self.await_buffer(piece)?;
                 // SAFETY: the caller's promise, and the piece has arrived.
-                unsafe { host::copy_in_chunks(to + offset, buffer, bytes, CHUNK_BYTES) };
+                unsafe { host::stage(to + offset, buffer, bytes) };
             }
             if step < pieces {
                 let (offset, bytes) = self.span(step);

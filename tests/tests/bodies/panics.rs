@@ -163,3 +163,45 @@ fn despite_faults<T: Element>(array: &Array<T>) -> Result<Vec<T>> {
     // SAFETY: `array` outlives the alias, which is only read, on the stream that `pointer` follows.
     unsafe { Array::from_raw_parts(pointer.as_ptr().cast_mut(), array.shape(), &[1], ()) }?.to_vec()
 }
+
+#[kernel]
+fn share(total: i32, at: u64, parts: &[i32], grid: &kernsmith::Raw<i32, 2>) -> i32 {
+    let part = parts[1..][at as u32 as usize];
+    let cell = grid[[0, (at >> 32) as usize]];
+    total / (part * cell)
+}
+
+/// It would never end on the zero that stands for a bad element.
+#[kernel]
+fn halvings(at: u32, values: &[u32]) -> u32 {
+    let (mut value, mut count) = (values[at as usize], 0);
+    while value != 1 {
+        (value, count) = (value / 2, count + 1);
+    }
+    count
+}
+
+#[test]
+fn a_bad_index_is_reported_and_not_what_would_follow_from_it() {
+    let line = |text| line_of(include_str!("panics.rs"), text);
+    let panic_of = |outcome: Result<()>| match outcome {
+        Err(Error::KernelPanicked { line, message, .. }) => (line, message),
+        other => panic!("{other:?}"),
+    };
+    let (values, grid) = (vector(&[1, 2, 3, 4]), Array::full([1, 2], 1).unwrap());
+    // Dense, strided and empty.
+    for part in [kernsmith::s![..2], kernsmith::s![..;2], kernsmith::s![..1]] {
+        let parts = values.slice(part).unwrap();
+        let shares = |at: u64| share(6, &vector(&[at; 9]), parts, &grid)?.to_vec().map(drop);
+        for at in [1, u32::MAX.into(), 1 | 2 << 32] {
+            assert_eq!(panic_of(shares(at)), (line("let part ="), "index out of bounds"));
+        }
+        if parts.len() == 2 {
+            assert_eq!(panic_of(shares(2 << 32)), (line("let cell ="), "index out of bounds"));
+            shares(1 << 32).unwrap();
+        }
+    }
+    let counts = halvings(&vector(&[0, 1]), &vector(&[8])).unwrap();
+    assert_eq!(panic_of(counts.to_vec().map(drop)).0, line("let (mut value"));
+    let _ = Stream::current().unwrap().synchronize();
+}

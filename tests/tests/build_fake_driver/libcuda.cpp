@@ -11,7 +11,7 @@
 
 namespace {
 
-constexpr size_t capacity_bytes = 8 << 20;
+constexpr size_t capacity_bytes = 16 << 20;
 constexpr int invalid_value = 1, out_of_memory = 2, invalid_context = 201;
 
 std::mutex mutex;

@@ -148,7 +148,7 @@ fn a_slice_is_never_read_after_its_upload_returns() -> Result<()> {
 #[test]
 fn a_pinned_piece_is_refilled_only_after_its_copy() -> Result<()> {
     with_driver(WORKING, "cuda:1", || {
-        let data = Vec::from_iter((0..7 * MIB + 3).map(|k| (k % 251) as u8));
+        let data = Vec::from_iter((0..15 * MIB + 3).map(|k| (k % 251) as u8));
         let x = Array::from_slice(&data, [data.len()])?;
         assert!(x.to_vec()? == data);
         assert_eq!([c"cuMemcpyHtoDAsync_v2", c"cuMemcpyDtoHAsync_v2"].map(calls), [4, 4]);
@@ -272,11 +272,11 @@ fn a_stream_is_destroyed_once_after_its_last_user() -> Result<()> {
 fn running_out_of_memory_first_empties_every_streams_cache() -> Result<()> {
     with_driver(WORKING, "", || {
         let other = Stream::new()?;
-        drop(other.scope(|| Array::<u8>::zeros([5 * MIB]))?);
-        let _kept = Array::<u8>::zeros([6 * MIB])?;
+        drop(other.scope(|| Array::<u8>::zeros([10 * MIB]))?);
+        let _kept = Array::<u8>::zeros([12 * MIB])?;
         assert_eq!(
-            Array::<u8>::zeros([3 * MIB]).unwrap_err().to_string(),
-            "Array::zeros: out of memory on cuda:0: cannot allocate 3145728 bytes with 6291456 in use"
+            Array::<u8>::zeros([6 * MIB]).unwrap_err().to_string(),
+            "Array::zeros: out of memory on cuda:0: cannot allocate 6291456 bytes with 12582912 in use"
         );
         Array::<u8>::zeros([MIB]).map(drop)
     })

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use kernsmith::__private::testing::Entry;
-use kernsmith::{Compiled, InPlace, elementwise};
+use kernsmith::{Array, Compiled, Device, InPlace, Position, Raw, elementwise, kernel, s};
 use kernsmith_tests::forcing::{Integer, force};
 use kernsmith_tests::layouts::{Arranged, Arrangement, coordinates, ragged_shape};
 
@@ -21,6 +21,25 @@ fn look_up();
 
 #[elementwise("u8 x, u64 y -> u16 z", "for (int k = x % 4; k > 0; --k) z = 3 * z + y")]
 fn looped();
+
+#[elementwise(
+    "u32 x, raw u32 table -> u32 z",
+    "z = x + table[_ind.get()]; for (int k = 0; k < _ind.ndim; ++k) z = 31 * z + _ind.get()[k]"
+)]
+fn located();
+
+#[kernel]
+fn placed(x: u32, axis: usize, at: Position) -> u32 {
+    x ^ (at.axis(0) + 1000 * at.axis(axis) + 7 * at.linear()) as u32
+}
+
+#[kernel]
+fn embed(table: &Raw<u32, 2>, token: u8, last: usize, at: Position) -> u32 {
+    table[[token as usize, at.axis(last) % 4]]
+}
+
+#[elementwise("u32 a, u32 b, u32 c -> u32 z", "z = a + 3 * b + 5 * c")]
+fn three();
 
 /// A loop shape, and a way to lay out operands that `entry` can take.
 struct Case {
@@ -133,17 +152,62 @@ fn looks_up(rng: &mut Rng, entry: Entry) {
     let case = Case::new(rng, entry);
     let (key, y) = (case.operand::<u8>(rng, &case.shape), case.input::<u32>(rng));
     let mut z = case.operand::<u32>(rng, &case.shape);
-    let arrangement = match entry {
-        Entry::Dense => Arrangement::dense(&[16, 16], case.offset),
-        _ => Arrangement::random(rng, &[16, 16]),
-    };
-    let table = Arranged::new(arrangement, || rng.u32(..));
+    let table = table(rng, entry, &[16, 16]);
     look_up::into(key.view(), y.view(), table.view(), z.view_mut()).unwrap();
     for (i, at) in coordinates(&case.shape).enumerate() {
         let key = usize::from(key.at(&at));
         z.expect(&at, table.at(&[key / 16, key % 16]) ^ y.at(&at).wrapping_add(i as u32));
     }
     z.check(|| format!("{:?}\n{:?}\n{:?}", key.arrangement, y.arrangement, table.arrangement));
+}
+
+fn places(rng: &mut Rng, entry: Entry) {
+    let case = Case::new(rng, entry);
+    let (x, axis) = (case.input::<u32>(rng), rng.usize(..case.shape.len()));
+    let mut z = case.operand::<u32>(rng, &case.shape);
+    placed::into(x.view(), axis, z.view_mut()).unwrap();
+    for (i, at) in coordinates(&case.shape).enumerate() {
+        z.expect(&at, x.at(&at) ^ (at[0] + 1000 * at[axis] + 7 * i) as u32);
+    }
+    z.check(|| format!("{axis} {:?}", x.arrangement));
+}
+
+/// A raw array that `entry` takes.
+fn table(rng: &mut Rng, entry: Entry, shape: &[usize]) -> Arranged<u32> {
+    let arrangement = match entry {
+        Entry::Dense => Arrangement::dense(shape, rng.usize(..16)),
+        _ => Arrangement::random(rng, shape),
+    };
+    Arranged::new(arrangement, || rng.u32(..))
+}
+
+fn locates(rng: &mut Rng, entry: Entry) {
+    let case = Case::new(rng, entry);
+    let (x, table) = (case.input::<u32>(rng), table(rng, entry, &case.shape));
+    let mut z = case.operand::<u32>(rng, &case.shape);
+    located::into(x.view(), table.view(), z.view_mut()).unwrap();
+    for at in coordinates(&case.shape) {
+        let mix = |z: u32, &k: &usize| z.wrapping_mul(31).wrapping_add(k as u32);
+        z.expect(&at, at.iter().fold(x.at(&at).wrapping_add(table.at(&at)), mix));
+    }
+    z.check(|| format!("{:?}\n{:?}", x.arrangement, table.arrangement));
+}
+
+fn embeds(rng: &mut Rng, entry: Entry) {
+    let case = Case::new(rng, entry);
+    let (token, table) = (case.input::<u8>(rng), table(rng, entry, &[256, 4]));
+    let (mut z, last) = (case.operand::<u32>(rng, &case.shape), case.shape.len() - 1);
+    embed::into(table.view(), token.view(), last, z.view_mut()).unwrap();
+    for at in coordinates(&case.shape) {
+        z.expect(&at, table.at(&[token.at(&at).into(), at[last] % 4]));
+    }
+    z.check(|| format!("{:?}\n{:?}", token.arrangement, table.arrangement));
+}
+
+fn subscripts(entry: Entry, cases: u64) {
+    force(entry, cases, |rng| looks_up(rng, entry));
+    force(entry, cases, |rng| locates(rng, entry));
+    force(entry, cases, |rng| embeds(rng, entry));
 }
 
 fn check(entry: Entry, cases: u64) {
@@ -154,8 +218,9 @@ fn check(entry: Entry, cases: u64) {
     force(entry, cases, |rng| mixes::<u8, u64, u16>(rng, entry));
     force(entry, cases, |rng| tallies(rng, entry));
     force(entry, cases, |rng| loops(rng, entry));
-    if entry != Entry::Tiled {
-        force(entry, cases, |rng| numbers(rng, entry));
+    force(entry, cases, |rng| numbers(rng, entry));
+    if matches!(entry, Entry::Wide | Entry::Strided) {
+        force(entry, cases, |rng| places(rng, entry));
     }
 }
 
@@ -177,10 +242,53 @@ fn tiled() {
 #[test]
 fn strided() {
     check(Entry::Strided, 15);
-    force(Entry::Strided, 15, |rng| looks_up(rng, Entry::Strided));
+    subscripts(Entry::Strided, 15);
 }
 
 #[test]
 fn dense() {
-    force(Entry::Dense, 40, |rng| looks_up(rng, Entry::Dense));
+    subscripts(Entry::Dense, 40);
+}
+
+#[test]
+fn shifted_views_of_one_array_are_read_through_the_cache() {
+    let (rows, columns) = (1030, 1021);
+    let values = Vec::from_iter((0..rows * columns).map(|k| (k * k) as u32));
+    let u = Array::from_slice(&values, [rows, columns]).unwrap();
+    let [a, b, c] = [s![1.., 1..], s![..-1, 1..], s![1.., ..-1]].map(|part| u.slice(part).unwrap());
+    if Device::current().unwrap().is_cuda() {
+        assert_eq!(three::explain(a, b, c).unwrap().schedule(), "strided");
+    }
+    let inner = (columns..rows * columns).filter(|k| k % columns > 0);
+    let exact = inner.map(|k| (k * k + 3 * (k - columns).pow(2) + 5 * (k - 1).pow(2)) as u32);
+    assert!(three(a, b, c).unwrap().to_vec().unwrap().into_iter().eq(exact));
+}
+
+#[test]
+fn operands_in_three_orders_take_a_copy_of_one() {
+    let rng = &mut Rng::with_seed(0);
+    let shape = [23, 71, 37, 9, 8];
+    let mut in_order = |shape: [usize; 5], order: [usize; 5]| {
+        let values = Vec::from_iter((0..shape.iter().product()).map(|_| rng.u8(..)));
+        let array = Array::from_slice(&values, order.map(|axis| shape[axis])).unwrap();
+        let places = [0, 1, 2, 3, 4].map(|axis| order.iter().position(|&it| it == axis).unwrap());
+        (values, array, places)
+    };
+    let (x, y) = (in_order(shape, [2, 3, 1, 4, 0]), in_order(shape, [4, 3, 1, 0, 2]));
+    let [a, b] = [&x, &y].map(|(_, array, places)| array.permuted_axes(*places).unwrap());
+    if Device::current().unwrap().is_cuda() {
+        let how = mix::explain(a, b).unwrap();
+        assert!(how.reason().contains("first copied"), "{how}");
+    }
+    let element = |values: &[u8], strides: &[isize], at: &[usize]| {
+        values[at.iter().zip(strides).map(|(k, &step)| k * step as usize).sum::<usize>()]
+    };
+    let exact = coordinates(&shape).map(|at| {
+        element(&x.0, a.strides(), &at).wrapping_mul(3).wrapping_add(element(
+            &y.0,
+            b.strides(),
+            &at,
+        ))
+    });
+    assert!(mix(a, b).unwrap().to_vec().unwrap().into_iter().eq(exact));
 }

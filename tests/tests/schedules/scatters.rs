@@ -91,8 +91,8 @@ fn gathered_sums_of_64_bits_carry() {
 
 #[test]
 fn a_gathered_update_of_no_cell_panics() {
-    force(Entry::Gathered, 2, |rng| {
-        let (cells, count) = (Array::from_slice(&[0, 3, 1], [3]).unwrap(), 3 * rng.usize(..2));
+    let panics = |count: usize| {
+        let cells = Array::from_slice(&[0, 3, 1], [3]).unwrap();
         macro_rules! empty {
             () => {
                 Array::from_slice(&vec![Default::default(); count], [count]).unwrap()
@@ -101,7 +101,9 @@ fn a_gathered_update_of_no_cell_panics() {
         let mut sums = empty!();
         summarise(&cells, 1, &mut sums, &mut empty!(), &mut empty!(), &mut empty!()).unwrap();
         assert!(matches!(sums.to_vec(), Err(Error::KernelPanicked { .. })));
-    });
+    };
+    force(Entry::Gathered, 1, |_| panics(3));
+    force(Entry::Strided, 1, |_| panics(0));
 }
 
 #[test]

@@ -19,7 +19,7 @@ fn numbers(len: usize) -> Vec<u32> {
 #[test]
 fn every_element_arrives_at_ragged_sizes() -> Result<()> {
     let _turn = turn()?;
-    for len in [4 * MIB - 1, 4 * MIB, 4 * MIB + 1, 7 * MIB + 333, 17 * MIB + 5] {
+    for len in [8 * MIB - 1, 8 * MIB, 8 * MIB + 1, 11 * MIB + 333, 17 * MIB + 5] {
         let data = numbers(len);
         delay(&Stream::current()?)?;
         let x = Array::from_slice(&data, [len])?;
@@ -36,7 +36,7 @@ fn every_element_arrives_at_ragged_sizes() -> Result<()> {
 #[test]
 fn pieces_follow_other_streams_and_stay_within_their_view() -> Result<()> {
     let _turn = turn()?;
-    let (len, other) = (4 * MIB + 3, Stream::new()?);
+    let (len, other) = (8 * MIB + 3, Stream::new()?);
     let (data, mut x) = (numbers(len), Array::<u32>::zeros([len + 2])?);
     delay(&other)?;
     other.scope(|| x.fill(7))?;
@@ -53,7 +53,7 @@ fn pieces_follow_other_streams_and_stay_within_their_view() -> Result<()> {
 fn a_large_download_reports_a_fault_until_an_upload_replaces_it() -> Result<()> {
     let _turn = turn()?;
     let _guard = Stream::new()?.enter();
-    let (data, mut x) = (numbers(4 * MIB), Array::<u32>::zeros([4 * MIB])?);
+    let (data, mut x) = (numbers(8 * MIB), Array::<u32>::zeros([8 * MIB])?);
     gather::into(&Array::<u32>::zeros([3])?, 7, x.slice_mut(s![..1])?)?;
     assert!(matches!(x.to_vec(), Err(Error::SubscriptOutOfRange { .. })));
     x.copy_from_slice(&data)?;

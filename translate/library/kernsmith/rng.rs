@@ -74,9 +74,12 @@ impl Rng {
 
 fn from_polar<W: Float, T: Float>(tail: W, turn: W) -> (T, T) {
     let radius = (W::of(-2.0) * tail.ln()).sqrt();
-    let (sin, cos) = ((turn - W::of(0.5)) * (W::PI + W::PI)).sin_cos();
-    ((radius * cos).cast::<T>(), (radius * sin).cast::<T>())
+    let half_turns = turn + turn - W::ONE;
+    ((radius * cos_pi(half_turns)).cast::<T>(), (radius * sin_pi(half_turns)).cast::<T>())
 }
+
+fn sin_pi<W>(x: W) -> W;
+fn cos_pi<W>(x: W) -> W;
 
 fn is_double<T: Number>() -> bool {
     T::MAX.cast::<f64>() == f64::MAX

@@ -11,6 +11,8 @@ use crate::tree::{BinOp, Expr, Op};
 use crate::ty::Ty;
 use crate::value::Value;
 
+const BAD_INDEX: &str = "index out of bounds";
+
 impl Writer<'_, '_> {
     /// The statement that ends a function which has panicked.
     pub(super) fn give_up(&self) -> &'static str {
@@ -54,16 +56,24 @@ impl Writer<'_, '_> {
             .collect()
     }
 
-    pub(super) fn check_index(&mut self, expr: &Expr, elements: &Code, at: &Code) {
-        let length = expr.operands[0].ty.length();
-        if length
-            .zip(self.bound(&expr.operands[1]))
-            .is_none_or(|(length, bound)| bound > length as u128)
-        {
-            let length = length
-                .map_or_else(|| elements.member("len"), |length| Code::stable(length.to_string()));
-            self.panic_if(&infix(BinOp::Ge, at, &length), expr.span, "index out of bounds");
+    /// The place that the index expression `expr` names, once it has been checked.
+    pub(super) fn checked_element(&mut self, expr: &Expr, elements: &Code, at: &Code) -> Code {
+        let whole = &expr.operands[0].ty;
+        let Some(length) = whole.length() else {
+            self.check_index(vec![elements.clone(), at.clone()], expr.span);
+            return elements.member(&format!("checked({at})"));
+        };
+        if self.bound(&expr.operands[1]).is_none_or(|bound| bound > length as u128) {
+            let is_past = infix(BinOp::Ge, at, &Code::stable(length.to_string()));
+            self.panic_if(&is_past, expr.span, BAD_INDEX);
         }
+        elements.element(whole, at)
+    }
+
+    /// `operands` are a slice or a `Raw`, and an index. A kernel's own may be lenient.
+    pub(super) fn check_index(&mut self, mut operands: Vec<Code>, span: Span) {
+        operands.push(Code::stable(self.site(span, &[BAD_INDEX.to_owned()])));
+        self.panic_if(&Code::call("rs::refuses", &operands), span, BAD_INDEX);
     }
 
     /// What an unsigned value is plainly less than. The compilers remove many more checks, but a

@@ -37,6 +37,13 @@ impl Element<'_> {
         params.extend(has_lanes.then(|| "const _ks_Team& _team".to_owned()));
         let mut arguments = vec!["env.position".to_owned(); self.kernel.params.len()];
         let (mut before, mut after) = (Vec::new(), Vec::new());
+        let is_indexed = |kind| matches!(kind, ParamKind::Slice | ParamKind::Raw);
+        let is_lenient = body.panics
+            && !has_lanes
+            && self.kernel.params.iter().any(|param| is_indexed(param.kind))
+            && program.survey.function(instance)?.can_go_on();
+        before.extend(is_lenient.then(|| "int _bad_index = 0;".to_owned()));
+        let leniency = if is_lenient { ", {&_bad_index}" } else { "" };
         for ((&operand, name), slot) in self.operands.iter().zip(self.names).zip(self.slots) {
             match operand {
                 _ if !self.kernel.is_lane(operand) => {}
@@ -75,14 +82,14 @@ impl Element<'_> {
             };
             let (local, kind) = (format!("_{at}"), self.kernel.params[at].kind);
             let value = match kind {
-                ParamKind::Slice => format!("rs::slice<{own}>({name}, env.is_dense)"),
+                ParamKind::Slice => format!("rs::slice<{own}>({name}, env.is_dense{leniency})"),
                 ParamKind::Scatter => {
                     format!(
                         "rs::Scatter<{own}>{{rs::slice<{own}>({name}.slot, env.is_dense), {name}.table}}"
                     )
                 }
                 ParamKind::Window => format!("rs::Window<{own}>{{{name}}}"),
-                ParamKind::Raw => format!("rs::Raw<{own}>{{&{name}}}"),
+                ParamKind::Raw => format!("rs::Raw<{own}>{{&{name}, env.is_dense{leniency}}}"),
                 _ => format!("rs::bit_cast<{own}>({name})"),
             };
             arguments[at] = if matches!(
@@ -107,7 +114,8 @@ impl Element<'_> {
         if has_lanes {
             after.extend(self.store_lanes(program, instance, &body)?);
         } else if body.panics {
-            after.push("if (rs::unlikely(fault)) ks::report(env.faults, ks::abi::FAULT_PANIC, 0, fault - 1);".to_owned());
+            after.push("env.panics->note(fault);".to_owned());
+            after.extend(is_lenient.then(|| "env.panics->note(_bad_index);".to_owned()));
         }
         let result = match (self.kernel.results.is_empty(), has_lanes) {
             (true, _) => "",

@@ -38,8 +38,9 @@ pub(crate) fn algorithm(
     let position = if analysis.reads_position { "i" } else { "0" };
     let shape = if analysis.reads_coordinates { "&_ks_call._ks_shape" } else { "nullptr" };
     let sink = if analysis.can_fault { "_ks_call._ks_faults.sink()" } else { "nullptr" };
+    let panics = if analysis.can_fault { "&_ks_panics" } else { "nullptr" };
     let body = format!(
-        "fn_element(rs::Context{{{{u64({position}), u64(_ks_call.head.size), {shape}, {sink}}}, _ks_dense, {sink}}}, {});",
+        "fn_element(rs::Context{{{{u64({position}), u64(_ks_call.head.size), {shape}, {sink}, {{_ks_site.coordinates}}}}, _ks_dense, {sink}, {panics}}}, {});",
         operands.join(", ")
     );
 

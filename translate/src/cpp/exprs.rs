@@ -230,8 +230,7 @@ impl Writer<'_, '_> {
             (Op::Index, [whole, index]) => {
                 let (elements, at) = (self.locate(whole, is_read)?, self.value(index)?);
                 let at = self.simple(at, &index.ty)?;
-                self.check_index(expr, &elements, &at);
-                elements.element(&whole.ty, &at)
+                self.checked_element(expr, &elements, &at)
             }
             _ => {
                 let (code, ty, name) =
@@ -262,6 +261,10 @@ impl Writer<'_, '_> {
                     "i64",
                     &[arguments[0].referent(&callee.args[0]).member("tag")],
                 ));
+            }
+            true if callee.def.attribute("checks_index").is_some() => {
+                self.check_index(arguments, expr.span);
+                return Ok(Code::unit());
             }
             true if callee.def.attribute("team").is_some() => {
                 let (name, panics) = self.team_call(callee, expr, &mut arguments)?;

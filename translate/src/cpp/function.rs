@@ -9,6 +9,7 @@ use super::team::TeamUse;
 use super::types::label;
 use super::{Program, Written};
 use crate::error::{Error, Result};
+use crate::facts::MAX_LIGHT_STENCIL_WEIGHT;
 use crate::source::ItemKind;
 use crate::tree::{Body, Form, Instance, Label, LocalId};
 use crate::ty::{Head, Ty};
@@ -105,9 +106,9 @@ pub(super) fn write(program: &mut Program, instance: &Instance) -> Result<Writte
     );
     let name = program.namer.name(&format!("fn_{prefix}_{}_{suffix}", def.name));
     let output = if body.output.is_void() { "void".to_owned() } else { program.ty(&body.output)? };
+    let most = if program.has_windows { MAX_LIGHT_STENCIL_WEIGHT } else { MAX_INLINED_WEIGHT };
     // A team keeps its lane in registers, which a call would spill.
-    let qualifier =
-        if facts.weight > MAX_INLINED_WEIGHT && !team.is_needed { "KS_LARGE" } else { "KS_FN" };
+    let qualifier = if facts.weight > most && !team.is_needed { "KS_LARGE" } else { "KS_FN" };
     let lines: String = storage.iter().chain(&lines).map(|line| format!("  {line}\n")).collect();
     program.definitions.push(format!(
         "\n{}static {qualifier} {output} {name}({}) {{\n{lines}}}",

@@ -74,6 +74,7 @@ pub(crate) struct Program<'a> {
     accumulators: Vec<String>,
     /// Whether a fold may end the body, as it does in the `map` of a reduction.
     pub(crate) folds_leave: bool,
+    pub(crate) has_windows: bool,
 }
 
 impl<'a> Program<'a> {
@@ -90,6 +91,7 @@ impl<'a> Program<'a> {
             definitions: Vec::new(),
             accumulators: Vec::new(),
             folds_leave: false,
+            has_windows: false,
         }
     }
 

@@ -1,6 +1,6 @@
 // One element of every operand.
 //
-// `K::run(args, loop)` runs `loop_prep` and calls `loop(body)`, where `body(i, inputs, outputs)` is
+// `K::run(args, loop)` runs `loop_prep` and calls `loop(body)`, where `body(site, inputs, outputs)` is
 // the user's code. Schedules load before they store, which is all that `InPlace` needs.
 #pragma once
 #include "ks/args.cuh"

@@ -2,7 +2,7 @@
 #pragma once
 #include <stddef.h>
 
-#include "ks/abi/call.cuh"
+#include "ks/coordinates.cuh"
 
 namespace ks {
 
@@ -18,9 +18,13 @@ class Indexer {
   using index_t = ptrdiff_t;
 
   // `shape` is null unless the code asks for it, and then all of this but `size` folds away.
-  KS_FN Indexer(i64 size, const abi::LoopShape* shape, i64 position)
+  KS_FN Indexer(i64 size, const abi::LoopShape* shape, Site site)
       : ndim(shape ? int(shape->rank) : 0), size_(size), shape_(shape) {
-    set(position);
+    if (!site.coordinates) {
+      set(site.linear);
+      return;
+    }
+    KS_UNROLL for (int axis = 0; axis < abi::MAX_RANK; ++axis) coordinates_[axis] = site.coordinates[axis];
   }
 
   KS_FN ptrdiff_t size() const { return size_; }

@@ -57,8 +57,7 @@ struct Contract {
   const Plan& plan;
   Offsets origin;     // of the tile's first result
   int rows, columns;  // that exist in this tile
-  int thread;         // this thread's place among the results
-  int row, column;    // of its first result
+  int row, column;    // of this thread's first result
   int column_step = column_pace;
   bool works = true;  // whether any of its warp's results exist
   typename Inputs::Values constants;
@@ -79,13 +78,8 @@ struct Contract {
   }
 
   KS_FN void place_thread() {
-    thread = threadIdx.x;
-    if constexpr (may_be_thin) {
-      // The blocks of a multiprocessor leave different warps idle, so that all its schedulers work.
-      thread = (thread + (blockIdx.y * gridDim.x + blockIdx.x) / plan.contract.wave * warp_threads) % threads;
-    }
     // A warp covers 4 by 8 quads, so that its reads of either panel are one transaction.
-    const int warp = thread / warp_threads, lane = thread % warp_threads;
+    const int warp = threadIdx.x / warp_threads, lane = threadIdx.x % warp_threads;
     constexpr int warps_across = column_pace / 32;
     row = 4 * (warp / warps_across * 4 + lane / 2 % 4);
     column = 4 * (warp % warps_across * 8 + lane / 8 * 2 + lane % 2);
@@ -155,19 +149,12 @@ struct Contract {
 
     // Each turn loads a stage while it folds in the one before.
     const int stages = int((end - begin) / Depth);
-    const int prefetches = may_be_thin ? pinned(plan.contract.stages_ahead ? stages - plan.contract.stages_ahead : 0) : 0;
     int stage = 0;
     KS_ROLLED for (int turn = 0; turn <= stages; ++turn) {
       if (turn < stages) {
         for_each_panel([&](auto input, int) KS_INLINE {
           if (Count > 2 && fold.args.data[input] == nullptr) return panels[input].fill(constants[input]);
           panels[input].load(source(input, 0));
-        });
-      }
-      if (turn < prefetches) {
-        for_each_panel([&](auto input, int) KS_INLINE {
-          if (Count > 2 && fold.args.data[input] == nullptr) return;
-          panels[input].prefetch(source(input, 0), plan.contract.stages_ahead - 1);
         });
       }
       if (turn > 0 && works) {
@@ -288,7 +275,7 @@ struct Contract {
                          greatest(steps.begin - outer * tiles, 0ll) * Depth,
                          least((steps.end - outer * tiles) * Depth, self.extent(depth_dim)), acc);
       }
-      const Team alone{1, threads, 0, threads, self.thread};
+      const Team alone{1, threads, 0, threads, int(threadIdx.x)};
       if (combine_splits(self.fold, plan.share, alone, acc, []() KS_INLINE {})) self.write(acc);
     } else {
       refuse_plan();

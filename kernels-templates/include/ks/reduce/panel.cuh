@@ -57,11 +57,6 @@ struct Panel {
     KS_UNROLL for (int q = 0; q < quads; ++q) next[q] += Depth * source.depth_step;
   }
 
-  // Asks the second-level cache for the panel that lies `skipped` after the next.
-  KS_FN void prefetch(const PanelSource& source, int skipped) const {
-    KS_UNROLL for (int q = 0; q < quads; ++q) prefetch_line(next[q] + skipped * Depth * source.depth_step);
-  }
-
   KS_FN void fill(const T& value) {
     KS_UNROLL for (int q = 0; q < quads; ++q) quad[q].fill(value);
   }

@@ -43,27 +43,38 @@ struct Extreme {
 using Min = Extreme<false>;
 using Max = Extreme<true>;
 
+// A place in shared memory as one word. From a pointer, the compiler would find it anew at each use.
+#ifdef __CUDA_ARCH__
+KS_FN u32 shared_word(const void* place) { return u32(__cvta_generic_to_shared(place)); }
+template <class T> KS_FN T* shared_place(u32 word) { return static_cast<T*>(__cvta_shared_to_generic(word)); }
+#elif defined(__CUDACC__)
+KS_FN u32 shared_word(const void* place) { return u32(static_cast<const char*>(place) - dynamic_shared); }
+template <class T> KS_FN T* shared_place(u32 word) { return reinterpret_cast<T*>(dynamic_shared + word); }
+#endif
+
 // One thread's way into its block's table. Threads spread over several copies of each cell.
 struct Table {
   static constexpr u32 vacant = ~0u;
 
-  char* values;
-  u32* owners;  // the cell that each entry stands for; null where that is its own number
+  u32 own_copy;  // of the first entry
+  u32 owners;    // the cell that each entry stands for; zero where that is its own number
   u32 entries, copies_log;
-  u64 run_cell, run_value;
+  u32 run_cell;
+  u64 run_value;
 
   template <class Op, class S>
   KS_FN void end_run([[maybe_unused]] S* cells) const {
 #ifdef __CUDACC__
     const S value = rust::bit_cast<S>(prelude::Word<sizeof(S)>(run_value));
-    u32 entry = u32(run_cell);
+    u32 entry = run_cell;
     if (owners) {
       entry = __umulhi(entry * 0x9e3779b1u, entries);
-      u32 owner = *static_cast<volatile u32*>(owners + entry);
-      if (owner == vacant) owner = ::atomicCAS(owners + entry, vacant, u32(run_cell));
-      if (run_cell >= vacant || (owner != vacant && owner != run_cell)) return Op::apply(cells + run_cell, value);
+      u32* const place = shared_place<u32>(owners + entry * 4);
+      u32 owner = *static_cast<volatile u32*>(place);
+      if (owner == vacant) owner = ::atomicCAS(place, vacant, run_cell);
+      if (owner != vacant && owner != run_cell) return Op::apply(cells + run_cell, value);
     }
-    S* const copy = reinterpret_cast<S*>(values) + (entry << copies_log) + (threadIdx.x & ((1 << copies_log) - 1));
+    S* const copy = shared_place<S>(own_copy + entry * (u32(sizeof(S)) << copies_log));
     if constexpr (std::is_same_v<Op, Add> && std::is_integral_v<S> && sizeof(S) == 8) {
       // Shared memory adds only 32 bits without a loop.
       u32* const words = reinterpret_cast<u32*>(copy);
@@ -76,7 +87,7 @@ struct Table {
   }
 
   template <class Op, class S>
-  KS_FN void update(S* cells, u64 at, S x) {
+  KS_FN void update(S* cells, u32 at, S x) {
     if (at == run_cell) {
       x = Op::combine(rust::bit_cast<S>(prelude::Word<sizeof(S)>(run_value)), x);
     } else {
@@ -93,7 +104,7 @@ struct Cells {
 };
 
 // Keeps table `Number` of `Count` for as long as it lives, if `Enabled`: all of a block's threads
-// make it, and all destroy it. The output is then contiguous.
+// make it, and all destroy it. The output is then dense.
 template <class S, class Op, int Number, int Count, bool Enabled>
 struct Gathering {
   const abi::RawSlot& slot;
@@ -110,19 +121,21 @@ struct Gathering<S, Op, Number, Count, true> {
   const abi::RawSlot& slot;
   Table table;
 
+  static KS_FN S* values() { return reinterpret_cast<S*>(dynamic_shared + Number * bytes); }
+
   KS_FN Gathering(const abi::RawSlot& slot) : slot(slot) {
     const S identity = Op::template identity<S>();
-    table = {dynamic_shared + Number * bytes, nullptr, u32(slot.size), 0, 0, rust::bit_cast<Bits>(identity)};
-    u32 copies = least(threads, bytes / u32(sizeof(S)) / greatest(table.entries, 1u));
+    table = {0, 0, u32(slot.size), 0, 0, rust::bit_cast<Bits>(identity)};
+    u32 copies = least(threads, bytes / u32(sizeof(S)) / table.entries);
     if (slot.size > i64(bytes / sizeof(S))) {
       copies = abi::COPIES_OF_CACHED_CELL;
       table.entries = bytes / (copies * sizeof(S) + sizeof(u32));
-      table.owners = reinterpret_cast<u32*>(table.values + table.entries * copies * sizeof(S));
-      KS_ROLLED for (u32 k = threadIdx.x; k < table.entries; k += threads) table.owners[k] = Table::vacant;
+      table.owners = shared_word(values() + table.entries * copies);
+      KS_ROLLED for (u32 k = threadIdx.x; k < table.entries; k += threads) shared_place<u32>(table.owners)[k] = Table::vacant;
     }
     table.copies_log = 31 - __clz(copies);
-    S* const values = reinterpret_cast<S*>(table.values);
-    KS_ROLLED for (u32 k = threadIdx.x; k < table.entries << table.copies_log; k += threads) values[k] = identity;
+    table.own_copy = pinned(shared_word(values() + (threadIdx.x & ((1 << table.copies_log) - 1))));
+    KS_ROLLED for (u32 k = threadIdx.x; k < table.entries << table.copies_log; k += threads) values()[k] = identity;
     __syncthreads();
   }
 
@@ -130,15 +143,15 @@ struct Gathering<S, Op, Number, Count, true> {
 
   KS_FN ~Gathering() {
     S* const cells = in_global_memory<S>(slot.data);
-    if (slot.size > 0) table.end_run<Op>(cells);
+    table.end_run<Op>(cells);
     __syncthreads();
     const u32 copies = 1 << table.copies_log;
     KS_ROLLED for (u32 entry = threadIdx.x; entry < table.entries; entry += threads) {
-      const S* const values = reinterpret_cast<const S*>(table.values) + entry * copies;
+      const S* const all = values() + entry * copies;
       S total = Op::template identity<S>();
       // Neighbouring threads start at different copies, which lie in different banks.
-      KS_ROLLED for (u32 k = 0; k < copies; ++k) total = Op::combine(total, values[(k + entry) & (copies - 1)]);
-      const u32 cell = table.owners ? table.owners[entry] : entry;
+      KS_ROLLED for (u32 k = 0; k < copies; ++k) total = Op::combine(total, all[(k + entry) & (copies - 1)]);
+      const u32 cell = table.owners ? shared_place<u32>(table.owners)[entry] : entry;
       if (cell != Table::vacant && rust::bit_cast<Bits>(total) != rust::bit_cast<Bits>(Op::template identity<S>())) {
         Op::apply(cells + cell, total);
       }
@@ -157,7 +170,7 @@ template <class T> KS_FN Slice<T> cells(Scatter<T>* scatter) { return scatter->c
 
 template <class Op, class S, class T>
 KS_FN void update(Scatter<T>* scatter, u64 at, T x) {
-  if (scatter->table) return scatter->table->template update<Op>(reinterpret_cast<S*>(scatter->cells.data), at, rust::bit_cast<S>(x));
+  if (scatter->table) return scatter->table->template update<Op>(reinterpret_cast<S*>(scatter->cells.data), u32(at), rust::bit_cast<S>(x));
   Op::apply(reinterpret_cast<S*>(&scatter->cells[at]), rust::bit_cast<S>(x));
 }
 

@@ -150,7 +150,7 @@ struct Tiled {
     bool is_inside = true;
     KS_UNROLL for (int axis = 0; axis <= D; ++axis) {
       const int along = axis < D ? rest & ((1 << plan.tiles.threads_log[axis]) - 1) : rest;
-      place[axis] = D > 1 && axis == D - 1 ? along * U : along;
+      place[axis] = D > 1 && axis == D - 1 ? along * (U * plan.tiles.turns) : along;
       is_inside &= place[axis] < tile.sides[axis];
       rest >>= plan.tiles.threads_log[axis];
     }
@@ -160,22 +160,18 @@ struct Tiled {
     __syncthreads();
     if (!is_inside) return;
 
-    const auto one_by_one = [&](auto body) KS_INLINE {
-      KS_ROLLED for (int u = 0; u < U && place[D - 1] < tile.sides[D - 1]; ++u) {
-        compute<1>(args, plan, tile, place, pace, offsets, body);
-      }
-    };
-    const bool is_dense = !K::has_raw || plan.tiles.is_dense;
-    if (is_dense && (K::heavy || place[D - 1] + (U - 1) * pace < tile.sides[D - 1])) {
+    int left = least(U * plan.tiles.turns, (tile.sides[D - 1] - place[D - 1] + pace - 1) >> (D == 1 ? plan.tiles.threads_log[0] : 0));
+    constexpr int batch = K::heavy ? 1 : U;
+    if (!K::has_raw || plan.tiles.is_dense) {
       K::template run<true>(args, [&](auto body) KS_INLINE {
-        if constexpr (K::heavy) {
-          one_by_one(body);
-        } else {
-          compute<U>(args, plan, tile, place, pace, offsets, body);
-        }
+        KS_ROLLED for (; left >= batch; left -= batch) compute<batch>(args, plan, tile, place, pace, offsets, body);
       });
-    } else if constexpr (K::has_raw || !K::heavy) {
-      K::run(args, one_by_one);
+    }
+    if constexpr (K::has_raw || !K::heavy) {
+      if (left == 0) return;
+      K::run(args, [&](auto body) KS_INLINE {
+        KS_ROLLED for (; left > 0; --left) compute<1>(args, plan, tile, place, pace, offsets, body);
+      });
     }
   }
 };

@@ -225,7 +225,7 @@ struct Epilogue {
 
   // The tile's first result.
   KS_FN Cursor origin() const {
-    Cursor cursor{tile.origin(share, nest), {{axis_of(row_dim), axis_of(column_dim)}, {tile.first_row, tile.first_column}}};
+    Cursor cursor{tile.origin(share, nest), {nullptr, {axis_of(row_dim), axis_of(column_dim)}, {tile.first_row, tile.first_column}}};
     Outputs::for_each([&](auto output) KS_INLINE { compute_now(cursor.offsets[output]); });
     PerResult::for_each([&](auto argument) KS_INLINE { compute_now(cursor.offsets[argument]); });
     return cursor;

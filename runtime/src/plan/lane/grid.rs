@@ -89,8 +89,11 @@ impl Grid {
         // The cache takes rows as one range, gaps included.
         let is_close = (1..=self.part_len as i64 * bytes * 9 / 8).contains(&place.lane_step);
         let follows_on = place.step == bytes && (self.tile_lanes == 1 || is_close);
-        let transposes =
-            place.lane_step == bytes && place.step > bytes && self.entry != Entry::LaneShort;
+        // Crews that transpose gain nothing by it.
+        let transposes = place.lane_step == bytes
+            && place.step > bytes
+            && self.entry != Entry::LaneShort
+            && self.parts.count() == 1;
         if place.offset == NOT_STAGED || !follows_on && !transposes {
             return None;
         }

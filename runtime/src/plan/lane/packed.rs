@@ -8,7 +8,7 @@ use kernsmith_abi::space::WIDE_BYTES;
 use kernsmith_abi::tuning::lane::{
     ACROSS_BYTES, LANE_MAX_THREADS, LANE_PACKED_THREADS, LANE_THREADS, MAX_ROW_BYTES,
     MIN_PACKED_BYTES, MIN_ROW_TEAM, MIN_THREAD_ELEMENTS, MIN_WHOLE_BYTES, PART_PER_MILLE,
-    THREAD_BYTES, TILE_BYTES, TILE_THREADS, WHOLE_TURNS_BYTES,
+    THREAD_BYTES, TILE_BYTES, TILE_THREADS, TRANSPOSED_PART_PER_MILLE, WHOLE_TURNS_BYTES,
 };
 
 use super::grid::{Grid, Parts, resident_blocks, sheets, tiles};
@@ -176,7 +176,8 @@ impl Rows<'_> {
             let len = self.job.len.div_ceil(parts.count()).next_multiple_of(team * self.width);
             self.stage(team, abreast, abreast, parts, len)
         };
-        let each = self.target.max_shared_bytes as u64 * PART_PER_MILLE / 1000 / THREADS / element;
+        let share = if abreast == 1 { PART_PER_MILLE } else { TRANSPOSED_PART_PER_MILLE };
+        let each = self.target.max_shared_bytes as u64 * share / 1000 / THREADS / element;
         let fewest = self.job.len.div_ceil(team * each.max(1));
         let forced =
             self.target.forced.splits.map(|splits| splits.min(self.job.len.div_ceil(WARP)));
