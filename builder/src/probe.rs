@@ -109,6 +109,7 @@ impl Probe {
             format!("\n#ifdef KS_PROBE\n#line 1 \"ks-probe\"\n{}", include_str!("probe.cuh"));
         let mut letters = String::new();
         if !self.structs.is_empty() {
+            let _ = writeln!(source, "#define KS_MOST_BYTES {MAX_ELEMENT_BYTES}");
             source += include_str!("probe_structs.cuh");
             for (index, name) in self.candidates.iter().enumerate() {
                 // A macro's name is no member's, and would not even parse as one.

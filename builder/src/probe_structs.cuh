@@ -50,18 +50,35 @@ void ks_data_member(ks_member ks_struct::*);
     using ks_type = decltype(ks_struct::name);                                        \
   };
 
+// The letters of a struct's bytes, with zero for one in no member.
+struct ks_letters {
+  char ks_of[KS_MOST_BYTES];
+};
+
 // The members of a union may disagree.
 template <class ks_member>
-constexpr void ks_merge_letter(char& ks_found, unsigned ks_at) {
-  if (ks_at < ks_member::offset || ks_at >= ks_member::offset + ks_member::bytes) return;
-  const char ks_own = ks_numbers<typename ks_member::ks_type>::ks_letter(ks_at - ks_member::offset);
-  ks_found = ks_found == 0 || ks_found == ks_own ? ks_own : '?';
+constexpr void ks_merge_letters(ks_letters& ks_all) {
+  for (unsigned ks_at = 0; ks_at < ks_member::bytes && ks_member::offset + ks_at < KS_MOST_BYTES; ++ks_at) {
+    char& ks_found = ks_all.ks_of[ks_member::offset + ks_at];
+    const char ks_own = ks_numbers<typename ks_member::ks_type>::ks_letter(ks_at);
+    ks_found = ks_found == 0 || ks_found == ks_own ? ks_own : '?';
+  }
 }
 
 template <class... ks_members>
-constexpr char ks_letter_among(unsigned ks_at) {
-  char ks_found = 0;
+constexpr ks_letters ks_merged_letters() {
+  ks_letters ks_all = {};
   // Clang limits the length of a fold expression.
-  [[maybe_unused]] const bool ks_each[] = {(ks_merge_letter<ks_members>(ks_found, ks_at), true)...};
+  [[maybe_unused]] const bool ks_each[] = {(ks_merge_letters<ks_members>(ks_all), true)...};
+  return ks_all;
+}
+
+// A variable, so that the hundreds of names that may be members are gone through once for each struct.
+template <class... ks_members>
+constexpr ks_letters ks_letters_of = ks_merged_letters<ks_members...>();
+
+template <class... ks_members>
+constexpr char ks_letter_among(unsigned ks_at) {
+  const char ks_found = ks_letters_of<ks_members...>.ks_of[ks_at];
   return ks_found == 0 ? '?' : ks_found;
 }
