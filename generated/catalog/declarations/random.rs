@@ -16,7 +16,7 @@ fn draw_uniform<T: kernsmith::Float>(seed: usize, at: kernsmith::Position) -> (T
     (rng.uniform::<T>(), rng.uniform::<T>(), rng.uniform::<T>(), rng.uniform::<T>())
 }
 
-/// Finite numbers from the standard normal distribution. Their last bits may differ between devices.
+/// Finite numbers from the standard normal distribution. Devices may differ, in `f32` by a few millionths.
 pub fn normal<T: Element>(shape: impl AsRef<[usize]>, seed: u64) -> Result<Array<T>>
 where
     normal: Compiled<(T,)>,

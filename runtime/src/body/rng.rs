@@ -107,7 +107,7 @@ impl Rng {
 
     /// Two independent ones for little more than the price of one, by the method of Box and Muller.
     ///
-    /// They take two words, or for `f64` four. Their last bits may differ between devices.
+    /// They take two words, or for `f64` four. Devices may differ, in `f32` by a few millionths.
     #[inline]
     pub fn normal_pair<T: Float>(&mut self) -> (T, T) {
         if is_double::<T::Wide>() {

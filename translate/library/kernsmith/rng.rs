@@ -73,11 +73,12 @@ impl Rng {
 }
 
 fn from_polar<W: Float, T: Float>(tail: W, turn: W) -> (T, T) {
-    let radius = (W::of(-2.0) * tail.ln()).sqrt();
+    let radius = rough_sqrt(W::of(-2.0) * tail.ln());
     let half_turns = turn + turn - W::ONE;
     ((radius * cos_pi(half_turns)).cast::<T>(), (radius * sin_pi(half_turns)).cast::<T>())
 }
 
+fn rough_sqrt<W>(x: W) -> W;
 fn sin_pi<W>(x: W) -> W;
 fn cos_pi<W>(x: W) -> W;
 

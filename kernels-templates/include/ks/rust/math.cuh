@@ -37,16 +37,22 @@ template <class F> KS_FN F rsqrt(F x) { return 1 / sqrt(x); }
 #endif
 #undef KS_MATH
 
-// Of `x` half turns. The two share their work.
+// For random numbers, where an error of 2^-21 is lost in the noise: of `x` half turns, from -1 to 1,
+// and of a number that is zero or normal.
 #ifdef __CUDA_ARCH__
-KS_FN f32 sin_pi(f32 x) { f32 sine, cosine; return ::sincospif(x, &sine, &cosine), sine; }
-KS_FN f32 cos_pi(f32 x) { f32 sine, cosine; return ::sincospif(x, &sine, &cosine), cosine; }
+KS_FN f32 sin_pi(f32 x) { return ::__sinf(x * f32(M_PI)); }
+KS_FN f32 cos_pi(f32 x) { return ::__cosf(x * f32(M_PI)); }
 KS_FN f64 sin_pi(f64 x) { return ::sinpi(x); }
 KS_FN f64 cos_pi(f64 x) { return ::cospi(x); }
+KS_FN f32 rough_sqrt(f32 x) {
+  asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+}
 #else
 template <class F> KS_FN F sin_pi(F x) { return sin(x * F(M_PI)); }
 template <class F> KS_FN F cos_pi(F x) { return cos(x * F(M_PI)); }
 #endif
+template <class F> KS_FN F rough_sqrt(F x) { return sqrt(x); }
 
 template <class F> KS_FN F min(F a, F b) { return prelude::lesser(a, b); }
 template <class F> KS_FN F max(F a, F b) { return prelude::greater(a, b); }
