@@ -13,11 +13,11 @@ crate::shared! {
 
 /// The most threads along a row, for windows of one, two and three axes.
 ///
-/// H100: five points reach 91% of copy, and 89% with 64; seven points 74%, and 70% with 16.
+/// H100: five points are as fast with 256, and 2% slower with 64; seven points are 5% slower with 16.
 pub const ROW_THREADS: [u64; 3] = [256, 128, 32];
 /// The batches that a thread takes, for the same windows. A deeper tile has less halo.
 ///
-/// H100, with one and with two: 7 × 7 weights take 482 and 424 µs, and seven points 915 and 946.
+/// H100: five points and 7 × 7 weights take 13% longer with one than with two; seven points 3% less.
 pub const TURNS: [u64; 3] = [1, 2, 1];
 /// It takes several only where that leaves each multiprocessor this many tiles.
 pub const MIN_DEEP_TILES: u64 = 32;

@@ -60,6 +60,18 @@ KS_FN void copy_async(char* shared, const char* global) {
 #endif
 }
 
+// The same through the first-level cache, which joins the halves of a sector that two threads ask for.
+KS_FN void copy_cached_async(char* shared, const char* global) {
+#ifdef __CUDA_ARCH__
+  asm volatile(KS_PTX_SINCE(80, "cp.async.ca.shared.global [%0], [%1], 16;",
+                            "{ .reg .b32 a, b, c, d; ld.global.v4.b32 {a, b, c, d}, [%1];"
+                            "  st.shared.v4.b32 [%0], {a, b, c, d}; }")
+               : : "r"(u32(__cvta_generic_to_shared(shared))), "l"(__cvta_generic_to_global(global)) : "memory");
+#else
+  copy_async(shared, global);
+#endif
+}
+
 // The same for one element, of 4 or 8 bytes and aligned to that.
 template <int Bytes>
 KS_FN void copy_element_async(char* shared, const char* global) {

@@ -35,7 +35,7 @@ struct Tiled {
     if (row && first >= 0 && first + V <= extent) {
       const char* const from = row + first * step;
       if (V * sizeof(T) == abi::WIDE_BYTES && step == sizeof(T) && u64(from) % abi::WIDE_BYTES == 0) {
-        return copy_async(to, from);
+        return copy_cached_async(to, from);
       }
       KS_UNROLL for (int k = 0; k < V; ++k) copy(k, from + k * step);
       return;
@@ -79,7 +79,7 @@ struct Tiled {
       place_of(stage, chunk, place);
       const char* from = corner + u32(place[0] * abi::WIDE_BYTES);
       KS_UNROLL for (int axis = 1; axis < D; ++axis) from += u32(place[axis]) * steps[axis];
-      copy_async(dynamic_shared + stage.offset + chunk * abi::WIDE_BYTES, from);
+      copy_cached_async(dynamic_shared + stage.offset + chunk * abi::WIDE_BYTES, from);
     }
     return true;
   }
