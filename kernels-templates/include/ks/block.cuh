@@ -52,4 +52,13 @@ KS_FN void await_copies() {
   __syncthreads();
 }
 
+// A place in shared memory as one word. From a pointer, the compiler would find it anew at each use.
+#ifdef __CUDA_ARCH__
+KS_FN u32 shared_word(const void* place) { return u32(__cvta_generic_to_shared(place)); }
+template <class T> KS_FN T* shared_place(u32 word) { return static_cast<T*>(__cvta_shared_to_generic(word)); }
+#else
+KS_FN u32 shared_word(const void* place) { return u32(static_cast<const char*>(place) - dynamic_shared); }
+template <class T> KS_FN T* shared_place(u32 word) { return reinterpret_cast<T*>(dynamic_shared + word); }
+#endif
+
 }  // namespace ks

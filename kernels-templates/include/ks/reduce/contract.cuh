@@ -110,11 +110,11 @@ struct Contract {
   }
 
   // Folds in layer `depth` of the panels at `stage`.
-  KS_FN void take_layer(int stage, int depth, i64 index, Acc (&acc)[M * N]) const {
+  KS_FN void take_layer(const char* stage, int depth, i64 index, Acc (&acc)[M * N]) const {
     typename Inputs::template Each<Fragment, 0> fragments;
     for_each_panel([&](auto input, int shared) KS_INLINE {
       using T = TypeOf<decltype(input)>;
-      const T* first = reinterpret_cast<const T*>(dynamic_shared + stage + shared) + depth * PanelOf<T, 0>::pitch +
+      const T* first = reinterpret_cast<const T*>(stage + shared) + depth * PanelOf<T, 0>::pitch +
                        (follows_columns(input) ? column : row);
       KS_UNROLL for (int q = 0; q < N / 4; ++q) {
         if (follows_columns(input)) {
@@ -150,6 +150,7 @@ struct Contract {
     // Each turn loads a stage while it folds in the one before.
     const int stages = int((end - begin) / Depth);
     int stage = 0;
+    char* const memory = shared_place<char>(pinned(shared_word(dynamic_shared)));
     KS_ROLLED for (int turn = 0; turn <= stages; ++turn) {
       if (turn < stages) {
         for_each_panel([&](auto input, int) KS_INLINE {
@@ -162,13 +163,13 @@ struct Contract {
         // Wide or run-time-sided layers gain too little from unrolling to pay for the build time.
         constexpr int run = !K::cheap ? 1 : Count == 2 && sizeof(Acc) <= 4 ? Depth : 4;
         KS_ROLLED for (int first = 0; first < Depth; first += run) {
-          KS_UNROLL for (int k = 0; k < run; ++k) take_layer(stage, first + k, index(depth + first + k), acc);
+          KS_UNROLL for (int k = 0; k < run; ++k) take_layer(memory + stage, first + k, index(depth + first + k), acc);
         }
       }
       stage = stage_bytes() - stage;
       if (turn < stages) {
         for_each_panel([&](auto input, int shared) KS_INLINE {
-          panels[input].store(plan.contract.depth_major >> input & 1, dynamic_shared + stage + shared);
+          panels[input].store(plan.contract.depth_major >> input & 1, memory + stage + shared);
         });
       }
       __syncthreads();
@@ -182,7 +183,7 @@ struct Contract {
           [&](i64 offset) KS_INLINE { return read_input<K>(fold.args, input, offsets[input] + offset); });
     });
     __syncthreads();
-    KS_ROLLED for (int k = 0; works && k < layers; ++k) take_layer(0, k, index(end - layers + k), acc);
+    KS_ROLLED for (int k = 0; works && k < layers; ++k) take_layer(dynamic_shared, k, index(end - layers + k), acc);
     __syncthreads();
   }
 
@@ -190,18 +191,20 @@ struct Contract {
   // across which that would be uneven.
   template <class T, int>
   struct Walk {
-    const char* next;  // null for a value
+    const char* next;
     i64 step;
+    bool is_value;
 
     template <class Tag>
     KS_FN void start(const typename K::Args& args, Tag argument, i64 result, i64 pace) {
       next = K::address(args, argument, result);
       step = K::address(args, argument, result + pace) - next;
+      is_value = next == nullptr;
     }
 
     template <class Tag>
     KS_FN T take(const typename K::Args& args, Tag argument) {
-      const T element = next ? *reinterpret_cast<const T*>(next) : K::value(args, argument);
+      const T element = is_value ? K::value(args, argument) : *reinterpret_cast<const T*>(computed_once(next));
       next += step;
       return element;
     }
@@ -253,7 +256,9 @@ struct Contract {
           }
         }
       };
-      if constexpr (K::cheap) write_lines(Int<4>{});
+      // Each turn waits for what it loads, so a bias and a residual get more lines at a time.
+      constexpr bool loads_little = PerResult::count > 0 && PerResult::total_bytes <= 8;
+      if constexpr (K::cheap) write_lines(Int<(loads_little ? 8 : 4)>{});
       write_lines(Int<1>{});
       __syncthreads();
     }

@@ -43,22 +43,13 @@ struct Extreme {
 using Min = Extreme<false>;
 using Max = Extreme<true>;
 
-// A place in shared memory as one word. From a pointer, the compiler would find it anew at each use.
-#ifdef __CUDA_ARCH__
-KS_FN u32 shared_word(const void* place) { return u32(__cvta_generic_to_shared(place)); }
-template <class T> KS_FN T* shared_place(u32 word) { return static_cast<T*>(__cvta_shared_to_generic(word)); }
-#elif defined(__CUDACC__)
-KS_FN u32 shared_word(const void* place) { return u32(static_cast<const char*>(place) - dynamic_shared); }
-template <class T> KS_FN T* shared_place(u32 word) { return reinterpret_cast<T*>(dynamic_shared + word); }
-#endif
-
 // One thread's way into its block's table. Threads spread over several copies of each cell.
 struct Table {
   static constexpr u32 vacant = ~0u;
 
   u32 own_copy;  // of the first entry
   u32 owners;    // the cell that each entry stands for; zero where that is its own number
-  u32 entries, copies_log;
+  u32 entries, entry_bytes;
   u32 run_cell;
   u64 run_value;
 
@@ -74,7 +65,7 @@ struct Table {
       if (owner == vacant) owner = ::atomicCAS(place, vacant, run_cell);
       if (owner != vacant && owner != run_cell) return Op::apply(cells + run_cell, value);
     }
-    S* const copy = shared_place<S>(own_copy + entry * (u32(sizeof(S)) << copies_log));
+    S* const copy = shared_place<S>(own_copy + entry * entry_bytes);
     if constexpr (std::is_same_v<Op, Add> && std::is_integral_v<S> && sizeof(S) == 8) {
       // Shared memory adds only 32 bits without a loop.
       u32* const words = reinterpret_cast<u32*>(copy);
@@ -133,9 +124,10 @@ struct Gathering<S, Op, Number, Count, true> {
       table.owners = shared_word(values() + table.entries * copies);
       KS_ROLLED for (u32 k = threadIdx.x; k < table.entries; k += threads) shared_place<u32>(table.owners)[k] = Table::vacant;
     }
-    table.copies_log = 31 - __clz(copies);
-    table.own_copy = pinned(shared_word(values() + (threadIdx.x & ((1 << table.copies_log) - 1))));
-    KS_ROLLED for (u32 k = threadIdx.x; k < table.entries << table.copies_log; k += threads) values()[k] = identity;
+    copies = 1 << (31 - __clz(copies));
+    table.entry_bytes = pinned(copies * u32(sizeof(S)));
+    table.own_copy = pinned(shared_word(values() + (threadIdx.x & (copies - 1))));
+    KS_ROLLED for (u32 k = threadIdx.x; k < table.entries * copies; k += threads) values()[k] = identity;
     __syncthreads();
   }
 
@@ -145,7 +137,7 @@ struct Gathering<S, Op, Number, Count, true> {
     S* const cells = in_global_memory<S>(slot.data);
     table.end_run<Op>(cells);
     __syncthreads();
-    const u32 copies = 1 << table.copies_log;
+    const u32 copies = table.entry_bytes / sizeof(S);
     KS_ROLLED for (u32 entry = threadIdx.x; entry < table.entries; entry += threads) {
       const S* const all = values() + entry * copies;
       S total = Op::template identity<S>();
