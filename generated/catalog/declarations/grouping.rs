@@ -30,9 +30,17 @@ where
     unique: Compiled<(T,)>,
 {
     // SAFETY: these are its kernels.
-    unsafe { unique_kernels::<T>().values(x.as_view()) }
+    unsafe { grouping::Unique { sorts: sort::kernels::<T>(), filter: by_width!(new_key, size_of::<T>()) }.values(x.as_view()) }
 }
 served_by!(unique: sort);
+
+/// As `run_start`, of keys that ascend: nothing but NaN follows a NaN.
+#[kernsmith::kernel(types(B = [u8, u16, u32, u64]))]
+fn new_key<B: kernsmith::Number>(key: B, before: B, magnitude: usize, infinity: usize) -> Option<B> {
+    let size = |bits: u64| kernsmith::Number::cast::<B>(bits & magnitude as u64);
+    let are_zero = size(key.cast::<u64>() | before.cast::<u64>()) == B::ZERO;
+    if (key == before) | are_zero | (size(before.cast()) > size(infinity as u64)) { None } else { Some(key) }
+}
 
 /// What `unique` gives, and how often each value occurs.
 pub fn unique_counts<T: SortKey>(x: impl ArrayInput<T>) -> Result<(Array<T>, Array<i64>)>
@@ -55,7 +63,7 @@ where
 served_by!(unique_inverse: sort);
 
 fn unique_kernels<T>() -> grouping::Unique {
-    grouping::Unique { sorts: sort::kernels::<T>(), run_start: by_width!(run_start, size_of::<T>()) }
+    grouping::Unique { sorts: sort::kernels::<T>(), filter: by_width!(run_start, size_of::<T>()) }
 }
 
 #[kernsmith::kernel]
@@ -140,13 +148,14 @@ where
 served_by!(histogram: count_in_bin);
 
 /// A guess in `f32` stands if it is within `sure` of a bin's middle. Otherwise the nearest edge decides,
-/// which is NumPy's. Five floats come as the bits of a `usize`, which the loop knows to be constant.
+/// which is NumPy's. Six floats come as the bits of a `usize`, which the loop knows to be constant.
 #[kernsmith::kernel(strict, types(T = [$reals]))]
 #[allow(clippy::neg_cmp_op_on_partial_ord)]
 fn count_in_bin<T: kernsmith::Number>(
     x: T,
     low: usize,
-    high: usize,
+    first: usize,
+    last: usize,
     width: usize,
     scale: usize,
     sure: usize,
@@ -160,14 +169,14 @@ fn count_in_bin<T: kernsmith::Number>(
     // Adding one of these rounds to a whole number, which then stands in the low bits.
     let (single, double) = (1.5 / f32::EPSILON, 1.5 / f64::EPSILON);
     let (low, scale, bins) = (float(low), float(scale), counts.len());
-    let guess = (x.cast::<f32>() - low as f32) * scale as f32 - 0.5;
+    let guess = (x.cast::<f32>() - low as f32).mul_add(scale as f32, -0.5);
     let mut bin = (guess + single).to_bits().wrapping_sub(single.to_bits());
     if !((guess - ((guess + single) - single)).abs() < float(sure) as f32) {
         let x = x.cast::<f64>();
         let nearest = (x - low) * scale + double;
         let is_before = x < rounded((nearest - double) * float(width) + low);
         let found = (nearest.to_bits() as i32).wrapping_sub(is_before as i32).min(bins as i32 - 1).max(0);
-        bin = if (x >= rounded(low)) & (x <= rounded(float(high))) { found as u32 } else { u32::MAX };
+        bin = if (x >= float(first)) & (x <= float(last)) { found as u32 } else { u32::MAX };
     }
     if (bin as usize) < bins {
         counts.add(bin as usize, 1);

@@ -19,6 +19,25 @@ pub unsafe fn runs<T: SortKey>(kernel: Kernel, keys: View<'_, T>) -> Result<Runs
 }
 
 unsafe fn runs_as<T: SortKey>(name: Name, kernel: Kernel, keys: View<'_, T>) -> Result<Runs<T>> {
+    let len = keys.len();
+    // SAFETY: the caller's promise. Of the offsets, only what is written is kept.
+    unsafe {
+        let mut offsets = Array::<i64>::unfilled(name.kernel, &[len + 1])?;
+        offsets.slice_mut(s![0])?.fill(0)?;
+        let firsts = first_keys(name, kernel, keys, Some(offsets.slice(s![1..len.max(1)])?))?;
+        offsets.slice_mut(s![firsts.len()])?.fill(len as i64)?;
+        let offsets = shrunk(name, offsets, firsts.len() + 1)?;
+        Ok((firsts, offsets))
+    }
+}
+
+/// The first key of each run. If `kernel` also gives where the later runs start, that goes to `starts`.
+unsafe fn first_keys<T: SortKey>(
+    name: Name,
+    kernel: Kernel,
+    keys: View<'_, T>,
+    starts: Option<View<'_, i64>>,
+) -> Result<Array<T>> {
     let (operation, len) = (name.kernel, keys.len());
     let (magnitude, infinity) = match T::KIND {
         Kind::Float { mantissa_bits } => {
@@ -28,32 +47,23 @@ unsafe fn runs_as<T: SortKey>(name: Name, kernel: Kernel, keys: View<'_, T>) -> 
         Kind::Signed | Kind::Unsigned => (u64::MAX, u64::MAX),
     };
     if len == 0 {
-        return Ok((Array::zeros([0])?, Array::zeros([1])?));
+        return Array::zeros([0]);
     }
     let mut spare = None;
     let keys = keys.reshape([len]).or_else(|_| contiguous(keys, &mut spare)?.reshape([len]))?;
     // SAFETY: these are the kernel's parameters. Of the new arrays, only what is written is kept.
     unsafe {
         let mut firsts = Array::<T>::unfilled(operation, &[len])?;
-        let mut offsets = Array::<i64>::unfilled(operation, &[len + 1])?;
-        let count = Array::<i64>::unfilled(operation, &[])?;
-        let inputs = [keys.slice(s![1..])?, keys.slice(s![..-1])?];
-        let results = (firsts.slice(s![1..])?, offsets.slice(s![1..len])?, count.view());
-        let args = &mut [
-            array(&inputs[0]),
-            array(&inputs[1]),
-            Arg::value(&magnitude),
-            Arg::value(&infinity),
-            array(&results.0),
-            array(&results.1),
-            array(&results.2),
-        ];
-        filter_as(name, kernel.0, args, None)?;
         firsts.slice_mut(s![0])?.assign(keys.slice(s![0])?)?;
-        offsets.slice_mut(s![0])?.fill(0)?;
-        let count = count.item()? as usize + 1;
-        offsets.slice_mut(s![count])?.fill(len as i64)?;
-        Ok((shrunk(name, firsts, count)?, shrunk(name, offsets, count + 1)?))
+        let count = Array::<i64>::unfilled(operation, &[])?;
+        let (later, earlier) = (keys.slice(s![1..])?, keys.slice(s![..-1])?);
+        let (kept, counted) = (firsts.slice(s![1..])?, count.view());
+        let inputs =
+            [array(&later), array(&earlier), Arg::value(&magnitude), Arg::value(&infinity)];
+        let results =
+            [array(&kept)].into_iter().chain(starts.iter().map(array)).chain([array(&counted)]);
+        filter_as(name, kernel.0, &mut Vec::from_iter(inputs.into_iter().chain(results)), None)?;
+        shrunk(name, firsts, count.item()? as usize + 1)
     }
 }
 
@@ -68,21 +78,22 @@ fn shrunk<T: Element>(name: Name, array: Array<T>, len: usize) -> Result<Array<T
 #[derive(Clone, Copy)]
 pub struct Unique {
     pub sorts: fn() -> Kernels,
-    pub run_start: Kernel,
+    /// What finds the runs: their keys alone for `values`, and else with their starts.
+    pub filter: Kernel,
 }
 
 impl Unique {
     pub unsafe fn values<T: SortKey>(self, x: View<'_, T>) -> Result<Array<T>> {
         const NAME: Name = &FaultSource::named("unique");
         // SAFETY: the caller's promise.
-        unsafe { self.sorted_runs(NAME, x, None).map(|(values, _)| values) }
+        unsafe { first_keys(NAME, self.filter, self.sorted(NAME, x, None)?.view(), None) }
     }
 
     pub unsafe fn counts<T: SortKey>(self, run_length: Kernel, x: View<'_, T>) -> Result<Runs<T>> {
         const NAME: Name = &FaultSource::named("unique_counts");
         // SAFETY: the caller's promise, and these are the kernel's parameters.
         unsafe {
-            let (values, offsets) = self.sorted_runs(NAME, x, None)?;
+            let (values, offsets) = runs_as(NAME, self.filter, self.sorted(NAME, x, None)?.view())?;
             let counts = run_length.make(NAME, vec![array(&&offsets)], Some(values.shape()))?;
             Ok((values, counts))
         }
@@ -93,7 +104,9 @@ impl Unique {
         let mut positions = Allocated::default();
         // SAFETY: as above. The positions are a permutation, so the kernel writes all of the inverse.
         unsafe {
-            let (values, offsets) = self.sorted_runs(NAME, x, Some(&mut positions))?;
+            let sorted = self.sorted(NAME, x, Some(&mut positions))?;
+            let (values, offsets) = runs_as(NAME, self.filter, sorted.view())?;
+            drop(sorted);
             let positions = positions.finish::<i64>()?;
             let inverse = Array::<i64>::unfilled(NAME.kernel, x.shape())?;
             label.run(NAME, &mut [array(&&positions), array(&&offsets), array(&&inverse)], None)?;
@@ -101,13 +114,13 @@ impl Unique {
         }
     }
 
-    unsafe fn sorted_runs<T: SortKey>(
+    unsafe fn sorted<T: SortKey>(
         self,
         name: Name,
         x: View<'_, T>,
         positions: Option<&mut Allocated>,
-    ) -> Result<Runs<T>> {
-        let (mut spare, mut sorted) = Default::default();
+    ) -> Result<Array<T>> {
+        let (mut spare, mut sorted) = (None, Allocated::default());
         let flat = contiguous(x, &mut spare)?.reshape([x.len()])?;
         // SAFETY: the caller's promise.
         unsafe {
@@ -116,7 +129,7 @@ impl Unique {
                 Some(to) => sort.keys_and_positions(Target::New(&mut sorted), Target::New(to))?,
                 None => sort.keys(Target::New(&mut sorted))?,
             }
-            runs_as(name, self.run_start, sorted.finish::<T>()?.view())
+            sorted.finish::<T>()
         }
     }
 }
@@ -182,13 +195,13 @@ pub unsafe fn histogram<T: Number>(
     Ok(counts)
 }
 
-/// The bits of the kernel's `low`, `high`, `width`, `scale` and `sure`.
+/// The bits of the kernel's `low`, `first` and `last` edge, `width`, `scale` and `sure`.
 fn describe_bins(
     bins: usize,
     low: f64,
     high: f64,
     rounded: impl Fn(f64) -> f64,
-) -> Result<[u64; 5], &'static str> {
+) -> Result<[u64; 6], &'static str> {
     let (low, high) = if low == high { (low - 0.5, high + 0.5) } else { (low, high) };
     let (width, scale) = ((high - low) / bins as f64, bins as f64 / (high - low));
     // From the end that is further from zero to the next edge that the type can hold, inwards.
@@ -217,5 +230,5 @@ fn describe_bins(
     let magnitude = low.abs().max(high.abs()) + f64::from(f32::MIN_POSITIVE);
     let doubt = 2.0 * f64::from(f32::EPSILON) * (magnitude * scale + bins as f64 + 1.0);
     let sure = if (scale as f32).is_normal() { 0.5 - doubt } else { 0.0 };
-    Ok([low, high, width, scale, sure].map(f64::to_bits))
+    Ok([low, rounded(low), rounded(high), width, scale, sure].map(f64::to_bits))
 }
