@@ -27,8 +27,7 @@ UNROLLED_BODIES = ["indexed_.*", "chained_.*"]
 # One with a check that must stay, which shows that a report is recognised.
 CHECKED_BODY = "triples_.*"
 
-# `add_to_row` is the ready-made `add_at`, and no addition.
-STANDARD_KERNELS = r"(add(?!_to_row)|sum|argmax|mul_sum|min_plus|l1_distance)_"
+STANDARD_KERNELS = r"(add|sum|argmax|mul_sum|min_plus|l1_distance)_"
 
 
 @dataclass

@@ -25,7 +25,9 @@ crate::shared! {
             spread: i64,
             /// From one of a thread's elements to the next.
             pace: i64,
-            /// That dimension.
+            /// The inputs that are arrays, as a mask.
+            arrays: u64,
+            /// The dimension of the steps.
             dim: i32,
             /// The most elements that a thread takes.
             count: i32,

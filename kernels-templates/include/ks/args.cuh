@@ -62,10 +62,22 @@ struct OperandList<First, Types<T...>, Sequence<I...>> {
   static KS_FN void for_each(F&& f) {
     (f(Operand<First + I, T>{}), ...);
   }
+
+  // Stops once `f` returns false.
+  template <class F>
+  static KS_FN void for_each_while(F&& f) {
+    (void)(f(Operand<First + I, T>{}) && ...);
+  }
 };
 
 template <class K>
 constexpr int operand_count = K::Inputs::count + K::Outputs::count;
+
+// The value of an input that was not passed as an array.
+template <class K, class Tag>
+KS_FN TypeOf<Tag> given_value(const typename K::Args& args, Tag input) {
+  return K::value(args, input);
+}
 
 // An input's element, wherever the caller put it.
 template <class K, class Tag>

@@ -31,6 +31,10 @@ struct Coordinates {
     KS_UNROLL for (int axis = 0; axis < abi::MAX_RANK; ++axis) along[axis] = dim == rank - 1 - axis ? coordinate : along[axis];
   }
 
+  KS_FN void advance(int dim, Index distance) {
+    KS_UNROLL for (int axis = 0; axis < abi::MAX_RANK; ++axis) along[axis] += dim == rank - 1 - axis ? distance : 0;
+  }
+
   // Stores those of the element that is `steps` times `pace` further along `dim`.
   KS_FN const i64* moved(int dim, int steps, Index pace, i64 (&to)[abi::MAX_RANK]) const {
     KS_UNROLL for (int axis = 0; axis < abi::MAX_RANK; ++axis) to[axis] = Index(along[axis] + steps * (dim == rank - 1 - axis ? pace : 0));

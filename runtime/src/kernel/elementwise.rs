@@ -49,15 +49,34 @@ pub unsafe fn elementwise_as(
 /// As for [`elementwise()`].
 pub(super) unsafe fn queue(mut call: Call<'_, '_>, over: Option<&[usize]>) -> Result<()> {
     let shape = Loop::new(&call, over)?;
+    // SAFETY: the caller's promise.
+    unsafe {
+        if shape.may_turn() {
+            turn_and_launch(&mut call, &shape, 0)
+        } else {
+            launch(&mut call, &shape)
+        }
+    }
+}
+
+/// First copies the inputs that the planner finds awkward, but for those in the mask `copied`.
+///
+/// # Safety
+///
+/// As for [`launch()`].
+#[inline(never)]
+unsafe fn turn_and_launch(call: &mut Call<'_, '_>, shape: &Loop, copied: u64) -> Result<()> {
+    let awkward = shape.awkward_input(call)?.filter(|(operand, _)| copied >> operand & 1 == 0);
     // SAFETY: the caller's promise, and a copy has the input's type and shape.
     unsafe {
-        if shape.may_turn()
-            && let Some(turned) = shape.turn(&call)?
+        if let Some((operand, entry)) = awkward
+            && let Some(turned) = Turned::new(call, operand.into(), &shape.layout, entry)?
         {
-            let input = turned.as_input();
-            return call.replacing(turned.position, input, |call| launch(call, &shape));
+            let rest =
+                |call: &mut Call<'_, '_>| turn_and_launch(call, shape, copied | 1 << operand);
+            return call.replacing(turned.position, turned.as_input(), rest);
         }
-        launch(&mut call, &shape)
+        launch(call, shape)
     }
 }
 
@@ -113,7 +132,10 @@ pub unsafe fn explain_elementwise(
             Some(gpu) => {
                 let mut launch = plan::elementwise::plan(&mut nest, &target(&call, gpu), &mut plan);
                 if shape.may_turn() && launch.awkward_input.is_some() {
-                    launch.reason = "operands lie in three orders, and one is first copied";
+                    launch.reason = match launch.entry {
+                        Entry::Tiled => "operands lie in three orders, and one is first copied",
+                        _ => "the kernel has no tiles, so a transposed input is first copied",
+                    };
                 }
                 explanation.on_gpu(&launch)
             }
@@ -177,16 +199,15 @@ impl Loop {
         !self.is_one_row && self.layout.len() as u64 >= MIN_TURNED_ELEMENTS
     }
 
-    /// Copies the input that the planner finds awkward, if there is one and memory for it.
-    #[inline(never)]
-    fn turn(&self, call: &Call<'_, '_>) -> Result<Option<Turned>> {
-        let operand = submit(call.name(), |submission| {
+    /// The plain input that a copy would put in better order, and the schedule that wants it.
+    fn awkward_input(&self, call: &Call<'_, '_>) -> Result<Option<(u8, Entry)>> {
+        submit(call.name(), |submission| {
             Ok(submission.gpu().and_then(|gpu| {
                 let (mut nest, mut plan) = (Nest::new(), PlanBlock::new());
                 self.fill_nest(call, true, &mut nest);
-                plan::elementwise::plan(&mut nest, &target(call, gpu), &mut plan).awkward_input
+                let launch = plan::elementwise::plan(&mut nest, &target(call, gpu), &mut plan);
+                Some((launch.awkward_input?, launch.entry))
             }))
-        })?;
-        operand.map_or(Ok(None), |operand| Turned::new(call, operand.into(), &self.layout))
+        })
     }
 }

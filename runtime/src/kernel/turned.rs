@@ -1,8 +1,8 @@
-//! A copy of an elementwise call's input, in the order of its first output.
+//! A copy of an elementwise call's input, in the order in which the call walks.
 
 use std::array;
 
-use kernsmith_abi::Role;
+use kernsmith_abi::{Entry, Role, Traits};
 
 use super::arg::{ArrayRef, Kind};
 use super::{Arg, Call, copy};
@@ -21,9 +21,14 @@ pub(super) struct Turned {
 }
 
 impl Turned {
-    /// Copies plain input number `operand`, of a call whose loop is `whole`. The copy only makes the
-    /// call faster, so it is no error if there is no memory for it.
-    pub fn new(call: &Call<'_, '_>, operand: usize, whole: &Layout) -> Result<Option<Self>> {
+    /// Copies plain input number `operand`, of a call that `entry` runs over `whole`. The copy only
+    /// makes the call faster, so it is no error if there is no memory for it.
+    pub fn new(
+        call: &Call<'_, '_>,
+        operand: usize,
+        whole: &Layout,
+        entry: Entry,
+    ) -> Result<Option<Self>> {
         let with_role = |role| call.params().enumerate().filter(move |(_, it)| it.0.role == role);
         let Some((position, (_, &Arg(Kind::Array(input))))) = with_role(Role::Input).nth(operand)
         else {
@@ -34,6 +39,8 @@ impl Turned {
             return Ok(None);
         }
         let output = with_role(Role::Output).next().and_then(|(_, (_, arg))| arg.as_array());
+        let output =
+            output.filter(|_| entry == Entry::Tiled || !call.traits().has(Traits::KEEPS_ORDER));
         let (operation, element_bytes) = (call.name(), input.element_bytes);
         let layout = packed_like(
             operation,

@@ -3,13 +3,12 @@
 use kernsmith_abi::elementwise::PackPlan;
 use kernsmith_abi::plan::WidePlan;
 use kernsmith_abi::tuning::elementwise::{
-    ELEMENTWISE_THREADS as THREADS, GATHER_BYTES, GATHERING_BLOCKS, MIN_GATHERED_ELEMENTS,
+    ELEMENTWISE_THREADS as THREADS, GATHER_BYTES, MIN_GATHERED_ELEMENTS,
     MIN_PACKED_LOOPING_ELEMENTS, MIN_SHIFTED_VIEWS, MIN_STEPPED_ROW, MIN_TILED_ELEMENTS,
     PACKS_PER_THREAD,
 };
 use kernsmith_abi::{Entry, Traits};
 
-use super::nest::MAX_NARROW;
 use super::{Launch, Nest, Operand, PlanBlock, Target, lines, memo, steps};
 
 /// Walks the nest in the order of its first output, unless the body reads `i`.
@@ -54,12 +53,12 @@ pub(crate) fn plan(nest: &mut Nest, target: &Target, block: &mut PlanBlock) -> L
         return launch;
     }
 
-    if target.tries(Entry::Dense, true) && size <= MAX_NARROW {
+    if target.tries(Entry::Dense, true) && steps::is_narrow(nest) {
         return steps::plan(nest, target, Entry::Dense, "every raw array is contiguous", block);
     }
     if target.tries(Entry::Gathered, size >= MIN_GATHERED_ELEMENTS) {
         let launch = steps::plan(nest, target, Entry::Gathered, "the body scatters", block);
-        let most = target.forced.splits.unwrap_or(target.multiprocessors * GATHERING_BLOCKS);
+        let most = steps::most_gathering_blocks(target);
         return Launch { blocks: launch.blocks.min(most), shared_bytes: GATHER_BYTES, ..launch };
     }
     let reason = match (target.entries.contains(Entry::Wide), large) {

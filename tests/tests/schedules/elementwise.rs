@@ -292,3 +292,45 @@ fn operands_in_three_orders_take_a_copy_of_one() {
     });
     assert!(mix(a, b).unwrap().to_vec().unwrap().into_iter().eq(exact));
 }
+
+#[kernel]
+fn by_row(x: u8, y: u8, at: Position) -> u8 {
+    x ^ y.rotate_left(1) ^ at.axis(0) as u8
+}
+
+#[test]
+fn a_kernel_without_tiles_takes_copies_of_its_transposed_inputs() {
+    let (rng, [rows, columns]) = (&mut Rng::with_seed(0), [2051, 2053]);
+    let values = Vec::from_iter((0..2 * rows * columns).map(|_| rng.u8(..)));
+    let both = Array::from_slice(&values, [2, columns, rows]).unwrap();
+    let [x, y] = [0, 1].map(|k| both.slice(s![k, .., ..]).unwrap().t());
+    if Device::current().unwrap().is_cuda() {
+        let how = by_row::explain(x, y).unwrap();
+        assert!(how.reason().contains("first copied"), "{how}");
+    }
+    let exact = (0..rows * columns).map(|k| {
+        let at = k % columns * rows + k / columns;
+        values[at] ^ values[rows * columns + at].rotate_left(1) ^ (k / columns) as u8
+    });
+    assert!(by_row(x, y).unwrap().to_vec().unwrap().into_iter().eq(exact));
+}
+
+#[elementwise(
+    "u32 a, u32 b, u32 c, u32 d, u32 e, u32 f, u32 g, raw u32 table -> u32 z",
+    "z = table[0] + a + 2 * b + 3 * c + 4 * d + 5 * e + 6 * f + 7 * g"
+)]
+fn seven();
+
+#[test]
+fn values_and_arrays_may_stand_in_any_order() {
+    let (x, table) = (Array::from_slice(&[10, 20, 30], [3]).unwrap(), Array::full([1], 5).unwrap());
+    let sums = [
+        (seven(&x, 1, 1, 1, 1, 1, 1, &table), 1),
+        (seven(1, 1, &x, 1, 1, 1, 1, &table), 3),
+        (seven(1, &x, 1, 1, 1, &x, 1, &table), 8),
+        (seven(1, 1, 1, 1, 1, 1, &x, &table), 7),
+    ];
+    for (z, weight) in sums {
+        assert_eq!(z.unwrap().to_vec().unwrap(), [10, 20, 30].map(|x| 5 + 28 + weight * (x - 1)));
+    }
+}
