@@ -130,6 +130,7 @@ impl Namespace {
         let fragments = kind::fragments(spec, types).into_iter();
         let mut code: BTreeMap<_, _> =
             fragments.map(|(key, code)| (key, fragment(key, code))).collect();
+        code.extend(rewrite::hoisted(spec).map(|body| ("body", fragment("body", &body))));
         code.insert("preamble", located("preamble", &preamble.scoped));
 
         let params = bindings(spec, types);

@@ -10,7 +10,7 @@ pub(crate) fn includes(spec: &Spec) -> Vec<&'static str> {
             .extend(spec.params.iter().filter_map(|param| defining(param.ty.resolve(combination))));
     }
     let mut headers = vec!["ks/prelude/core.cuh"];
-    headers.extend(spec.has_raw().then_some("ks/prelude/raw.cuh"));
+    headers.extend(spec.has_raw().then_some("ks/prelude/hoisting.cuh"));
     headers.extend(parts.into_iter().map(header));
     headers
 }

@@ -15,8 +15,10 @@ pub struct Position;
 impl Position {
     #[cheap]
     #[position]
+    #[steady]
     pub fn linear(self) -> usize;
     #[cheap]
+    #[steady]
     pub fn len(self) -> usize;
     #[cheap]
     #[coordinates]
@@ -69,6 +71,7 @@ impl<T, const N: usize> Raw<T, N> {
 impl<T, const N: usize> Index<[usize; N]> for Raw<T, N> {
     type Output = T;
 
+    #[raw_index]
     fn index(&self, at: [usize; N]) -> &T {
         self.check(at);
         self.checked(at)

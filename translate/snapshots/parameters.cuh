@@ -82,32 +82,17 @@ static KS_FN rs::Slice<f32> fn_RangeFromUsize_of(RangeFromUsize self, rs::Slice<
   u64 len = t.v1;
   return rs::subslice(slice, range.start, len - range.start);
 }
-struct Option { i32 tag; rs::Slice<f32> some_0; };
 
-static KS_FN Option fn_RangeFromUsize_within(RangeFromUsize self, rs::Slice<f32> slice) {
-  if (fn_RangeFromUsize_fits(&self, rs::len(slice))) {
-    return Option{1 /* Some */, fn_RangeFromUsize_of(self, slice)};
+static KS_FN rs::Slice<f32> fn_RangeFromUsize_checked(RangeFromUsize self, rs::Slice<f32> slice, int site, int& fault) {
+  if (!fn_RangeFromUsize_fits(&self, rs::len(slice))) {
+    fault = site + 0;
+    return {};
   }
-  return Option{0 /* None */};
-}
-
-static KS_FN rs::Slice<f32> fn_Option_unwrap(Option self, int site, int& fault) {
-  if (self.tag == 1 /* Some */) {
-    rs::Slice<f32> value = self.some_0;
-    return value;
-  }
-  fault = site + 0;
-  return {};
-}
-
-static KS_FN rs::Slice<f32> fn_Option_expect(Option self, rs::Unit argument, int site, int& fault) {
-  rs::Slice<f32> t = fn_Option_unwrap(self, site + 0, fault);
-  if (fault) return {};
-  return t;
+  return fn_RangeFromUsize_of(self, slice);
 }
 
 static KS_FN rs::Slice<f32> fn_SliceF32_index(rs::Slice<f32> self, RangeFromUsize index, int site, int& fault) {
-  rs::Slice<f32> t = fn_Option_expect(fn_RangeFromUsize_within(index, self), rs::Unit{}, site + 0, fault);
+  rs::Slice<f32> t = fn_RangeFromUsize_checked(index, self, site + 0, fault);
   if (fault) return {};
   return t;
 }
@@ -139,10 +124,10 @@ static KS_FN u64 fn_IterF32_turns(IterF32* self) {
 static KS_FN f32* fn_IterF32_at(IterF32* self, u64 k) {
   return rs::element(self->v0, self->v1.start + k);
 }
-struct Option2 { i32 tag; f32* some_0; };
+struct Option { i32 tag; f32* some_0; };
 
-static KS_FN Option2 fn_IterF32_turn(IterF32* self, u64 k) {
-  return Option2{1 /* Some */, fn_IterF32_at(self, k)};
+static KS_FN Option fn_IterF32_turn(IterF32* self, u64 k) {
+  return Option{1 /* Some */, fn_IterF32_at(self, k)};
 }
 
 static KS_FN void fn_accumulate(rs::Slice<f32> weights, u64 skip, f32* total, int& fault) {
@@ -151,7 +136,7 @@ static KS_FN void fn_accumulate(rs::Slice<f32> weights, u64 skip, f32* total, in
   IterF32 items = fn_SliceF32_iter(t);
   u64 t2 = fn_IterF32_turns(&items);
   for (u64 turn = 0ull; turn < t2; ++turn) {
-    Option2 t3 = fn_IterF32_turn(&items, turn);
+    Option t3 = fn_IterF32_turn(&items, turn);
     if (!(t3.tag == 1 /* Some */)) {
       break;
     }

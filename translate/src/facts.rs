@@ -31,7 +31,9 @@ const MAX_LOCAL_BYTES: usize = 64 << 10;
 pub(crate) struct Facts {
     /// Its operations, with loops unrolled.
     pub(crate) weight: u64,
-    has_loop: bool,
+    pub(crate) has_loop: bool,
+    /// It folds or scans a lane, with the other threads of a team.
+    pub(crate) has_team: bool,
     pub(crate) is_costly: bool,
     /// It changes what a reference refers to.
     pub(crate) writes: bool,
@@ -45,6 +47,7 @@ impl Facts {
     pub(crate) fn add(&mut self, other: Self) {
         self.weight = self.weight.saturating_add(other.weight);
         self.has_loop |= other.has_loop;
+        self.has_team |= other.has_team;
         self.is_costly |= other.is_costly;
         self.writes |= other.writes;
         self.can_do_harm |= other.can_do_harm;
@@ -111,6 +114,7 @@ impl<'a> Survey<'a> {
             let mut facts = Facts {
                 weight: if is_costly { COSTLY_WEIGHT } else { 1 },
                 has_loop: false,
+                has_team: has("team"),
                 is_costly,
                 writes: has("atomic"),
                 can_do_harm: has("atomic"),
@@ -147,7 +151,7 @@ impl<'a> Survey<'a> {
         self.updates.iter().filter(move |it| it.args[0] == *ty).map(|it| it.def.name.as_str())
     }
 
-    fn expr(&mut self, expr: &Expr) -> Result<Facts> {
+    pub(crate) fn expr(&mut self, expr: &Expr) -> Result<Facts> {
         let mut facts = Facts::default();
         for operand in &expr.operands {
             facts.add(self.expr(operand)?);

@@ -1,11 +1,12 @@
 //! Edits what CuPy accepts into what compiles here. Every line keeps its number.
 
 mod conditionals;
+mod loops;
 pub(crate) mod preamble;
 
 use std::borrow::Cow;
 
-use kernsmith_syntax::{PreludePart, Spec, Type, cpp};
+use kernsmith_syntax::{Algorithm, PreludePart, Spec, Type, cpp};
 
 use crate::prelude;
 
@@ -19,6 +20,20 @@ pub(crate) fn fragment<'a>(spec: &Spec, combination: &[Type], code: &'a str) -> 
     let has_halves = spec.analysis.names_halves
         || types.any(|ty| prelude::defining(ty) == Some(PreludePart::Half));
     if has_halves && code.contains('?') { conditionals::allow_halves(&code).into() } else { code }
+}
+
+/// The body of an elementwise kernel, with its loops' subscripts checked ahead where they can be.
+pub(crate) fn hoisted(spec: &Spec) -> Option<String> {
+    let Algorithm::Elementwise { body, loop_prep } = &spec.algorithm else { return None };
+    if !(spec.checked && spec.has_raw() && spec.analysis.takes_no_references) {
+        return None;
+    }
+    let names = |only_raw: bool| -> Vec<_> {
+        let chosen = spec.params.iter().filter(|param| param.role.is_raw() || !only_raw);
+        chosen.map(|param| param.name.as_str()).collect()
+    };
+    let (arrays, params, preamble) = (&names(true), &names(false), &spec.preamble);
+    Some(loops::hoist_checks(body, &loops::Setting { arrays, params, preamble, loop_prep }))
 }
 
 /// Puts `typename` before `decltype(x)::index_t`. A body is a lambda in a template, where nvcc

@@ -1,9 +1,41 @@
-//! Notices code that takes a plain input's address for a place in its array, as it is in CuPy.
+//! Notices code that takes addresses: any at all, or a plain input's for a place in its array, as it
+//! is in CuPy.
 
-use crate::cpp;
+use crate::{Param, cpp};
 
 /// Functions that only read the one element at the address.
 const READERS: &[&str] = &["memcpy", "__builtin_memcpy", "memcmp"];
+
+/// Words that can make a reference without an `&`. So can members of `std`.
+const REFERRING_WORDS: [&str; 8] =
+    ["bitand", "and", "decltype", "typeof", "__typeof__", "__typeof", "std", "__builtin_addressof"];
+
+/// Whether `tokens`, which have no macros, may make a reference or a pointer to a variable.
+pub(super) fn may_refer(tokens: &[&str], params: &[Param]) -> bool {
+    let role = |name: &str| params.iter().find(|param| param.name == name).map(|param| param.role);
+    let is_number = |token: &str| token.starts_with(|first: char| first.is_ascii_digit());
+    // There, `&&` may declare a reference, and any name may be a type's.
+    let has_templates = tokens.contains(&"template");
+    let is_operator = |at: usize| match (&tokens[..at], &tokens[at + 1..]) {
+        _ if has_templates => false,
+        ([.., "auto" | "const"], _) => false,
+        // Of `&&`, the first half decides.
+        ([.., "&"], _) | (_, ["&", ..]) => true,
+        ([.., "["], ["]" | ",", ..]) | (_, ["=" | "~", ..]) => true,
+        (_, [name, "[", ..]) if role(name).is_some_and(|role| role.is_raw()) => true,
+        ([.., before], [after, ..]) => {
+            matches!(*before, "i" | "]")
+                || role(before).is_some()
+                || is_number(before)
+                || is_number(after)
+        }
+        _ => false,
+    };
+    let refers = |(at, token): (usize, &&str)| {
+        REFERRING_WORDS.contains(token) || *token == "&" && !is_operator(at)
+    };
+    tokens.iter().enumerate().any(refers)
+}
 
 /// Whether `tokens` take the address of `name`, other than to read its bits.
 pub(super) fn takes_address(tokens: &[&str], name: &str) -> bool {

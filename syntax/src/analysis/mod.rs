@@ -46,6 +46,8 @@ pub struct Analysis {
     pub gathers: bool,
     /// The code can read global memory as if it never changed: `__ldg`, `__restrict__` or `asm`.
     pub constant_loads: bool,
+    /// The code has no macros, and makes no reference or pointer to a variable.
+    pub takes_no_references: bool,
     /// What a copy of the code that runs for each element costs to compile.
     pub cost: Cost,
     /// Whether the code after a fold has calls or divisions that `cost` leaves out.

@@ -82,6 +82,10 @@ pub(crate) fn analyse(
         updates_outputs: params
             .iter()
             .any(|param| param.role == Role::Output && !scan.overwrites(&param.name, opaque)),
+        takes_no_references: !opaque
+            && scan.includes.is_empty()
+            && scan.macros.is_empty()
+            && !addresses::may_refer(&scan.all, params),
         cost: match has_unseen_header {
             true => Cost::Heavy,
             false => cost::of(&repeated, &preamble, placeholders),

@@ -163,3 +163,25 @@ fn an_output_is_overwritten_only_if_every_path_assigns_it_first() {
         assert!(of(body, preamble, "").updates_outputs, "{body}");
     }
 }
+
+#[test]
+fn whatever_may_make_a_reference_is_noticed() {
+    for body in ["y = t[i & 7] + (x & m)", "if (a && b) y = t[0] & m", "y &= a & ~b", "f([&] {})"] {
+        assert!(of(body, "", "").takes_no_references, "{body}");
+    }
+    for (body, preamble) in [
+        ("y = (&t[0])[1]", ""),
+        ("y = *((const float*)&t[0] + 1)", ""),
+        ("const T& r = t[0]", ""),
+        ("auto&& r = t[0]", ""),
+        ("y = *bitand t[0]", ""),
+        ("decltype(t[0]) r = t[0]", ""),
+        ("auto both = std::minmax(t[0], t[1])", ""),
+        ("y = next(t[0])", "T next(T const& r);"),
+        ("y = keep(t[0]).r", "template <class A> Ref<A> keep(A&& a);"),
+        ("y = AT t[0]", "#define AT *"),
+        ("y = t[0]", "#include <cmath>"),
+    ] {
+        assert!(!of(body, preamble, "").takes_no_references, "{body}");
+    }
+}

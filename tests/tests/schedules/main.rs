@@ -2,6 +2,7 @@
 
 mod elementwise;
 mod filters;
+mod hoisting;
 mod lanes;
 mod pairs;
 mod reductions;

@@ -4,6 +4,7 @@ use crate::std::mem;
 
 impl<T> [T] {
     #[cheap]
+    #[steady]
     pub fn len(&self) -> usize;
     #[cheap]
     fn element(&self, at: usize) -> &mut T;
@@ -160,6 +161,12 @@ trait SliceIndex<T> {
     fn fits(&self, len: usize) -> bool;
     fn of(self, slice: &[T]) -> &mut Self::Output;
     fn within(self, slice: &[T]) -> Option<&mut Self::Output> { if self.fits(slice.len()) { Some(self.of(slice)) } else { None } }
+
+    /// Past an `Option`, nvcc no longer sees that a slice is contiguous.
+    fn checked(self, slice: &[T]) -> &mut Self::Output {
+        assert!(self.fits(slice.len()), "index out of bounds");
+        self.of(slice)
+    }
 }
 
 impl<T> SliceIndex<T> for usize {
@@ -202,11 +209,11 @@ ranges! {
 
 impl<T, I: SliceIndex<T>> Index<I> for [T] {
     type Output = I::Output;
-    fn index(&self, index: I) -> &I::Output { index.within(self).expect("index out of bounds") }
+    fn index(&self, index: I) -> &I::Output { index.checked(self) }
 }
 
 impl<T, I: SliceIndex<T>> IndexMut<I> for [T] {
-    fn index_mut(&mut self, index: I) -> &mut I::Output { index.within(self).expect("index out of bounds") }
+    fn index_mut(&mut self, index: I) -> &mut I::Output { index.checked(self) }
 }
 
 macro_rules! iterators {

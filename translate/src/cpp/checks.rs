@@ -59,6 +59,9 @@ impl Writer<'_, '_> {
     /// The place that the index expression `expr` names, once it has been checked.
     pub(super) fn checked_element(&mut self, expr: &Expr, elements: &Code, at: &Code) -> Code {
         let whole = &expr.operands[0].ty;
+        if self.is_checked_ahead(expr) {
+            return elements.element(whole, at);
+        }
         let Some(length) = whole.length() else {
             self.check_index(vec![elements.clone(), at.clone()], expr.span);
             return elements.member(&format!("checked({at})"));
@@ -70,9 +73,13 @@ impl Writer<'_, '_> {
         elements.element(whole, at)
     }
 
+    pub(super) fn bad_index_site(&mut self, span: Span) -> Code {
+        Code::stable(self.site(span, &[BAD_INDEX.to_owned()]))
+    }
+
     /// `operands` are a slice or a `Raw`, and an index. A kernel's own may be lenient.
     pub(super) fn check_index(&mut self, mut operands: Vec<Code>, span: Span) {
-        operands.push(Code::stable(self.site(span, &[BAD_INDEX.to_owned()])));
+        operands.push(self.bad_index_site(span));
         self.panic_if(&Code::call("rs::refuses", &operands), span, BAD_INDEX);
     }
 

@@ -114,6 +114,9 @@ impl Display for Code {
 
 impl Writer<'_, '_> {
     pub(super) fn value(&mut self, expr: &Expr) -> Flow<Code> {
+        if let Some(code) = self.noted_gather(expr)? {
+            return Ok(code);
+        }
         Ok(match (&expr.op, &expr.operands[..]) {
             (Op::Value(value), _) => Code::stable(self.program.constant(value, &expr.ty)?),
             (Op::Literal(_), _) => Code::unit(),
@@ -256,6 +259,7 @@ impl Writer<'_, '_> {
     fn call(&mut self, callee: &Instance, expr: &Expr) -> Flow<Code> {
         let mut arguments = self.values(&expr.operands)?;
         let (name, has_effect, panics) = match self.program.cx.is_intrinsic(callee.def) {
+            _ if self.is_checked_ahead(expr) => ("rs::element".to_owned(), false, false),
             true if callee.def.name == "discriminant" => {
                 return Ok(Code::call(
                     "i64",

@@ -11,7 +11,7 @@ use super::{Program, Written};
 use crate::error::{Error, Result};
 use crate::facts::MAX_LIGHT_STENCIL_WEIGHT;
 use crate::source::ItemKind;
-use crate::tree::{Body, Form, Instance, Label, LocalId};
+use crate::tree::{Body, Expr, Form, Instance, Label, LocalId};
 use crate::ty::{Head, Ty};
 
 /// The compilers decide whether to inline a function of more operations than this.
@@ -60,6 +60,10 @@ pub(super) struct Writer<'p, 'a> {
     pub(super) targets: Vec<Target>,
     /// What each loop's counter is known to be less than.
     pub(super) bounds: HashMap<LocalId, u128>,
+    /// The indexings that need no check in the copy of a loop that is being written.
+    pub(super) checked_ahead: Vec<*const Expr>,
+    /// The variable in which that copy notes any other bad index, if it goes on after one.
+    pub(super) bad_index: Option<String>,
     pub(super) panics: bool,
     pub(super) team: TeamUse,
     /// `Some` in the library.
@@ -78,6 +82,8 @@ pub(super) fn write(program: &mut Program, instance: &Instance) -> Result<Writte
         storage: Vec::new(),
         targets: Vec::new(),
         bounds: HashMap::new(),
+        checked_ahead: Vec::new(),
+        bad_index: None,
         panics: false,
         team: TeamUse::default(),
         relayed: def.is_library().then(Vec::new),

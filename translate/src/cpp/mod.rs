@@ -11,6 +11,7 @@ mod element;
 pub(crate) mod elementwise;
 mod exprs;
 mod function;
+mod hoisting;
 mod lanes;
 mod names;
 mod operators;

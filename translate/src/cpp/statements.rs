@@ -158,15 +158,21 @@ impl Writer<'_, '_> {
     }
 
     fn count(&mut self, expr: &Expr) -> Flow<()> {
+        let ends = &expr.operands[..2];
+        let codes = self.values(ends)?;
+        let start = self.stable(codes[0].clone(), &ends[0].ty)?;
+        let end = self.simple(codes[1].clone(), &ends[1].ty)?;
+        self.hoisting_checks(expr, [&start, &end], |writer| writer.turns(expr, [&start, &end]))
+    }
+
+    /// Writes the `for` loop `expr`, whose ends have been evaluated.
+    fn turns(&mut self, expr: &Expr, [start, end]: [&Code; 2]) -> Flow<()> {
         let (Op::Count { label, counter, is_inclusive }, [ends @ .., body]) =
             (&expr.op, &expr.operands[..])
         else {
             return Ok(());
         };
-        let codes = self.values(ends)?;
-        let (start, ty) = (&codes[0], self.program.ty(&counter.ty)?);
-        let (start, end) =
-            (self.stable(start.clone(), &counter.ty)?, self.simple(codes[1].clone(), &counter.ty)?);
+        let ty = self.program.ty(&counter.ty)?;
         let own = match counter.form {
             Form::Bind { local, by_reference: false } if !self.body.locals[local].is_mutable => {
                 Some(local)

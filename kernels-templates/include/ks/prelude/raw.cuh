@@ -34,6 +34,13 @@ struct Coordinate {
   i64 value;
 };
 
+// A subscript that was checked ahead of its loop.
+struct Within {
+  i64 value;
+
+  KS_FN operator i64() const { return value; }
+};
+
 // An extent of less than 2^31. Were it read whole and cut, the compiler would widen all that follows.
 KS_FN u32 narrow(const i64& extent) { return from_bytes<u32>(&extent); }
 
@@ -81,6 +88,10 @@ class RawArray {
 
   template <class Int, prelude::If<std::is_same_v<Int, int>> = 0>
   KS_FN T& operator[](Int position) const { return at(position); }
+
+  // Only a dense array is given one. As a template, it leaves braces to the coordinates.
+  template <class Position, prelude::If<std::is_same_v<Position, Within>> = 0>
+  KS_FN T& operator[](Position position) const { return data_[position.value]; }
 
   template <size_t N>
   KS_FN T& operator[](const Coordinate (&coordinates)[N]) const {

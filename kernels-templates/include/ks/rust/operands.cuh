@@ -1,7 +1,7 @@
 // Slices, and the parameters of a body that are not one element.
 #pragma once
 #include "ks/coordinates.cuh"
-#include "ks/prelude/raw.cuh"
+#include "ks/prelude/hoisting.cuh"
 #include "ks/rust/types.cuh"
 #include "ks/stencil/view.cuh"
 
@@ -54,6 +54,13 @@ struct Slice {
 };
 
 template <class T> KS_FN bool refuses(Slice<T> slice, u64 k, int site) { return slice.leniency.refuses(k < slice.len, site); }
+
+// An element, or zero. `first_fault` becomes `site` if this is the first bad index.
+template <class T>
+KS_FN T read_or_note(Slice<T> slice, u64 k, int site, int& first_fault) {
+  Leniency{&first_fault}.refuses(k < slice.len, site);
+  return k < slice.len ? slice[k] : T(0);
+}
 
 template <class T>
 KS_FN T* in_global_memory(u64 address) {
