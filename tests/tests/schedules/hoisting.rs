@@ -142,6 +142,7 @@ fn a_name_may_stand_for_a_local_array_or_a_float() -> Result<()> {
 }
 
 #[kernel]
+#[allow(clippy::needless_range_loop)]
 fn row_sum(low: i32, high: i32, x: &[i32]) -> i32 {
     let mut sum = 0;
     for k in low as usize..high as usize {
