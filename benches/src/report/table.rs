@@ -57,7 +57,10 @@ pub fn markdown(run: &Run, readers: Readers) -> String {
         for peer in peers {
             column(peer, &|record| record.outcomes.get(peer).map(time).unwrap_or_default());
         }
-        column("Ratio", &|record| per_target(record, "<br>", |target| ratio(target, record)));
+        column("Ratio", &|record| match record.targets[..] {
+            [] => ratio(&Target::of_copy(), record),
+            _ => per_target(record, "<br>", |target| ratio(target, record)),
+        });
         if has_targets {
             column("Must", &|record| {
                 per_target(record, "<br>", |target| bound(target, target.must))
@@ -84,7 +87,7 @@ pub fn markdown(run: &Run, readers: Readers) -> String {
         );
     }
     let notes: String = notes(run, readers).iter().map(|note| format!("- {note}\n")).collect();
-    text + "\n### In all\n\n" + &notes
+    if notes.is_empty() { text } else { text + "\n### In all\n\n" + &notes }
 }
 
 pub fn terminal(run: &Run) -> String {
